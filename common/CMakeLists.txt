@@ -1,0 +1,1 @@
+afk_library(common Boost::headers nlohmann_json::nlohmann_json)

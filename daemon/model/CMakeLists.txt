@@ -1,0 +1,1 @@
+afk_library(model afk_common)
