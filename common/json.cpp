@@ -26,7 +26,9 @@ std::optional<Json> parse_json(std::string_view text) {
   return std::make_optional(std::move(value));
 }
 
-std::string dump(const Json& value, int indent) { return value.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string dump(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 const Json& member(const Json& object, std::string_view key) {
   static const Json absent;

@@ -1,0 +1,123 @@
+#include "client/conversation.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+
+#include "client/connect.hpp"
+#include "common/error.hpp"
+#include "common/process.hpp"
+#include "proto/channel.hpp"
+#include "proto/message.hpp"
+#include "proto/transport.hpp"
+
+namespace afk {
+namespace {
+
+constexpr int most_reconnections = 20;
+
+void print(int fd, std::string_view text) {
+  // The reader of a pipe has had enough, as with `afkctl logs 01 -f | head`.
+  if (!write_all(fd, text) && fd == STDOUT_FILENO) _exit(128 + SIGPIPE);
+}
+
+void explain_interrupt(int signal) {
+  constexpr std::string_view text = "\nThe session goes on. Follow it with: afkctl wait   End it with: afkctl stop\n";
+  std::ignore = write(STDERR_FILENO, text.data(), text.size());
+  _exit(128 + signal);
+}
+
+Places own_places() {
+  Variables chosen;
+  for (const auto* name : {"AFKD_HOME", "AFKD_SOCKET", "XDG_STATE_HOME", "HOME"}) {
+    if (const auto* value = std::getenv(name)) chosen[name] = value;  // NOLINT(concurrency-mt-unsafe): one thread
+  }
+  return Places::from(chosen);
+}
+
+void add_context(const Method& method, Json& params) {
+  params["version"] = version();
+  params["path"] = fs::absolute(params.value("path", ".")).string();
+  if (!method.needs_caller) return;
+  params["cwd"] = fs::current_path().string();
+  params["env"] = own_environment();
+}
+
+/// What the daemon has sent so far for one command.
+class Listener {
+ public:
+  /// Prints notifications until the reply comes.
+  std::optional<Json> await_reply(Channel& channel) {
+    while (auto message = channel.receive()) {
+      if (message->contains("id")) return message;
+      const auto method = text_at(*message, "method");
+      const auto& params = member(*message, "params");
+      if (method == "output") print(STDOUT_FILENO, text_at(params, "text"));
+      if (method == "notice") notices_ += text_at(params, "text");
+      // A person sees notices at once. For a script, the first line of stderr must explain the exit code.
+      if (method == "notice" && isatty(STDERR_FILENO) != 0) print(STDERR_FILENO, std::exchange(notices_, {}));
+      if (method == "following") {
+        resume_ = make_request(1, text_at(params, "method"), member(params, "params"));
+        if (text_at(params, "method") == "wait") std::ignore = std::signal(SIGINT, explain_interrupt);
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// The request that picks up where a lost connection left off.
+  std::optional<Json> take_resumption() { return std::exchange(resume_, std::nullopt); }
+
+  [[nodiscard]] int show(const Json& reply) const {
+    if (const auto& error = member(reply, "error"); !error.is_null()) {
+      const auto code = static_cast<int>(number_at(error, "code"));
+      throw Error(code > 0 ? static_cast<Exit>(code) : Exit::bad_input,
+                  cat(trim(cat(text_at(error, "message"), '\n', notices_))));
+    }
+    const auto& result = member(reply, "result");
+    print(STDOUT_FILENO, result.contains("data") ? dump(result["data"], 2) + '\n' : text_at(result, "text"));
+    const auto why = text_at(result, "why");
+    print(STDERR_FILENO, why.empty() ? notices_ : cat(why, '\n', notices_));
+    return static_cast<int>(number_at(result, "exitCode"));
+  }
+
+ private:
+  std::string notices_;
+  std::optional<Json> resume_;
+};
+
+int shut_down(const Places& places, const Json& request) {
+  if (const auto connection = connect_to(places.socket)) {
+    Channel channel(connection.get(), connection.get());
+    channel.send(request);
+    channel.receive();
+  }
+  wait_until_gone(places);
+  return 0;
+}
+
+}  // namespace
+
+int converse(const Method& method, Json params) {
+  const auto places = own_places();
+  add_context(method, params);
+  auto request = make_request(1, method.name, params);
+  if (method.name == "shutdown") return shut_down(places, request);
+
+  Listener listener;
+  for (int tries = 0; tries < most_reconnections; ++tries) {
+    const auto connection = reach_daemon(places);
+    Channel channel(connection.get(), connection.get());
+    // A dying daemon can still accept a connection; a request that it never took is safe to send again.
+    if (!channel.send(request)) continue;
+    if (const auto reply = listener.await_reply(channel)) return listener.show(*reply);
+    if (auto resumption = listener.take_resumption()) {
+      request = std::move(*resumption);
+      tries = 0;
+    } else if (!find_method(text_at(request, "method"))->repeatable) {
+      break;
+    }
+  }
+  throw Error(Exit::unreachable, cat("the daemon went away before it answered. See ", places.log().string()));
+}
+
+}  // namespace afk

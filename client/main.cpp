@@ -1,0 +1,39 @@
+#include <unistd.h>
+
+#include <csignal>
+
+#include "client/arguments.hpp"
+#include "client/conversation.hpp"
+#include "client/help.hpp"
+#include "common/error.hpp"
+#include "common/file.hpp"
+#include "proto/message.hpp"
+
+namespace afk {
+namespace {
+
+int show(std::string_view text) { return write_all(STDOUT_FILENO, text) ? 0 : 1; }
+
+int obey(Strings words) {
+  if (words.empty()) refuse("a command is missing.\n\n", trim(general_help()));
+  const auto command = words.front();
+  words.erase(words.begin());
+  if (command == "--version") return show(cat("afkctl ", version(), '\n'));
+  if (command == "--help" || command == "-h" || command == "help") {
+    return show(words.empty() ? general_help() : help_for(method_named(words.front())));
+  }
+  const auto& method = method_named(command);
+  auto params = parse_arguments(method, words);
+  return params.contains("help") ? show(help_for(method)) : converse(method, std::move(params));
+}
+
+}  // namespace
+}  // namespace afk
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only running out of memory escapes
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  const auto code = afk::capture([&] { return afk::obey({argv + 1, argv + argc}); });
+  if (code) return *code;
+  std::ignore = afk::write_all(STDERR_FILENO, afk::cat("afkctl: ", afk::printable(code.error().what()), '\n'));
+  return static_cast<int>(code.error().code());
+}

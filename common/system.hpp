@@ -1,0 +1,51 @@
+#pragma once
+
+// What differs between operating systems. Each has one file that implements all of it.
+
+#include <sys/types.h>
+
+#include <vector>
+
+#include "common/file.hpp"
+#include "common/text.hpp"
+#include "common/time.hpp"
+
+namespace afk {
+
+/// A clock that counts time spent suspended and that nobody can set.
+Duration since_boot();
+/// Changes with every boot, and so says whether two readings of since_boot can be compared.
+std::string boot_id();
+/// Becomes readable when since_boot reaches the time last given to set_alarm.
+Fd make_alarm();
+void set_alarm(int alarm, Duration at);
+
+/// The folder that holds the running program.
+Path own_folder();
+/// A file with no name, gone when it is closed.
+Fd anonymous_file();
+
+struct Launch {
+  /// The first word is a path; no search is made.
+  Strings argv;
+  Variables environment;
+  Path folder = "/";
+  /// They become the child's descriptors 0, 1, 2 and so on; -1 is /dev/null. It inherits no others.
+  std::vector<int> descriptors;
+};
+
+/// Starts a child in a session of its own, so with no terminal, and with default signal handling.
+pid_t spawn(const Launch& launch);
+
+/// Readable once the process has ended. Unlike a process id, it never comes to mean another process.
+Fd watch_process(pid_t pid);
+void signal_process(int watched, int signal);
+/// From now on, orphaned descendants become children of this process, and no peer can trace it.
+void become_keeper_of_descendants();
+std::vector<pid_t> own_children();
+/// Readable when one of the signals is pending; they are no longer delivered in the usual way.
+Fd watch_signals(const std::vector<int>& signals);
+/// Consumes one pending signal.
+void take_signal(int watched);
+
+}  // namespace afk

@@ -1,0 +1,3 @@
+foreach(folder model engine intake agents git worker)
+  add_subdirectory(${folder})
+endforeach()

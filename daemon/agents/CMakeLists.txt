@@ -1,0 +1,1 @@
+afk_library(agents afk_model afk_proto)

@@ -1,0 +1,10 @@
+# An agent makes the change; afkd gates it.
+stages:
+  - name: implement
+    kind: agent
+    produces: change
+    prompt: implement
+    claim: <promise>ALREADY DONE</promise>
+  - name: gate
+    kind: gate
+    findings: implement

@@ -1,0 +1,1 @@
+afk_library(engine afk_model)

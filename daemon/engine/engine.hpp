@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "model/event.hpp"
+#include "model/state.hpp"
+
+namespace afk {
+
+struct Board;
+
+/// One line of progress, for whoever is watching.
+struct News {
+  Time at;
+  std::string task;
+  std::string text;
+};
+
+/// What must follow from one event. Store `changes` first; only then act on the rest.
+struct Step {
+  Changes changes;
+  /// Keys of State::pending.
+  std::vector<EffectId> perform;
+  std::vector<EffectId> interrupt;
+  std::vector<News> news;
+};
+
+/// Decides everything about one session. It does no I/O and reads no clock.
+class Engine {
+ public:
+  explicit Engine(State state);
+  Engine(Engine&&) noexcept;
+  Engine& operator=(Engine&&) noexcept;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  /// The first event must be Opened. An answer to an effect that is not pending changes nothing.
+  Step step(const Event& event, Time now);
+  /// When it next needs a TimePassed.
+  [[nodiscard]] std::optional<Time> wake_at() const;
+  [[nodiscard]] const State& state() const { return state_; }
+  void set_clock(ClockAnchor anchor) { state_.session.clock = std::move(anchor); }
+
+ private:
+  State state_;
+  std::unique_ptr<Board> board_;
+};
+
+}  // namespace afk

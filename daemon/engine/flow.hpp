@@ -1,0 +1,18 @@
+#pragma once
+
+// How a task moves: from its blockers to a base, through its stages, to a final state.
+
+#include "engine/turn.hpp"
+
+namespace afk {
+
+/// Moves an idle task as far as it can go without an answer from outside.
+void advance(Turn& turn, std::size_t index);
+void on_combined(Turn& turn, const Combined& event);
+
+/// Ends a task in a final state, and lets its dependants start or blocks them.
+void settle(Turn& turn, std::size_t index, TaskState state, std::string reason);
+/// Tries again later at no charge, and gives up when it keeps happening.
+void on_infrastructure_fault(Turn& turn, std::size_t index, const std::string& cause);
+
+}  // namespace afk

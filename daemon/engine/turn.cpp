@@ -1,0 +1,70 @@
+#include "engine/turn.hpp"
+
+#include <algorithm>
+
+namespace afk {
+
+Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size()) {
+  for (const auto index : graph.order) {
+    const auto& task = state.tasks[index];
+    const bool lets_dependants_start = is_delivered(task.state) && unmet[index] == 0;
+    for (const auto dependant : graph.dependants[index]) unmet[dependant] += lets_dependants_start ? 0 : 1;
+    if (std::ranges::any_of(task.branches, [](const Branch& branch) { return branch.wanted != branch.exported; })) {
+      unexported.insert(index);
+    }
+    if (task.is_integration() || task.spec.done) continue;
+    in_flight += is_in_flight(task.state) ? 1 : 0;
+    delivered += is_delivered(task.state) ? 1 : 0;
+  }
+  for (const auto& [id, effect] : state.pending) {
+    exporting = exporting || std::holds_alternative<ExportBranches>(effect);
+    if (!std::holds_alternative<RunAttempt>(effect)) continue;
+    ++(state.attempts.at(id).kind == StageKind::agent ? agents_at_work : gates_at_work);
+  }
+}
+
+Task& Turn::edit(std::size_t index) {
+  step.changes.tasks.insert(index);
+  return state.tasks[index];
+}
+
+void Turn::set_state(std::size_t index, TaskState to, std::string reason) {
+  if (task(index).state == to && task(index).reason == reason) return;
+  auto& changed = edit(index);
+  if (!changed.is_integration() && is_in_flight(changed.state) && !is_in_flight(to)) {
+    --board.in_flight;
+    board.delivered += is_delivered(to) ? 1 : 0;
+  }
+  changed.state = to;
+  changed.reason = std::move(reason);
+}
+
+void Turn::announce(std::size_t index, TaskState to, std::string reason) {
+  tell(task(index).spec.id, to == TaskState::running ? reason : cat(name_of(to), ": ", reason));
+  set_state(index, to, std::move(reason));
+}
+
+void Turn::tell(std::string task_id, std::string text) {
+  step.news.push_back({now, std::move(task_id), std::move(text)});
+}
+
+EffectId Turn::start(Effect effect) {
+  const auto id = ++state.session.effects_started;
+  state.pending.emplace(id, std::move(effect));
+  step.changes.effects_started.push_back(id);
+  step.perform.push_back(id);
+  return id;
+}
+
+std::optional<Effect> Turn::answer(EffectId id) {
+  auto found = state.pending.extract(id);
+  if (!found) return std::nullopt;
+  step.changes.effects_answered.push_back(id);
+  return std::move(found.mapped());
+}
+
+Duration backoff(int failures) {
+  return std::min<Duration>(1s * (1U << static_cast<unsigned>(std::clamp(failures - 1, 0, 10))), 15min);
+}
+
+}  // namespace afk

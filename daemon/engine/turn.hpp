@@ -1,0 +1,66 @@
+#pragma once
+
+// The inside of the engine: what its parts share while they handle one event.
+
+#include <deque>
+#include <set>
+#include <utility>
+
+#include "engine/engine.hpp"
+#include "model/graph.hpp"
+
+namespace afk {
+
+/// Indexes over a State that keep the cost of an event independent of the number of tasks. Never stored.
+struct Board {
+  explicit Board(const State& state);
+
+  /// Longest remaining chain first, then the list's order.
+  using Queue = std::set<std::pair<int, std::size_t>>;
+
+  Graph graph;
+  /// Per task, the blockers that do not yet let it start.
+  Indexes unmet;
+  Queue for_agent;
+  Queue for_gate;
+  std::set<std::pair<Time, std::size_t>> asleep;
+  std::set<std::size_t> unexported;
+
+  int agents_at_work = 0;
+  int gates_at_work = 0;
+  /// These two leave out the integration.
+  std::size_t in_flight = 0;
+  std::size_t delivered = 0;
+  bool exporting = false;
+  Time next_export;
+  bool suspended = false;
+};
+
+struct Turn {
+  State& state;
+  Board& board;
+  Time now;
+  Step step;
+  /// Tasks that may be able to move on.
+  std::deque<std::size_t> to_advance;
+
+  [[nodiscard]] const Settings& settings() const { return state.charter.settings; }
+  [[nodiscard]] const Task& task(std::size_t index) const { return state.tasks[index]; }
+  /// Whether new work may start.
+  [[nodiscard]] bool is_open() const { return !state.session.ending && !board.suspended; }
+
+  /// The task, marked for storing.
+  Task& edit(std::size_t index);
+  void set_state(std::size_t index, TaskState to, std::string reason);
+  /// Sets the state and tells watchers.
+  void announce(std::size_t index, TaskState to, std::string reason);
+  void tell(std::string task_id, std::string text);
+  EffectId start(Effect effect);
+  /// Removes a pending effect; nothing when the answer is stale.
+  std::optional<Effect> answer(EffectId id);
+};
+
+/// One second, doubled for each further failure, up to a quarter of an hour.
+Duration backoff(int failures);
+
+}  // namespace afk

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "git/git.hpp"
+#include "model/effect.hpp"
+#include "model/repository.hpp"
+
+namespace afk {
+
+/// Creates or moves branches in the user's repository, and changes nothing else there. Safe to repeat.
+///
+/// A branch that someone else made, moved or checked out is left alone, and the commit gets a new name.
+std::vector<BranchUpdate> export_branches(const Repository& repository, const Variables& caller,
+                                          std::vector<BranchUpdate> updates);
+
+/// Branch names, and the commits that they point to.
+Variables branches_under(const Git& checkout, const std::string& prefix);
+
+}  // namespace afk

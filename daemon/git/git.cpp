@@ -1,0 +1,125 @@
+#include "git/git.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "common/error.hpp"
+#include "common/redact.hpp"
+
+namespace afk {
+namespace {
+
+// Smaller packs become loose objects: every lookup in a repository pays for each pack that it has.
+constexpr off_t smallest_kept_pack = off_t{64} << 10U;
+
+Strings common_words() {
+  return {"git",
+          "-c",
+          "core.hooksPath=/dev/null",
+          "-c",
+          "core.fsmonitor=false",
+          "-c",
+          "gc.auto=0",
+          "-c",
+          "maintenance.auto=false",
+          "-c",
+          "core.fsync=committed",
+          "-c",
+          "core.fsyncMethod=batch"};
+}
+
+}  // namespace
+
+Git Git::in_checkout(const Path& folder, const Variables& caller) {
+  Command base{.argv = common_words(), .environment = caller, .folder = folder};
+  // Set when afkctl is called from a hook, and about another repository or index.
+  for (const auto* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+                           "GIT_PREFIX", "GIT_NAMESPACE"}) {
+    base.environment.erase(name);
+  }
+  for (const auto* name : {"GIT_TERMINAL_PROMPT", "GIT_OPTIONAL_LOCKS", "GCM_INTERACTIVE"})
+    base.environment[name] = "0";
+  base.environment["SSH_ASKPASS_REQUIRE"] = "never";
+  base.environment["GIT_NO_REPLACE_OBJECTS"] = "1";
+  base.environment["LC_ALL"] = "C";
+  return Git(std::move(base));
+}
+
+Git Git::in_vault(const Path& vault, const Variables& caller) {
+  return Git({.argv = common_words(),
+              .environment = {{"PATH", value_of(caller, "PATH")},
+                              {"GIT_DIR", vault},
+                              {"GIT_CONFIG_GLOBAL", "/dev/null"},
+                              {"GIT_CONFIG_NOSYSTEM", "1"}},
+              .folder = vault});
+}
+
+Command Git::command(const Strings& arguments) const {
+  auto command = base_;
+  command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
+std::string Git::checked(const Command& command, const std::string& name) const {
+  auto output = afk::run(command);
+  if (output.status != 0)
+    fail("git ", name, " failed in ", folder().string(), ": ", one_line(without_url_credentials(output.err), 500));
+  if (output.out.ends_with('\n')) output.out.pop_back();
+  return std::move(output.out);
+}
+
+Output Git::attempt(const Strings& arguments, std::string input) const {
+  auto prepared = command(arguments);
+  prepared.input = std::move(input);
+  return afk::run(prepared);
+}
+
+std::string Git::run(const Strings& arguments, std::string input) const {
+  auto prepared = command(arguments);
+  prepared.input = std::move(input);
+  return checked(prepared, arguments.front());
+}
+
+std::optional<std::string> Git::ask(const Strings& arguments) const {
+  const auto output = attempt(arguments);
+  if (output.status != 0) return std::nullopt;
+  return std::string(trim(output.out));
+}
+
+Strings Git::records(const Strings& arguments) const { return split(run(arguments), std::string_view("\0", 1)); }
+
+void Git::send(const Git& to, const std::string& revisions, const Path& staging, const Strings& options) const {
+  auto name = (staging / "transfer-XXXXXX").string();
+  const Fd pack(mkostemp(name.data(), O_CLOEXEC));
+  if (!pack) fail_with_errno(name);
+  fs::remove(name);
+  auto packing = command({"pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset"});
+  packing.argv.insert(packing.argv.end(), options.begin(), options.end());
+  packing.input = revisions;
+  packing.output_fd = pack.get();
+  checked(packing, "pack-objects");
+  to.receive(pack, false);
+}
+
+void Git::receive(const Fd& pack, bool strict) const {
+  const bool is_small = lseek(pack.get(), 0, SEEK_END) < smallest_kept_pack;
+  lseek(pack.get(), 0, SEEK_SET);
+  auto unpacking = command(is_small ? Strings{"unpack-objects", "-q"} : Strings{"index-pack", "--stdin"});
+  if (strict) unpacking.argv.emplace_back("--strict");
+  unpacking.input_fd = pack.get();
+  checked(unpacking, is_small ? "unpack-objects" : "index-pack");
+}
+
+std::optional<Path> find_checkout(const Path& folder) {
+  std::error_code unreadable;
+  auto at = folder;
+  while (!fs::exists(at / ".git", unreadable)) {
+    if (at == at.parent_path()) return std::nullopt;
+    at = at.parent_path();
+  }
+  return at;
+}
+
+}  // namespace afk

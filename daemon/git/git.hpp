@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "common/process.hpp"
+
+namespace afk {
+
+/// The git program in one repository, with prompts and hooks off.
+class Git {
+ public:
+  /// With the user's own settings. Takes no optional lock, so that the checkout can be in use.
+  static Git in_checkout(const Path& folder, const Variables& caller);
+  /// With nobody's settings but the vault's.
+  static Git in_vault(const Path& vault, const Variables& caller);
+
+  [[nodiscard]] Output attempt(const Strings& arguments, std::string input = "") const;
+  /// Its standard output, without the last line feed. Throws when it fails.
+  std::string run(const Strings& arguments, std::string input = "") const;  // NOLINT(*-nodiscard)
+  /// Nothing when it fails.
+  [[nodiscard]] std::optional<std::string> ask(const Strings& arguments) const;
+  /// For output whose records end in NUL.
+  [[nodiscard]] Strings records(const Strings& arguments) const;
+
+  /// Copies the objects of `revisions`, given as for `git rev-list --stdin`. The pack passes through `staging`.
+  void send(const Git& to, const std::string& revisions, const Path& staging, const Strings& options = {}) const;
+  /// Adds a pack's objects, durably. `strict` refuses malformed objects and broken links.
+  void receive(const Fd& pack, bool strict) const;
+
+  [[nodiscard]] const Path& folder() const { return base_.folder; }
+
+ private:
+  explicit Git(Command base) : base_(std::move(base)) {}
+  [[nodiscard]] Command command(const Strings& arguments) const;
+  std::string checked(const Command& command, const std::string& name) const;  // NOLINT(*-nodiscard)
+
+  Command base_;
+};
+
+/// The top of the checkout that holds `folder`, found without starting git.
+std::optional<Path> find_checkout(const Path& folder);
+
+}  // namespace afk

@@ -1,0 +1,71 @@
+#include "git/harvest.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "git/git.hpp"
+#include "git/lfs.hpp"
+#include "git/vault.hpp"
+
+namespace afk {
+namespace {
+
+constexpr std::size_t longest_log = 30;
+
+/// The commits from `head` down to `base`, newest first. Nothing when `base` is not under it.
+std::optional<Strings> commits_above(const Vault& vault, const std::string& head, const std::string& base) {
+  const auto floors = vault.bases();
+  Strings above;
+  bool found = false;
+  vault.walk(head, [&](const std::string& commit) {
+    found = found || commit == base;
+    if (commit == base || floors.contains(commit)) return false;
+    above.push_back(commit);
+    return true;
+  });
+  return found ? std::optional(above) : std::nullopt;
+}
+
+}  // namespace
+
+Harvest harvest(const Repository& repository, const Variables& caller, const Crop& crop) {
+  for (const auto& pack : crop.packs) {
+    if (fs::exists(pack)) Git::in_vault(repository.vault, caller).receive(open_file(pack, O_RDONLY), true);
+  }
+  admit_lfs(crop.lfs_folder, repository);
+
+  Vault vault(repository.vault);
+  if (!vault.has_commit(crop.head)) fail("the attempt's commit did not arrive");
+  auto head = crop.head;
+  auto above = commits_above(vault, head, crop.base);
+  if (!above) {
+    // Otherwise the branch would not hold its blockers, and would merge as something else than what was gated.
+    head = vault.commit(vault.tree_of(head), {crop.start}, "Keep the result of an attempt that rewrote its base\n",
+                        repository.config);
+    above = commits_above(vault, head, crop.base);
+  }
+  if (head != crop.start) vault.set_ref(crop.ref, head);
+
+  Harvest result{.work = {head, vault.tree_of(head), vault.changed_files(crop.base, head)}};
+  result.files = crop.start == crop.base ? result.work.files : vault.changed_files(crop.start, head);
+  const auto commits = above.value_or(Strings{});
+  for (auto count = std::min(commits.size(), longest_log); count > 0; --count)
+    result.work.log.push_back(vault.describe(commits[count - 1]));
+
+  int kept = 0;
+  for (const auto& tip : crop.asides) {
+    const auto own = vault.has_commit(tip) ? commits_above(vault, tip, crop.base) : std::nullopt;
+    if (!own || own->empty() || std::ranges::count(commits, tip) > 0) continue;
+    vault.set_ref(cat(crop.ref, "-beside-", ++kept), tip);
+    result.asides.push_back(tip);
+  }
+  for (const auto& tip : crop.submodule_heads) {
+    if (vault.has_commit(tip) && !vault.bases().contains(tip)) vault.set_ref(cat(crop.ref, "-beside-", ++kept), tip);
+  }
+  for (const auto& pack : crop.packs) fs::remove(pack);
+  remove_tree(crop.lfs_folder);
+  return result;
+}
+
+}  // namespace afk

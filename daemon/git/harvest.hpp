@@ -1,0 +1,25 @@
+#pragma once
+
+#include "common/file.hpp"
+#include "model/event.hpp"
+
+namespace afk {
+
+/// What an attempt claims to have made.
+struct Crop {
+  std::vector<Path> packs;
+  Path lfs_folder;
+  std::string head;
+  Strings asides;
+  Strings submodule_heads;
+  /// The task's base, and the commit that this attempt started from.
+  std::string base;
+  std::string start;
+  /// The vault's name for the attempt.
+  std::string ref;
+};
+
+/// Checks the packs, takes them into the vault, and puts the work on a ref. Safe to repeat.
+Harvest harvest(const Repository& repository, const Variables& caller, const Crop& crop);
+
+}  // namespace afk

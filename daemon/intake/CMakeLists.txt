@@ -1,0 +1,4 @@
+pkg_check_modules(cmark_gfm REQUIRED IMPORTED_TARGET libcmark-gfm)
+
+afk_library(intake afk_model)
+target_link_libraries(afk_intake PRIVATE yaml-cpp PkgConfig::re2 PkgConfig::cmark_gfm)

@@ -1,0 +1,150 @@
+#include "intake/checklist_outline.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "intake/labels.hpp"
+#include "intake/source_text.hpp"
+#include "intake/task_graph.hpp"
+
+namespace afk {
+namespace {
+
+/// For a line such as "**Backend**" or "Optional:", which people use in place of a heading.
+constexpr int caption_level = 7;
+
+bool is_heading(const Line& line) { return line.block == Block::heading && line.depth == 0 && !line.quoted; }
+bool is_box(const Line& line) { return line.box != Box::none && !line.quoted; }
+
+/// The N of "Task N: ...", or nothing.
+std::string task_number(const Line& line) {
+  static const RE2 task(
+      R"((?i)^(?:\[[ x]\]|[^\pL\pN])*task[ -]*#?(\d+(?:\.\d+)*[a-z]?)[*_]*(?:\s*[:—–]|[.)]?$|[.)]\s|\s+-\s))");
+  std::string number;
+  if (is_heading(line)) RE2::PartialMatch(line.text, task, &number);
+  return number;
+}
+
+/// "Future work" is; "Optional chaining" is work.
+bool is_optional(std::string_view heading) {
+  static const RE2 optional(
+      R"((?i)^\PL*(?:(?:phase|part|priority|p)\s*\d\PL*)?(?:optional|future|nice[ -]to[ -]haves?|out[ -]of[ -]scope))"
+      R"((?:\s+(?:work|tasks?|items?|ideas?|features?|enhancements?|improvements?|extras?|goals?|plans?|steps?|)"
+      R"(considerations?|extensions?|phases?|releases?|versions?))?(?:\PL*$|\s*[(/&:,—–]|\s+(?:-|and|or)\s))"
+      R"(|[(\[](?:optional|future|nice[ -]to[ -]have)[)\]]\PL*$)");
+  return RE2::PartialMatch(heading, optional);
+}
+
+bool is_caption(const Line& line) {
+  if (line.block != Block::prose || line.depth > 0 || line.quoted || !line.starts_block) return false;
+  return line.text.ends_with(':') || (line.text.starts_with("**") && line.text.ends_with("**"));
+}
+
+/// An issue's body: it has boxes, but only to say when its one task is done.
+bool has_only_criteria(const std::vector<Line>& lines) {
+  static const RE2 criteria(R"((?i)^\PL*(?:acceptance criteria|definition of done|blocked by)\PL*$)");
+  int criteria_level = 0;
+  for (const auto& line : lines) {
+    if (is_heading(line) && (criteria_level == 0 || line.heading_level <= criteria_level)) {
+      criteria_level = RE2::PartialMatch(line.text, criteria) ? line.heading_level : 0;
+    }
+    if (is_box(line) && criteria_level == 0) return false;
+  }
+  return true;
+}
+
+class Outliner {
+ public:
+  Outliner(const Markdown& file, bool by_headings, Strings& notices)
+      : file_(file), lines_(file.lines()), by_headings_(by_headings), notices_(notices) {}
+
+  Outline read() && {
+    outline_.sections.emplace_back();
+    for (const auto& field : file_.front_matter().fields) notice_if_option(field.begin, label_named(field.key));
+    for (auto at = file_.front_matter().end; at < lines_.size();) {
+      const auto& line = lines_[at];
+      if (auto number = task_number(line); !number.empty()) {
+        close_sections(line.heading_level);
+        at = add_task({TaskLines::Start::heading, at, section_end(at)}, std::move(number));
+      } else if (!by_headings_ && is_box(line)) {
+        at = add_task({TaskLines::Start::box, at, line.item_end}, cat(outline_.tasks.size() + 1));
+      } else {
+        add_text(at++);
+      }
+    }
+    return std::move(outline_);
+  }
+
+ private:
+  [[nodiscard]] std::size_t section_end(std::size_t heading) const {
+    auto at = heading + 1;
+    while (at < lines_.size() &&
+           !(is_heading(lines_[at]) && lines_[at].heading_level <= lines_[heading].heading_level)) {
+      ++at;
+    }
+    return at;
+  }
+
+  void close_sections(int level) {
+    while (outline_.sections[current_].level >= level) current_ = outline_.sections[current_].parent;
+  }
+
+  void open_section(const Line& line, int level) {
+    close_sections(level);
+    auto heading = is_optional(line.text) ? in_quotes(line.text) : outline_.sections[current_].optional_heading;
+    outline_.sections.push_back({.parent = current_, .level = level, .optional_heading = std::move(heading)});
+    current_ = outline_.sections.size() - 1;
+  }
+
+  std::size_t add_task(TaskLines lines, std::string id) {
+    check_task_count(outline_.tasks.size() + 1, file_.origin(lines.begin));
+    outline_.tasks.push_back({lines, std::move(id), current_});
+    for (auto at = current_; !outline_.sections[at].has_tasks; at = outline_.sections[at].parent) {
+      outline_.sections[at].has_tasks = true;
+    }
+    return lines.end;
+  }
+
+  void add_text(std::size_t at) {
+    const auto& line = lines_[at];
+    const bool in_caption = outline_.sections[current_].level == caption_level;
+    if (is_heading(line)) open_section(line, line.heading_level);
+    if (is_caption(line) && (in_caption || is_optional(line.text))) open_section(line, caption_level);
+    if (is_box(line)) {
+      notices_.push_back(cat(file_.origin(at), ": this box is under no \"Task N:\" heading, so it is not scheduled."));
+    } else if (const auto labelled = labelled_line(line.text); labelled && !labelled->value.empty()) {
+      notice_if_option(at, labelled->label);
+    }
+    auto& text = outline_.sections[current_].text;
+    if (!line.is_blank() || !text.ends_with("\n\n")) text.append(line.is_blank() ? "" : line.source) += '\n';
+  }
+
+  void notice_if_option(std::size_t at, std::optional<Label> label) {
+    if (!label || label == Label::dependencies) return;
+    notices_.push_back(cat(file_.origin(at), ": this line belongs to no task, so it sets nothing. ",
+                           by_headings_ ? "Put it under a task's heading" : "Indent it under a box", " if it should."));
+  }
+
+  const Markdown& file_;
+  const std::vector<Line>& lines_;
+  bool by_headings_;
+  Strings& notices_;
+  Outline outline_;
+  std::size_t current_ = 0;
+};
+
+}  // namespace
+
+Outline outline_of(const Markdown& file, Strings& notices) {
+  const auto& lines = file.lines();
+  const bool by_headings = std::ranges::any_of(lines, [](const Line& line) { return !task_number(line).empty(); });
+  if (by_headings || !has_only_criteria(lines)) return Outliner(file, by_headings, notices).read();
+  if (const auto box = std::ranges::find_if(lines, is_box); box != lines.end()) {
+    notices.push_back(cat(file.origin(static_cast<std::size_t>(box - lines.begin())),
+                          ": all the boxes are acceptance criteria, so the file is one task."));
+  }
+  return {};
+}
+
+}  // namespace afk

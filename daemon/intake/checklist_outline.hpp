@@ -1,0 +1,37 @@
+#pragma once
+
+// Which lines of a single Markdown file are tasks, and which are text around them.
+
+#include <string>
+#include <vector>
+
+#include "intake/markdown_task.hpp"
+
+namespace afk {
+
+struct Outline {
+  struct Section {
+    std::size_t parent = 0;
+    int level = 0;
+    /// Its heading and the lines under it that belong to no task or subsection.
+    std::string text;
+    /// The heading, its own or a parent's, that keeps its tasks from being scheduled.
+    std::string optional_heading;
+    /// Counts those of its subsections too.
+    bool has_tasks = false;
+  };
+  struct Task {
+    TaskLines lines;
+    std::string id;
+    std::size_t section = 0;
+  };
+
+  /// The first is the text before any heading, and everything's ancestor.
+  std::vector<Section> sections;
+  /// Empty when the whole file is one task.
+  std::vector<Task> tasks;
+};
+
+Outline outline_of(const Markdown& file, Strings& notices);
+
+}  // namespace afk

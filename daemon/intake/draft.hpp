@@ -1,0 +1,33 @@
+#pragma once
+
+// What the reader of any format produces. task_graph.hpp turns drafts into a checked list.
+
+#include <string>
+#include <vector>
+
+#include "model/task_spec.hpp"
+
+namespace afk {
+
+constexpr std::size_t most_tasks = 100'000;
+
+/// Text that names blockers, such as "#2 (menu), 03" or "None".
+struct Mention {
+  std::string text;
+  std::string origin;
+  /// False where the text may be about something else, as after "Dependencies:". Words that name no task then earn a
+  /// notice instead of a refusal.
+  bool firm = true;
+};
+
+struct Draft {
+  /// Complete but for `blocked_by`.
+  TaskSpec spec;
+  std::vector<Mention> mentions;
+  /// What else a blocker may call this task, such as its file's stem.
+  Strings aliases;
+  /// Why the task is not scheduled. Empty when it is.
+  std::string left_out;
+};
+
+}  // namespace afk

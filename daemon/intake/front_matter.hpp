@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/text.hpp"
+
+namespace afk {
+
+struct FrontMatter {
+  struct Field {
+    std::string key;
+    /// The scalar, or the scalars of a list. Empty for a map.
+    Strings values;
+    /// Whether `values` misses something that is nested deeper.
+    bool nested = false;
+    /// Positions among the file's lines.
+    std::size_t begin = 0;
+    std::size_t end = 0;
+  };
+
+  std::vector<Field> fields;
+  /// The position of the first line after it; 0 when the file has none.
+  std::size_t end = 0;
+};
+
+FrontMatter read_front_matter(const std::vector<std::string_view>& lines, const std::string& path);
+
+}  // namespace afk

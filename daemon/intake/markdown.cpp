@@ -1,0 +1,163 @@
+#include "intake/markdown.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "intake/cmark_tree.hpp"
+#include "intake/labels.hpp"
+#include "intake/markdown_inline.hpp"
+#include "intake/source_text.hpp"
+
+namespace afk {
+namespace {
+
+constexpr int deepest_nesting = 32;
+constexpr std::size_t longest_markers = 400;
+constexpr auto nowhere = std::string_view::npos;
+
+/// Only the block structure is wanted, and cmark-gfm 0.29 takes quadratic time over some inline markup and over long
+/// runs of markers. So it gets a copy without those, in which lines and columns are the same.
+void append_block_structure(std::string& out, std::string_view line) {
+  const auto markers = std::min(line.find_first_not_of(" \t>-+*_.)0123456789"), line.size());
+  if (markers > longest_markers) {
+    out.append(line.substr(0, longest_markers)).append(markers < line.size() ? "x\n" : "\n");
+    return;
+  }
+  out.append(line.substr(0, markers));
+  for (auto at = markers; at < line.size(); ++at) {
+    const bool inner_tag = line[at] == '<' && at > markers && !line.substr(at).starts_with("</");
+    out += inner_tag || line[at] == '[' || line[at] == '*' || line[at] == '_' ? 'x' : line[at];
+  }
+  out += '\n';
+}
+
+void take_box(Line& line) {
+  const auto close = line.text.substr(0, 4).find(']');
+  if (!line.text.starts_with('[') || close == nowhere) return;
+  const auto mark = trim(line.text.substr(1, close - 1));
+  const auto rest = line.text.substr(close + 1);
+  if (!mark.empty() && (rest.starts_with('(') || rest.starts_with('['))) return;
+  if (mark.empty()) line.box = Box::open;
+  if (mark == "x" || mark == "X") line.box = Box::ticked;
+  if (mark == "-" || mark == "~" || mark == "/") line.box = Box::unclear;
+  if (line.box != Box::none) line.text = rest.substr(std::min(rest.find_first_not_of(" \t"), rest.size()));
+}
+
+std::optional<std::string_view> hashed_heading(std::string_view text) {
+  const auto hashes = std::min(text.find_first_not_of('#'), text.size());
+  if (hashes == 0 || (hashes < text.size() && text[hashes] != ' ' && text[hashes] != '\t')) return std::nullopt;
+  const auto unclosed = text.substr(0, text.find_last_not_of('#') + 1);
+  return trim((unclosed.ends_with(' ') ? unclosed : text).substr(hashes));
+}
+
+}  // namespace
+
+/// Writes what each node of the tree says onto the lines that it covers.
+class Markdown::Marker {
+ public:
+  explicit Marker(Markdown& file) : file_(file), lines_(file.lines_) {}
+
+  void visit(cmark_node* node, bool entering) {
+    const auto type = cmark_node_get_type(node);
+    if (type == CMARK_NODE_ITEM) depth_ += entering ? 1 : -1;
+    if (type == CMARK_NODE_BLOCK_QUOTE) quotes_ += entering ? 1 : -1;
+    if (depth_ + quotes_ > deepest_nesting) {
+      refuse(file_.origin(begin_of(node)), ": lists and quotes nest over ", deepest_nesting, " deep. Flatten them.");
+    }
+    if (!entering) return;
+    if (type == CMARK_NODE_PARAGRAPH) mark_prose(node, end_of(node));
+    if (type == CMARK_NODE_HEADING) mark_heading(node);
+    if (type == CMARK_NODE_CODE_BLOCK) {
+      for (auto at = begin_of(node); at < end_of(node); ++at) mark(at, Block::code, at == begin_of(node));
+    }
+  }
+
+ private:
+  static std::size_t begin_of(cmark_node* node) {
+    return static_cast<std::size_t>(cmark_node_get_start_line(node) - 1);
+  }
+  static std::size_t column_of(cmark_node* node) {
+    return static_cast<std::size_t>(cmark_node_get_start_column(node) - 1);
+  }
+  [[nodiscard]] std::size_t end_of(cmark_node* node) const {
+    return std::clamp(static_cast<std::size_t>(cmark_node_get_end_line(node)), begin_of(node) + 1, lines_.size());
+  }
+
+  [[nodiscard]] std::size_t offset_of(std::size_t at) const {
+    return static_cast<std::size_t>(lines_[at].source.data() - file_.source_.data());
+  }
+
+  [[nodiscard]] std::string_view visible_text(std::size_t at, std::size_t column) const {
+    const auto whole = std::string_view(file_.visible_).substr(offset_of(at), lines_[at].source.size());
+    return trim(whole.substr(std::min(column, whole.size())));
+  }
+
+  void hide_comments(std::size_t begin, std::size_t end) {
+    const auto size = offset_of(end - 1) + lines_[end - 1].source.size() - offset_of(begin);
+    const auto text = std::string_view(file_.source_).substr(offset_of(begin), size);
+    if (text.contains("<!--") || text.contains('`'))
+      without_comments(text).copy(&file_.visible_[offset_of(begin)], size);
+  }
+
+  Line& mark(std::size_t at, Block block, bool starts_block) {
+    return lines_[at] = {.source = lines_[at].source,
+                         .block = block,
+                         .starts_block = starts_block,
+                         .quoted = quotes_ > 0,
+                         .depth = depth_};
+  }
+
+  void mark_prose(cmark_node* node, std::size_t end) {
+    const auto begin = begin_of(node);
+    hide_comments(begin, end);
+    for (auto at = begin; at < end; ++at) {
+      auto& line = mark(at, Block::prose, at == begin);
+      line.text = visible_text(at, at == begin ? column_of(node) : line.source.find_first_not_of(" \t>"));
+    }
+    auto* parent = cmark_node_parent(node);
+    if (cmark_node_get_type(parent) == CMARK_NODE_ITEM && cmark_node_previous(node) == nullptr) {
+      lines_[begin].item_end = std::max(end_of(parent), end);
+      lines_[begin].item_indent = column_of(node);
+      take_box(lines_[begin]);
+    }
+  }
+
+  void mark_heading(cmark_node* node) {
+    const auto begin = begin_of(node);
+    hide_comments(begin, begin + 1);
+    auto text = hashed_heading(visible_text(begin, column_of(node)));
+    if (!text) {
+      auto underline = begin + 1;
+      while (underline < end_of(node) && lines_[underline].source.find_first_not_of(" \t>=-") != nowhere) ++underline;
+      text = visible_text(begin, column_of(node));
+      // People who put a rule right under "Status: done" do not mean a heading.
+      const auto labelled = labelled_line(*text);
+      if (underline > begin + 1 || depth_ > 0 || (labelled && !labelled->value.empty())) {
+        return mark_prose(node, underline);
+      }
+    }
+    auto& line = mark(begin, Block::heading, true);
+    line.text = *text;
+    line.heading_level = cmark_node_get_heading_level(node);
+  }
+
+  Markdown& file_;
+  std::vector<Line>& lines_;
+  int depth_ = 0;
+  int quotes_ = 0;
+};
+
+Markdown::Markdown(const SourceFile& file) : path_(file.path), source_(text_of(file)), visible_(source_) {
+  const auto sources = lines_of(source_);
+  front_matter_ = read_front_matter(sources, path_);
+  std::string blocks;
+  lines_.reserve(sources.size());
+  for (const auto source : sources) {
+    append_block_structure(blocks, lines_.size() < front_matter_.end ? "" : source);
+    lines_.push_back({.source = source});
+  }
+  Marker marker(*this);
+  CmarkTree(blocks).walk([&](cmark_node* node, bool entering) { marker.visit(node, entering); });
+}
+
+}  // namespace afk

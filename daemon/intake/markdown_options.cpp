@@ -1,0 +1,216 @@
+#include "intake/markdown_options.hpp"
+
+#include <re2/re2.h>
+
+#include "common/error.hpp"
+#include "intake/blockers.hpp"
+#include "intake/ids.hpp"
+#include "intake/source_text.hpp"
+#include "intake/task_options.hpp"
+
+namespace afk {
+namespace {
+
+bool is_fence(std::string_view line) { return line.starts_with("```") || line.starts_with("~~~"); }
+
+class OptionReader {
+ public:
+  OptionReader(const Markdown& file, TaskLines task, Draft& draft, Strings& notices)
+      : file_(file),
+        lines_(file.lines()),
+        task_(task),
+        draft_(draft),
+        notices_(notices),
+        options_(draft, notices),
+        tracking_(task.end - task.begin) {}
+
+  std::vector<bool> read() && {
+    auto at = task_.begin + 1;
+    if (task_.start == TaskLines::Start::file) {
+      at = file_.front_matter().end;
+      track(0, at);
+      for (const auto& field : file_.front_matter().fields) read_field(field);
+    }
+    while (at < task_.end) at = read_line(at);
+    return std::move(tracking_);
+  }
+
+ private:
+  void track(std::size_t begin, std::size_t end, bool tracking = true) {
+    for (auto at = begin; at < end; ++at) tracking_[at - task_.begin] = tracking;
+  }
+
+  void notice(std::size_t at, std::string_view text) { notices_.push_back(cat(file_.origin(at), ": ", text)); }
+
+  [[nodiscard]] std::size_t next_filled(std::size_t at) const {
+    while (at < task_.end && lines_[at].is_blank()) ++at;
+    return at;
+  }
+
+  [[nodiscard]] bool is_unlabelled_prose(std::size_t at) const {
+    return at < task_.end && lines_[at].block == Block::prose && !labelled_line(lines_[at].text);
+  }
+
+  [[nodiscard]] bool continues_paragraph(std::size_t at) const {
+    return is_unlabelled_prose(at) && !lines_[at].starts_block;
+  }
+
+  void read_field(const FrontMatter::Field& field) {
+    static const RE2 bookkeeping(R"((?i)id|number|order|ordinal|priority|assignees?|labels|title|)"
+                                 R"((?:created|updated|completed|closed)(?:[_-]?(?:at|date|on))?)");
+    const auto label = label_named(field.key);
+    const auto origin = file_.origin(field.begin);
+    if (lower(field.key) == "id") draft_.aliases.insert(draft_.aliases.end(), field.values.begin(), field.values.end());
+    const bool tracks =
+        label ? names_blockers(*label) || label == Label::status : RE2::FullMatch(field.key, bookkeeping);
+    if (!tracks) track(field.begin, field.end, false);
+    if (!label) return;
+
+    const bool takes_list = names_blockers(*label) || label == Label::scope;
+    if (field.nested || (field.values.size() > 1 && !takes_list)) {
+      refuse(origin, ": ", in_quotes(field.key), " must be ", takes_list ? "a value or a flat list." : "one value.");
+    }
+    if (names_blockers(*label) && field.values.empty()) draft_.mentions.push_back({"none", origin});
+    for (const auto& value : field.values) options_.read_value(*label, value, origin);
+  }
+
+  /// This and the other readers return the position of the first line that they have not dealt with.
+  std::size_t read_line(std::size_t at) {
+    static const RE2 buried(R"((?i)(?:blocked by|depends on)[*_ ]*[:|])");
+    const auto& line = lines_[at];
+    if (line.text.empty()) return at + 1;
+    if (line.block == Block::heading) return line.quoted ? at + 1 : read_heading(at);
+    const auto labelled = labelled_line(line.text);
+    if (labelled && line.quoted) {
+      notice(at, "a quoted line sets nothing. Remove the \">\" if it should.");
+      return at + 1;
+    }
+    if (labelled && names_blockers(labelled->label)) return read_blocker_line(at, *labelled);
+    if (RE2::PartialMatch(line.text, buried))
+      notice(at, "blockers count only at the start of a line, so these do not.");
+    // "- [ ] Verify: totals add up" is a criterion, and "Status: 404" is part of the work.
+    if (!labelled || line.box != Box::none) return at + 1;
+    if (labelled->label == Label::status) {
+      if (leading_digits(labelled->value).size() == 3 && !labelled->value.contains('%')) return at + 1;
+      track(at, at + 1);
+    }
+    if (labelled->value.empty()) return read_value_below(at, labelled->label);
+    options_.read_line(*labelled, file_.origin(at));
+    return at + 1;
+  }
+
+  std::size_t read_heading(std::size_t at) {
+    const auto alone = label_named(lines_[at].text);
+    if (alone && names_blockers(*alone)) return read_blocker_section(at, *alone == Label::blocked_by);
+    if (alone == Label::status) return read_value_below(at, Label::status);
+    const auto labelled = labelled_line(lines_[at].text);
+    if (!labelled || lines_[at].heading_level == 1) return at + 1;
+    if (names_blockers(labelled->label)) return read_blocker_line(at, *labelled);
+    if (labelled->label == Label::status) {
+      track(at, at + 1);
+      options_.read_line(*labelled, file_.origin(at));
+    }
+    return at + 1;
+  }
+
+  std::size_t read_value_below(std::size_t at, Label label) {
+    const auto below = next_filled(at + 1);
+    if (below == task_.end) return below;
+    if (label == Label::verify && lines_[below].block == Block::code) return read_verify_block(below);
+    const bool is_value = label == Label::status && lines_[at].block == Block::heading ? is_unlabelled_prose(below)
+                                                                                       : continues_paragraph(below);
+    if (!is_value) {
+      if (label != Label::status && is_unlabelled_prose(below)) {
+        notice(at, cat(in_quotes(lines_[at].text), " has no value on its line, so what follows is read as prose."));
+      }
+      return at + 1;
+    }
+    if (label == Label::status) track(at, below + 1);
+    if (lines_[below].box != Box::open) options_.read_line({label, lines_[below].text}, file_.origin(below));
+    return below + 1;
+  }
+
+  std::size_t read_verify_block(std::size_t begin) {
+    Strings command;
+    auto at = begin;
+    for (; at < task_.end && lines_[at].block == Block::code && (at == begin || !lines_[at].starts_block); ++at) {
+      const auto text = trim(lines_[at].source);
+      if (text.empty() || is_fence(text) || text.starts_with('#')) continue;
+      // A shell would report only the last command's failure.
+      if (!command.empty() && !command.back().ends_with('\\') && !command.back().ends_with("&&")) {
+        refuse(file_.origin(at), ": Verify is ambiguous: its block has several commands. Join them with &&.");
+      }
+      command.emplace_back(text.starts_with("$ ") ? text.substr(2) : text);
+    }
+    options_.read_value(Label::verify, join(command, "\n"), file_.origin(begin));
+    return at;
+  }
+
+  /// A list that ends in a comma goes on in the next line.
+  std::size_t add_mention(std::size_t at, std::string_view value, bool firm) {
+    std::string text(value);
+    auto end = at + 1;
+    while ((text.ends_with(',') || text.ends_with(" and")) && continues_paragraph(end)) {
+      text.append(" ").append(lines_[end++].text);
+    }
+    track(at, end, firm || says_none(text) || starts_with_reference(text));
+    if (!text.empty()) draft_.mentions.push_back({std::move(text), file_.origin(at), firm});
+    return end;
+  }
+
+  std::size_t read_blocker_line(std::size_t at, const Labelled& line) {
+    const bool firm = line.label == Label::blocked_by;
+    if (!line.value.empty()) return add_mention(at, line.value, firm);
+    track(at, at + 1);
+    if (continues_paragraph(at + 1)) return add_mention(at + 1, lines_[at + 1].text, firm);
+    const int depth = lines_[at].depth;
+    auto next = next_filled(at + 1);
+    while (is_unlabelled_prose(next) && lines_[next].depth > depth) {
+      next = next_filled(read_listed_blocker(next, firm && lines_[next].depth == depth + 1));
+    }
+    return next;
+  }
+
+  std::size_t read_blocker_section(std::size_t heading, bool firm) {
+    track(heading, heading + 1);
+    auto at = heading + 1;
+    while (at < task_.end && lines_[at].block != Block::heading) {
+      if (is_unlabelled_prose(at) && !lines_[at].quoted) {
+        at = read_listed_blocker(at, firm && lines_[at].depth <= 1);
+      } else {
+        at = read_line(at);
+      }
+    }
+    return at;
+  }
+
+  /// An item must name a task if the list is firm. A sentence may only be about the list.
+  std::size_t read_listed_blocker(std::size_t at, bool firm) {
+    const auto& line = lines_[at];
+    if (line.text.ends_with(':') && !starts_with_reference(line.text)) {
+      track(at, at + 1, firm);
+      return at + 1;
+    }
+    auto end = add_mention(at, line.text, firm && (line.starts_item() || !line.text.contains(' ')));
+    const bool takes_more = !line.starts_item() && !says_none(line.text);
+    while (continues_paragraph(end) && !(takes_more && starts_with_reference(lines_[end].text))) ++end;
+    if (tracking_[at - task_.begin]) track(at, end);
+    return end;
+  }
+
+  const Markdown& file_;
+  const std::vector<Line>& lines_;
+  TaskLines task_;
+  Draft& draft_;
+  Strings& notices_;
+  TaskOptions options_;
+  std::vector<bool> tracking_;
+};
+
+}  // namespace
+
+std::vector<bool> read_markdown_options(const Markdown& file, TaskLines task, Draft& draft, Strings& notices) {
+  return OptionReader(file, task, draft, notices).read();
+}
+
+}  // namespace afk

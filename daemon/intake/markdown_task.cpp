@@ -1,0 +1,153 @@
+#include "intake/markdown_task.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "intake/blockers.hpp"
+#include "intake/ids.hpp"
+#include "intake/labels.hpp"
+#include "intake/markdown_inline.hpp"
+#include "intake/markdown_options.hpp"
+#include "intake/source_text.hpp"
+
+namespace afk {
+namespace {
+
+using Start = TaskLines::Start;
+
+/// The words that name a task, and the lines that they take.
+struct Title {
+  std::string text;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+std::string_view dedented(std::string_view line, std::size_t indent) {
+  for (std::size_t column = 0; column < indent && (line.starts_with(' ') || line.starts_with('\t'));) {
+    column = line[0] == '\t' ? column + 4 - column % 4 : column + 1;
+    line.remove_prefix(1);
+  }
+  return line;
+}
+
+std::size_t indent_of(const Markdown& file, TaskLines task) {
+  return task.start == Start::box ? file.lines()[task.begin].item_indent : 0;
+}
+
+std::string brief_of(const Markdown& file, TaskLines task) {
+  const auto indent = indent_of(file, task);
+  std::string brief;
+  for (auto at = task.begin; at < task.end; ++at) {
+    const auto source = file.lines()[at].source;
+    const bool is_box = task.start == Start::box && at == task.begin;
+    brief.append(is_box ? trim(source.substr(source.find(']', indent) + 1)) : dedented(source, indent)) += '\n';
+  }
+  brief.erase(brief.find_last_not_of(" \t\n") + 1);
+  return brief;
+}
+
+Title title_of_file(const Markdown& file, const std::vector<bool>& tracking) {
+  Title title;
+  for (const auto& field : file.front_matter().fields) {
+    if (lower(field.key) == "title") title.text = join(field.values, " ");
+  }
+  for (std::size_t at = 0; at < file.lines().size(); ++at) {
+    const auto& line = file.lines()[at];
+    if (line.block != Block::heading || line.quoted || line.text.empty() || tracking[at]) continue;
+    // Under a title in the front matter, "## Description" is only a section.
+    return title.text.empty() || line.heading_level == 1 ? Title{std::string(line.text), at, at + 1} : title;
+  }
+  return title;
+}
+
+/// Takes a trailing "(blocked by 1, 2)" out of a title.
+void take_blockers(Title& title, Draft& draft) {
+  static const RE2 in_brackets(R"((?i)\s+[*_]*\((?:blocked by|depends on):?\s+([^()]+)\)[*_.]*$)");
+  static const RE2 after_colon(R"((?i)[\s,;.—–-]+[*_]*(?:blocked by|depends on)[*_]*:[*_]*\s+(.+)$)");
+  for (const auto* pattern : {&in_brackets, &after_colon}) {
+    std::string names;
+    if (!RE2::PartialMatch(title.text, *pattern) || !RE2::PartialMatch(title.text, *pattern, &names)) continue;
+    const bool firm = says_none(names) || starts_with_reference(names);
+    draft.mentions.push_back({names, draft.spec.origin, firm});
+    if (firm) RE2::Replace(&title.text, *pattern, "");
+    return;
+  }
+}
+
+Title title_of_box(const Markdown& file, TaskLines task, const std::vector<bool>& tracking) {
+  Title title{std::string(file.lines()[task.begin].text), task.begin, task.begin + 1};
+  for (; title.end < task.end && !tracking[title.end - task.begin]; ++title.end) {
+    const auto& line = file.lines()[title.end];
+    // A line that starts in lower case is the same sentence, wrapped.
+    const bool wrapped = title.text.empty() || (!line.text.empty() && line.text[0] >= 'a' && line.text[0] <= 'z');
+    if (line.block != Block::prose || line.starts_block || !wrapped || labelled_line(line.text)) break;
+    title.text.append(title.text.empty() ? "" : " ").append(line.text);
+  }
+  return title;
+}
+
+/// A heading is ticked by a mark of its own, or when all the boxes under it are.
+bool take_tick(const Markdown& file, TaskLines task, Title& title) {
+  static const RE2 tick(
+      R"((?i)\s*(?:\[x\]|[✅✔✓]\x{FE0F}?(?:\s*(?:done|completed?)$)?|[(\[](?:done|completed?)[)\]]))");
+  static const RE2 empty_box(R"(\s*\[ \])");
+  RE2::Replace(&title.text, empty_box, "");
+  if (RE2::GlobalReplace(&title.text, tick, "") > 0) return true;
+  bool any_ticked = false;
+  for (auto at = task.begin; at < task.end; ++at) {
+    const auto box = file.lines()[at].box;
+    if (box == Box::open || box == Box::unclear) return false;
+    any_ticked = any_ticked || box == Box::ticked;
+  }
+  return any_ticked;
+}
+
+std::string identity_of(const Markdown& file, TaskLines task, const Title& title, const std::string& id,
+                        const std::vector<bool>& tracking) {
+  // In a checklist, a number that equals the position does so by chance.
+  std::string identity(without_number(trim(title.text), task.start == Start::box ? "" : id));
+  for (auto at = task.begin; at < task.end; ++at) {
+    const auto& line = file.lines()[at];
+    if (tracking[at - task.begin] || (at >= title.begin && at < title.end)) continue;
+    auto text = line.text;
+    if (line.block == Block::code || line.block == Block::other) {
+      text = dedented(line.source, indent_of(file, task));
+      text = text.substr(0, text.find_last_not_of(" \t") + 1);
+    } else if (line.source.contains('`')) {
+      // The later lines of a code span are missing from `text`.
+      text = trim(line.source.substr(line.box == Box::none ? line.item_indent : line.source.find(']') + 1));
+    }
+    const bool is_rule = line.block == Block::other && text.find_first_not_of(" -=*_") == std::string_view::npos;
+    if (!text.empty() && !is_rule) identity.append("\n").append(text);
+  }
+  return identity;
+}
+
+}  // namespace
+
+Draft read_markdown_task(const Markdown& file, TaskLines task, std::string id, Strings& notices) {
+  Draft draft{.spec = {.id = std::move(id), .brief = brief_of(file, task), .origin = file.origin(task.begin)}};
+  auto& spec = draft.spec;
+  check_brief_size(spec.brief.size(), spec.origin);
+  const auto tracking = read_markdown_options(file, task, draft, notices);
+
+  const auto& first = file.lines()[task.begin];
+  Title title;
+  if (task.start == Start::file) {
+    title = title_of_file(file, tracking);
+  } else if (task.start == Start::box) {
+    title = title_of_box(file, task, tracking);
+    spec.done = spec.done || first.box == Box::ticked;
+  } else {
+    title = {std::string(first.text), task.begin, task.begin + 1};
+    spec.done = take_tick(file, task, title) || spec.done;
+  }
+  if (task.start != Start::file) take_blockers(title, draft);
+  spec.title = title_from(title.text);
+  if (task.start == Start::heading) spec.title = std::string(without_number(spec.title, spec.id));
+  spec.identity = identity_of(file, task, title, spec.id, tracking);
+  return draft;
+}
+
+}  // namespace afk

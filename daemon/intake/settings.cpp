@@ -1,0 +1,131 @@
+#include "intake/settings.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <variant>
+
+#include "common/error.hpp"
+
+namespace afk {
+namespace {
+
+constexpr int most_jobs = 1000;
+
+struct List {
+  Strings Settings::* field;
+  std::string_view separators;
+};
+/// A key that only matters with a forge.
+struct Unused {};
+using Target =
+    std::variant<std::string Settings::*, int Settings::*, bool Settings::*, Duration Settings::*, List, Unused>;
+
+const std::map<std::string, Target>& targets() {
+  static const std::map<std::string, Target> table{
+      {"VERIFY_CMD", &Settings::verify_cmd},
+      {"INTEGRATION_VERIFY_CMD", &Settings::integration_verify_cmd},
+      {"SETUP_CMD", &Settings::setup_cmd},
+      {"TEARDOWN_CMD", &Settings::teardown_cmd},
+      {"SEED_GLOBS", List{&Settings::seed_globs, " \t\n,"}},
+      {"AGENT", &Settings::agent},
+      {"AGENT_CMD", &Settings::agent_cmd},
+      {"MODEL", &Settings::model},
+      {"EFFORT", &Settings::effort},
+      {"FALLBACK_MODEL", &Settings::fallback_model},
+      {"PIPELINE", &Settings::pipeline},
+      {"JOBS", &Settings::jobs},
+      {"MAX_ATTEMPTS", &Settings::max_attempts},
+      {"TIMEOUT", &Settings::timeout},
+      {"IDLE_TIMEOUT", &Settings::idle_timeout},
+      {"VERIFY_LOCK", &Settings::verify_lock},
+      {"INTEGRATION", &Settings::integration},
+      {"BASE_BRANCH", &Settings::base_branch},
+      {"SANDBOX", &Settings::sandbox},
+      {"SANDBOX_WRITABLE", List{&Settings::sandbox_writable, ":"}},
+      {"SANDBOX_READABLE", List{&Settings::sandbox_readable, ":"}},
+      {"PASS_ENV", List{&Settings::pass_env, " \t\n,"}},
+      {"CI_TIMEOUT", Unused{}},
+      {"LABEL", Unused{}},
+      {"LABEL_REVIEW", Unused{}},
+      {"LABEL_KO", Unused{}},
+  };
+  return table;
+}
+
+void assign(Settings& settings, const Target& target, const std::string& key, std::string_view value) {
+  const auto expect = [&](bool is_valid, std::string_view what) {
+    if (!is_valid) refuse(key, " is \"", one_line(value, 60), "\", but must be ", what, '.');
+  };
+  std::visit(Match{
+                 [&](std::string Settings::* field) { settings.*field = value; },
+                 [&](int Settings::* field) {
+                   const auto number = parse_integer(value).value_or(0);
+                   expect(number >= 1 && number <= most_jobs, cat("a whole number from 1 to ", most_jobs));
+                   settings.*field = static_cast<int>(number);
+                 },
+                 [&](bool Settings::* field) {
+                   const auto word = lower(value);
+                   settings.*field = word == "1" || word == "true" || word == "yes" || word == "on";
+                   expect(settings.*field || word == "0" || word == "false" || word == "no" || word == "off", "1 or 0");
+                 },
+                 [&](Duration Settings::* field) {
+                   settings.*field = parse_duration(value).value_or(0s);
+                   expect(settings.*field > 0s, "a duration such as 90s, 45m or 2h");
+                 },
+                 [&](const List& list) { settings.*list.field = split(value, list.separators); },
+                 [](Unused) {},
+             },
+             target);
+}
+
+}  // namespace
+
+const Strings& setting_names() {
+  static const auto names = [] {
+    Strings keys;
+    for (const auto& target : targets()) keys.push_back(target.first);
+    return keys;
+  }();
+  return names;
+}
+
+Settings read_settings(const Variables& values, Strings& notices) {
+  Settings settings;
+  for (const auto& [key, target] : targets()) {
+    if (const auto value = value_of(values, key); !trim(value).empty()) assign(settings, target, key, trim(value));
+  }
+  for (const auto& [key, value] : values) {
+    if (targets().contains(key) || std::ranges::count(settings.pass_env, key) > 0) continue;
+    const auto guess = closest(key, setting_names());
+    notices.push_back(
+        cat(".afk.env: ", key, " is not a setting, and is ignored. ",
+            guess ? cat("Did you mean ", *guess, '?') : "To hand it to agents and gates, name it in PASS_ENV."));
+  }
+  return settings;
+}
+
+void check_settings_text(const std::string& file, std::string_view text) {
+  if (text.contains('\0')) refuse(file, " is not UTF-8 text. Save it as UTF-8.");
+  static const RE2 spaced(R"(\s*(?:export\s+)?([A-Z_]+)(?:\s+=|:\s|=\s+[^\s#]).*)");
+  static const RE2 unquoted(R"(\s*(?:export\s+)?([A-Z_]+)=([^\s"'$`\\(;]+\s+[^\s#=]+(?:\s.*)?))");
+  static const RE2 curly(R"(\s*(?:export\s+)?([A-Z_]+)=[“”‘’„].*)");
+  int number = 0;
+  for (const auto view : lines_of(text)) {
+    ++number;
+    const std::string line(view);
+    std::string key;
+    std::string value;
+    if (RE2::FullMatch(line, curly, &key) && targets().contains(key)) {
+      refuse(file, ':', number, ": ", key, " is in curly quotes, which the shell does not know. Use \" or '.");
+    }
+    if (RE2::FullMatch(line, spaced, &key) && targets().contains(key)) {
+      refuse(file, ':', number, ": the file is shell, so write ", key, "=value, with no spaces around the =.");
+    }
+    if (RE2::FullMatch(line, unquoted, &key, &value) && targets().contains(key)) {
+      refuse(file, ':', number, ": a value with spaces needs quotes: ", key, '=', shell_quote(trim(value)));
+    }
+  }
+}
+
+}  // namespace afk

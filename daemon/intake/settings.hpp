@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/settings.hpp"
+
+namespace afk {
+
+/// Every key that .afk.env may set.
+const Strings& setting_names();
+
+/// Refuses a value that its key cannot take. A key that is no setting gets a notice, unless PASS_ENV names it.
+Settings read_settings(const Variables& values, Strings& notices);
+
+/// Refuses the slips that the shell would take for commands, before it runs them: `KEY = value`, `KEY=two words`.
+void check_settings_text(const std::string& file, std::string_view text);
+
+}  // namespace afk

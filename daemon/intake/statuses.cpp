@@ -1,0 +1,35 @@
+#include "intake/statuses.hpp"
+
+#include <re2/re2.h>
+
+#include "common/text.hpp"
+
+namespace afk {
+namespace {
+
+/// One of `words` after any decoration, then nothing but a remark: "**Done** (May 3)", "done in #12".
+std::string status_pattern(std::string_view words) {
+  return cat(R"((?i)^[^\pL\pN~]*(?:)", words, R"()(?:[\s*_`]*(?:$|[^\pL\s*_`/|?-])|[\s*_`]+(?:-|\|)", "|",
+             R"((?:in|on|at|by|via|as|of)\b)))");
+}
+
+}  // namespace
+
+std::optional<Progress> progress_of(std::string_view status) {
+  static const RE2 done(status_pattern("done|completed?|resolved|closed|finished|merged|shipped|fixed|implemented"));
+  static const RE2 tick(R"(\s*(?:[✅✔✓☑]\x{FE0F}?|\[[xX]\])\s*)");
+  static const RE2 hedge(R"((?i)\b(?:not|except|but|partly|partially|mostly|almost|in part)\b|\[ \])");
+  static const RE2 dropped(
+      status_pattern("won['’]?t[ _-]?(?:fix|do)|cancell?ed|superseded|removed|deferred|obsolete|"
+                     "duplicate|rejected|dropped|abandoned"));
+  static const RE2 to_do(
+      status_pattern("to[ _-]?do|open|new|pending|planned|backlog|ready(?:[ _-]for[ _-]agent)?|"
+                     "in[ _-]progress|doing|wip|(?:not[ _-])?started|not[ _-]done|blocked"));
+  if (RE2::FullMatch(status, tick)) return Progress::done;
+  if (RE2::PartialMatch(status, done) && !RE2::PartialMatch(status, hedge)) return Progress::done;
+  if (RE2::PartialMatch(status, dropped)) return Progress::dropped;
+  if (RE2::PartialMatch(status, to_do)) return Progress::to_do;
+  return std::nullopt;
+}
+
+}  // namespace afk

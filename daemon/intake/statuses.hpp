@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace afk {
+
+enum class Progress : std::uint8_t { to_do, done, dropped };
+
+/// Nothing for a status in words of the author's own, such as "done except for the tests".
+std::optional<Progress> progress_of(std::string_view status);
+
+}  // namespace afk

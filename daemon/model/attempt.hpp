@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "common/describe.hpp"
+#include "common/text.hpp"
+#include "common/time.hpp"
+#include "model/pipeline.hpp"
+
+namespace afk {
+
+/// Numbers the effects of one session. An attempt has the number of the effect that runs it.
+using EffectId = std::int64_t;
+
+/// How a run ended, as observed.
+enum class Ending : std::uint8_t {
+  normal,
+  /// A gate said no, or an agent crashed or gave up.
+  failed,
+  timed_out,
+  setup_failed,
+  provider_unavailable,
+  /// afkd's own machinery failed.
+  broken,
+  interrupted,
+};
+AFK_VALUES(Ending, normal, failed, timed_out, setup_failed, provider_unavailable, broken, interrupted)
+
+/// What the engine made of it. Only work_failed spends a retry.
+enum class Outcome : std::uint8_t { running, done, work_failed, infrastructure_failed, interrupted };
+AFK_VALUES(Outcome, running, done, work_failed, infrastructure_failed, interrupted)
+
+struct Usage {
+  double cost_usd = 0;
+  /// With those read from and written to the provider's cache.
+  std::int64_t input_tokens = 0;
+  std::int64_t output_tokens = 0;
+  /// What really ran, which a fallback can change.
+  std::string model;
+  std::string agent_session;
+};
+AFK_FIELDS(Usage, cost_usd, input_tokens, output_tokens, model, agent_session)
+
+/// What a worker saw of one agent or gate.
+struct Observation {
+  Ending ending = Ending::broken;
+  /// The cause in a few words: "exit 1", "no output for 15m".
+  std::string detail;
+  int exit_status = 0;
+  std::string final_message;
+  /// The lines of its output that explain a failure.
+  std::string excerpt;
+  Usage usage;
+  /// When the provider said that it would serve again.
+  std::optional<Time> retry_at;
+};
+AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at)
+
+struct ChangedFiles {
+  std::size_t count = 0;
+  /// The first few thousand.
+  Strings paths;
+};
+AFK_FIELDS(ChangedFiles, count, paths)
+
+/// One execution of one stage.
+struct Attempt {
+  EffectId id = 0;
+  std::size_t task = 0;
+  std::string stage;
+  StageKind kind = StageKind::agent;
+  /// From 1, within its task and stage. A run that cost nothing leaves its number to the next.
+  int number = 1;
+  std::string agent;
+  Strings commands;
+  Time started;
+  std::string start_commit;
+
+  Outcome outcome = Outcome::running;
+  std::string stop_reason;
+  Time ended;
+  std::string end_commit;
+  ChangedFiles files;
+  Observation seen;
+};
+AFK_FIELDS(Attempt, id, task, stage, kind, number, agent, commands, started, start_commit, outcome, stop_reason, ended,
+           end_commit, files, seen)
+
+}  // namespace afk

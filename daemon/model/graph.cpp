@@ -1,0 +1,42 @@
+#include "model/graph.hpp"
+
+#include <algorithm>
+#include <queue>
+#include <ranges>
+#include <unordered_map>
+
+namespace afk {
+
+Graph::Graph(const std::vector<Task>& tasks)
+    : blockers(tasks.size()), dependants(tasks.size()), wave(tasks.size()), chain(tasks.size()) {
+  std::unordered_map<std::string_view, std::size_t> position;
+  for (std::size_t i = 0; i < tasks.size(); ++i) position[tasks[i].spec.id] = i;
+
+  Indexes unmet(tasks.size());
+  std::priority_queue<std::size_t, Indexes, std::greater<>> free;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    for (const auto& id : tasks[i].spec.blocked_by) {
+      blockers[i].push_back(position.at(id));
+      dependants[position.at(id)].push_back(i);
+    }
+    unmet[i] = blockers[i].size();
+    if (unmet[i] == 0) free.push(i);
+  }
+
+  const auto weight = [&](std::size_t i) { return was_finished(tasks[i]) ? 0 : 1; };
+  while (!free.empty()) {
+    const auto i = order.emplace_back(free.top());
+    free.pop();
+    wave[i] += weight(i);
+    for (const auto dependant : dependants[i]) {
+      wave[dependant] = std::max(wave[dependant], wave[i]);
+      if (--unmet[dependant] == 0) free.push(dependant);
+    }
+  }
+  for (const auto i : std::views::reverse(order)) {
+    chain[i] += weight(i);
+    for (const auto blocker : blockers[i]) chain[blocker] = std::max(chain[blocker], chain[i]);
+  }
+}
+
+}  // namespace afk

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "model/task.hpp"
+
+namespace afk {
+
+using Indexes = std::vector<std::size_t>;
+
+/// Who waits for whom, by position in a list of tasks that has no cycle.
+///
+/// A task that was finished before the session still passes its blockers on, so that in "a, b (done), c" c follows a.
+struct Graph {
+  explicit Graph(const std::vector<Task>& tasks);
+
+  std::vector<Indexes> blockers;
+  std::vector<Indexes> dependants;
+  /// Blockers before their dependants, and otherwise as listed.
+  Indexes order;
+  /// From 1; a finished task has the wave of its latest blocker, or 0.
+  std::vector<int> wave;
+  /// How many tasks still to do lie on the longest chain that starts here.
+  std::vector<int> chain;
+};
+
+/// Ticked in the list, or delivered by an earlier session.
+inline bool was_finished(const Task& task) { return task.spec.done || !task.delivered_by.empty(); }
+
+}  // namespace afk

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include "common/describe.hpp"
+#include "common/text.hpp"
+#include "common/time.hpp"
+
+namespace afk {
+
+/// A project's .afk.env, after overrides.
+struct Settings {
+  std::string verify_cmd;
+  std::string integration_verify_cmd;
+  std::string setup_cmd;
+  std::string teardown_cmd;
+  Strings seed_globs;
+
+  std::string agent = "claude";
+  std::string agent_cmd;
+  std::string model;
+  std::string effort;
+  std::string fallback_model;
+  std::string pipeline = "reviewed";
+
+  int jobs = 1;
+  int max_attempts = 2;
+  Duration timeout = 45min;
+  Duration idle_timeout = 15min;
+  bool verify_lock = true;
+  bool integration = true;
+  std::string base_branch;
+
+  bool sandbox = true;
+  Strings sandbox_writable;
+  Strings sandbox_readable;
+  Strings pass_env;
+};
+AFK_FIELDS(Settings, verify_cmd, integration_verify_cmd, setup_cmd, teardown_cmd, seed_globs, agent, agent_cmd, model,
+           effort, fallback_model, pipeline, jobs, max_attempts, timeout, idle_timeout, verify_lock, integration,
+           base_branch, sandbox, sandbox_writable, sandbox_readable, pass_env)
+
+/// The agent that stands for AGENT_CMD.
+constexpr std::string_view command_agent = "command";
+
+}  // namespace afk

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/attempt.hpp"
+#include "model/task_spec.hpp"
+
+namespace afk {
+
+enum class TaskState : std::uint8_t {
+  pending,
+  running,
+  waiting,
+  proven,
+  unproven,
+  unchanged,
+  failed,
+  deferred,
+  blocked,
+  unfinished,
+};
+AFK_VALUES(TaskState, pending, running, waiting, proven, unproven, unchanged, failed, deferred, blocked, unfinished)
+
+constexpr bool is_in_flight(TaskState state) {
+  return state == TaskState::pending || state == TaskState::running || state == TaskState::waiting;
+}
+
+constexpr bool is_delivered(TaskState state) {
+  return state == TaskState::proven || state == TaskState::unproven || state == TaskState::unchanged;
+}
+
+/// A stage's verdict, bound to what it judged.
+struct Evidence {
+  std::string stage;
+  bool passed = false;
+  std::string tree;
+  /// The gate's commands; none for an agent's verdict.
+  Strings commands;
+  EffectId attempt = 0;
+  /// What keeps this pass from being proof.
+  std::string doubt;
+  /// A finding went to this stage afterwards.
+  bool voided = false;
+};
+AFK_FIELDS(Evidence, stage, passed, tree, commands, attempt, doubt, voided)
+
+/// Something wrong with the work, for the stage that owns it to mend.
+struct Finding {
+  std::string owner;
+  std::string title;
+  std::string detail;
+};
+AFK_FIELDS(Finding, owner, title, detail)
+
+/// A branch in the user's repository.
+struct Branch {
+  std::string name;
+  /// Where it should point, and where it is known to point.
+  std::string wanted;
+  std::string exported;
+};
+AFK_FIELDS(Branch, name, wanted, exported)
+
+/// A task's commits so far.
+struct Work {
+  std::string commit;
+  std::string tree;
+  /// Both measured from the task's base.
+  ChangedFiles files;
+  Strings log;
+};
+AFK_FIELDS(Work, commit, tree, files, log)
+
+/// What changes about a task during a session.
+struct Progress {
+  TaskState state = TaskState::pending;
+  std::string reason;
+  /// A commit that holds all its blockers. Empty until they are delivered.
+  std::string base;
+  Work work;
+  /// What the agent that made the change said about it.
+  std::string summary;
+  std::vector<Evidence> evidence;
+  std::vector<Finding> findings;
+  Strings doubts;
+
+  /// The first is the task's own; the others keep commits that its agents left beside it.
+  std::vector<Branch> branches{1};
+  /// By stage: the runs that ended as done or work_failed.
+  std::map<std::string, int> runs;
+  /// Of those, the ones that were to make a change.
+  int attempts = 0;
+  /// Infrastructure faults in a row.
+  int faults = 0;
+  Time not_before;
+  double cost_usd = 0;
+  std::optional<EffectId> busy_with;
+
+  /// The session that delivered it, when that was an earlier one.
+  std::string delivered_by;
+  /// The session's base already holds its commits.
+  bool merged = false;
+  /// What an earlier session left unfinished, and the base that it stands on.
+  std::optional<Work> saved_work;
+  std::string saved_base;
+};
+AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, doubts, branches, runs, attempts, faults,
+           not_before, cost_usd, busy_with, delivered_by, merged, saved_work, saved_base)
+
+constexpr std::string_view integration_id = "_integration";
+
+struct Task : Progress {
+  TaskSpec spec;
+  /// A hash of spec.identity, by which later sessions know the task.
+  std::string fingerprint;
+
+  [[nodiscard]] bool is_integration() const { return spec.id == integration_id; }
+  [[nodiscard]] const Branch& branch() const { return branches.front(); }
+  [[nodiscard]] bool has_change() const { return work.files.count > 0; }
+};
+
+}  // namespace afk

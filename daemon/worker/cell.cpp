@@ -1,0 +1,169 @@
+#include "worker/cell.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "common/codec.hpp"
+#include "proto/transport.hpp"
+
+namespace afk {
+namespace {
+
+constexpr Duration grace = 5s;
+constexpr Duration linger_after_result = 10s;
+// A pipe holds at most a megabyte, so this many reads empty it of what an ended command wrote.
+constexpr int reads_to_drain = 40;
+
+Fd input_file(const std::string& bytes) {
+  return bytes.empty() ? open_file("/dev/null", O_RDONLY) : file_holding(bytes);
+}
+
+/// Decides when a running command has had its time.
+class Clocks {
+ public:
+  explicit Clocks(const Supervised& command) : command_(command) {}
+
+  void heard_output() { last_output_ = since_boot(); }
+
+  [[nodiscard]] Duration next_check() const {
+    auto next = std::min(started_ + command_.timeout, last_output_ + quiet_limit());
+    return command_.meanwhile ? std::min(next, since_boot() + 1s) : next;
+  }
+
+  [[nodiscard]] std::optional<Fate> verdict(const std::string& called_off) const {
+    const auto now = since_boot();
+    const bool overtime = now >= started_ + command_.timeout;
+    const bool silent = now >= last_output_ + quiet_limit();
+    const bool interrupted = command_.interruptible && !called_off.empty();
+    if (!overtime && !silent && !interrupted) return std::nullopt;
+    if (has_finished()) return Fate{};
+    if (interrupted) return Fate{.cut_off = Ending::interrupted, .why = called_off};
+    return Fate{.cut_off = Ending::timed_out,
+                .why = overtime ? cat("timed out after ", format_duration(command_.timeout))
+                                : cat("no output for ", format_duration(command_.idle_timeout))};
+  }
+
+ private:
+  [[nodiscard]] bool has_finished() const { return command_.reader != nullptr && command_.reader->has_finished(); }
+  [[nodiscard]] Duration quiet_limit() const { return has_finished() ? linger_after_result : command_.idle_timeout; }
+
+  const Supervised& command_;
+  Duration started_ = since_boot();
+  Duration last_output_ = started_;
+};
+
+}  // namespace
+
+Cell::Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno("cannot make a pipe");
+  read_end = Fd(ends[0]);
+  write_end = Fd(ends[1]);
+  fcntl(read_end.get(), F_SETFL, O_NONBLOCK);
+}
+
+Cell::Cell(Strings sandbox, Path worktree, int slot_lock, Leash& leash, Log& log)
+    : worktree_(std::move(worktree)), leash_(leash), log_(log) {
+  auto [ours, theirs] = make_stream_pair();
+  stream_ = std::move(ours);
+  keeper_ = Channel(stream_.get(), stream_.get());
+  const auto complaints = anonymous_file();
+  sandbox.insert(sandbox.end(), {own_folder() / "afk-worker", "--keeper"});
+  process_ = spawn({.argv = std::move(sandbox), .descriptors = {theirs.get(), -1, complaints.get(), slot_lock}});
+  theirs.close();
+  if (keeper_.receive()) return;
+  reap(process_);
+  fail("the sandbox did not start: ", one_line(read_back(complaints), 400));
+}
+
+Cell::~Cell() {
+  stream_.close();
+  std::ignore = capture([&] {
+    // A keeper with no sandbox around it can be stopped or killed by what it keeps; its charges then fall to us.
+    kill(process_, SIGCONT);
+    reap(process_);
+    end_descendants({});
+  });
+}
+
+Fate Cell::supervise(const Supervised& command) {
+  const auto& standard_output = command.reader != nullptr ? events_ : output_;
+  send({Order::run, command.argv, command.environment, worktree_},
+       {input_file(command.input).get(), standard_output.write_end.get(), output_.write_end.get()});
+  return await(command);
+}
+
+Output Cell::run(const Command& command, bool interruptible) {
+  const auto out = anonymous_file();
+  const auto err = anonymous_file();
+  send({Order::run, command.argv, command.environment, command.folder},
+       {input_file(command.input).get(), command.output_fd >= 0 ? command.output_fd : out.get(), err.get()});
+  const auto fate = await({.timeout = command.limit, .idle_timeout = command.limit, .interruptible = interruptible});
+  if (!fate.status) fail(join(command.argv, " "), ": ", fate.why);
+  return {*fate.status, read_back(out), read_back(err)};
+}
+
+void Cell::spare_survivors() {
+  send({Order::spare});
+  receive_status();
+}
+
+void Cell::sweep() {
+  send({Order::sweep});
+  receive_status();
+}
+
+void Cell::send(const KeeperRequest& request, std::vector<int> descriptors) {
+  const auto file = file_holding(to_text(request));
+  descriptors.insert(descriptors.begin(), file.get());
+  send_descriptors(stream_.get(), descriptors);
+}
+
+int Cell::receive_status() {
+  const auto answer = keeper_.receive();
+  if (!answer) fail("the sandbox was killed");
+  if (answer->contains("error")) fail(text_at(*answer, "error"));
+  return static_cast<int>(number_at(*answer, "status"));
+}
+
+Fate Cell::await(const Supervised& command) {
+  Clocks clocks(command);
+  std::optional<Fate> cut;
+  auto kill_at = Duration::max();
+  while (true) {
+    if (!cut && (cut = clocks.verdict(leash_.called_off()))) {
+      send({.order = Order::signal, .signal = SIGINT});
+      kill_at = since_boot() + grace;
+    } else if (since_boot() >= kill_at) {
+      send({.order = Order::signal, .signal = SIGKILL});
+      kill_at = since_boot() + grace;
+    }
+    const auto ready = leash_.wait({stream_.get(), output_.read_end.get(), events_.read_end.get()},
+                                   cut ? kill_at : clocks.next_check());
+    if (ready[0]) break;
+    if (pump(command.reader)) clocks.heard_output();
+    if (command.meanwhile) command.meanwhile();
+  }
+  const int status = receive_status();
+  // Never until the end of the pipe: a grandchild may hold it open, or write to it for ever.
+  for (int reads = 0; reads < reads_to_drain && pump(command.reader);) ++reads;
+  return cut.value_or(Fate{.status = status});
+}
+
+bool Cell::pump(AgentReader* reader) {
+  std::array<char, 32768> buffer;  // NOLINT(*-member-init): filled by read
+  bool moved = false;
+  for (const auto* pipe : {&events_, &output_}) {
+    const auto count = read(pipe->read_end.get(), buffer.data(), buffer.size());
+    if (count <= 0) continue;
+    const std::string_view bytes(buffer.data(), static_cast<std::size_t>(count));
+    pipe == &events_&& reader != nullptr ? log_.write(reader->feed(bytes)) : log_.write(bytes);
+    moved = true;
+  }
+  return moved;
+}
+
+}  // namespace afk

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "common/process.hpp"
+#include "proto/channel.hpp"
+#include "worker/job.hpp"
+#include "worker/keeper.hpp"
+#include "worker/leash.hpp"
+#include "worker/log.hpp"
+
+namespace afk {
+
+/// A command whose output goes to the log, and the clocks that bind it.
+struct Supervised {
+  Strings argv;
+  Variables environment;
+  std::string input;
+  Duration timeout{};
+  Duration idle_timeout{};
+  /// False for what must still run when the job is called off.
+  bool interruptible = true;
+  /// Given the standard output first.
+  AgentReader* reader = nullptr;
+  /// Called every second or so.
+  std::function<void()> meanwhile;
+};
+
+struct Fate {
+  /// Nothing when afkd ended it.
+  std::optional<int> status;
+  /// Ending::interrupted or timed_out when afkd ended it for that reason.
+  std::optional<Ending> cut_off;
+  std::string why;
+};
+
+/// Where an attempt's commands run: a keeper, inside the sandbox if there is one. Nothing outlives it.
+class Cell {
+ public:
+  /// The keeper holds `slot_lock` until its last process is gone.
+  Cell(Strings sandbox, Path worktree, int slot_lock, Leash& leash, Log& log);
+  Cell(const Cell&) = delete;
+  Cell& operator=(const Cell&) = delete;
+  Cell(Cell&&) = delete;
+  Cell& operator=(Cell&&) = delete;
+  ~Cell();
+
+  Fate supervise(const Supervised& command);
+  /// Like afk::run. Throws when it is cut off.
+  Output run(const Command& command, bool interruptible);
+  /// Lets what is running now, such as a database that the set-up started, live on until the cell ends.
+  void spare_survivors();
+  /// Kills everything else.
+  void sweep();
+
+ private:
+  struct Pipe {
+    Pipe();
+    Fd read_end;
+    Fd write_end;
+  };
+
+  void send(const KeeperRequest& request, std::vector<int> descriptors = {});
+  int receive_status();
+  Fate await(const Supervised& command);
+  /// Moves one buffer from each pipe to the log. False when both were empty.
+  bool pump(AgentReader* reader);
+
+  Path worktree_;
+  Leash& leash_;
+  Log& log_;
+  Pipe output_;
+  Pipe events_;
+  Fd stream_;
+  Channel keeper_{-1, -1};
+  pid_t process_ = 0;
+};
+
+}  // namespace afk

@@ -1,0 +1,113 @@
+#pragma once
+
+// What the daemon asks of afk-worker, and what comes back.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agents/agent.hpp"
+#include "common/file.hpp"
+#include "model/attempt.hpp"
+#include "model/repository.hpp"
+
+namespace afk {
+
+enum class Access : std::uint8_t {
+  /// An empty folder, or a file that cannot be read.
+  hidden,
+  readable,
+  writable,
+  /// Readable, and writes go to a layer that is thrown away.
+  scratch,
+  /// A symbolic link to `source`.
+  link,
+};
+AFK_VALUES(Access, hidden, readable, writable, scratch, link)
+
+/// What a sandbox shows at one path. The deepest rule wins; what no rule covers is readable.
+struct Mount {
+  std::string path;
+  Access access = Access::hidden;
+  /// What is shown there, when that is not the path itself.
+  std::string source;
+};
+AFK_FIELDS(Mount, path, access, source)
+
+struct SandboxPlan {
+  std::string program;
+  std::vector<Mount> mounts;
+  /// Each attempt gets a home of its own at this path, holding these files.
+  std::string home;
+  Variables home_files;
+};
+AFK_FIELDS(SandboxPlan, program, mounts, home, home_files)
+
+struct AgentJob {
+  std::string name;
+  AgentOptions options;
+  AgentHome home;
+  Variables environment;
+  std::string prompt;
+  /// For the commit that keeps what it leaves uncommitted.
+  std::string commit_message;
+};
+AFK_FIELDS(AgentJob, name, options, home, environment, prompt, commit_message)
+
+/// Safe to send twice: a second worker waits for the first, returns its result, or saves what it left.
+struct Job {
+  /// The attempt's own folder, for its log, result and packs.
+  std::string folder;
+  /// A worktree and its records, reused from job to job.
+  std::string slot;
+  Repository repository;
+  std::string commit;
+  std::string branch;
+
+  /// An agent, or else the commands of a gate.
+  std::optional<AgentJob> agent;
+  Strings commands;
+  std::string setup_cmd;
+  std::string teardown_cmd;
+  /// The commit holds the agent's own earlier work, so a failing set-up may be for it to mend.
+  bool setup_may_fail = false;
+  /// A folder whose content is copied into the worktree.
+  std::string seed;
+
+  Variables environment;
+  std::optional<SandboxPlan> sandbox;
+  Duration timeout{};
+  Duration idle_timeout{};
+  /// What is left of the session's budget.
+  Duration remaining{};
+};
+AFK_FIELDS(Job, folder, slot, repository, commit, branch, agent, commands, setup_cmd, teardown_cmd, setup_may_fail,
+           seed, environment, sandbox, timeout, idle_timeout, remaining)
+
+/// An agent's work as it leaves the worktree. Nothing in it is trusted until the vault has checked it.
+struct Shipment {
+  std::string head;
+  Strings asides;
+  /// File names in the attempt's folder, submodules first.
+  Strings packs;
+  /// The commits that submodules were left at.
+  Strings submodule_heads;
+};
+AFK_FIELDS(Shipment, head, asides, packs, submodule_heads)
+
+struct JobResult {
+  Observation seen;
+  std::optional<Shipment> shipment;
+};
+AFK_FIELDS(JobResult, seen, shipment)
+
+/// The files in an attempt's folder.
+namespace attempt_file {
+constexpr const char* log = "output.log";
+constexpr const char* prompt = "prompt.md";
+constexpr const char* result = "result.json";
+constexpr const char* lfs = "lfs";
+}  // namespace attempt_file
+
+}  // namespace afk

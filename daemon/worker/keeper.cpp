@@ -1,0 +1,106 @@
+#include "worker/keeper.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "common/codec.hpp"
+#include "common/process.hpp"
+#include "proto/channel.hpp"
+#include "proto/transport.hpp"
+
+namespace afk {
+namespace {
+
+bool has_children() {
+  siginfo_t ignored{};
+  return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+class Keeper {
+ public:
+  void serve() {
+    become_keeper_of_descendants();
+    const auto child_ended = watch_signals({SIGCHLD});
+    channel_.send({{"status", 0}});
+    while (true) {
+      const auto ready = wait_readable({STDIN_FILENO, child_ended.get()}, longest_duration);
+      if (ready[1]) {
+        take_signal(child_ended.get());
+        collect_the_dead();
+      }
+      if (!ready[0]) continue;
+      const auto files = receive_descriptors(STDIN_FILENO);
+      if (files.empty()) return;
+      obey(from_text<KeeperRequest>(read_back(files[0])), files);
+    }
+  }
+
+ private:
+  void collect_the_dead() {
+    int raw = 0;
+    for (auto pid = waitpid(-1, &raw, WNOHANG); pid > 0; pid = waitpid(-1, &raw, WNOHANG)) {
+      spared_.erase(pid);
+      if (pid != running_) continue;
+      running_ = 0;
+      channel_.send({{"status", status_from_wait(raw)}});
+    }
+  }
+
+  void obey(const KeeperRequest& request, const std::vector<Fd>& files) {
+    switch (request.order) {
+      case Order::run:
+        if (const auto started = capture([&] { start(request, files); }); !started) {
+          channel_.send({{"error", started.error().what()}});
+        }
+        return;
+      case Order::signal:
+        if (running_ != 0) kill(-running_, request.signal);
+        return;
+      case Order::spare:
+        for (const auto child : own_children()) spared_.insert(child);
+        break;
+      case Order::sweep:
+        end_descendants(spared_);
+        break;
+    }
+    channel_.send({{"status", 0}});
+  }
+
+  void start(const KeeperRequest& request, const std::vector<Fd>& files) {
+    Launch launch{
+        request.argv, request.environment, request.folder, {files.at(1).get(), files.at(2).get(), files.at(3).get()}};
+    const auto program = find_program(request.argv.front(), value_of(request.environment, "PATH"));
+    if (!program)
+      fail(request.argv.front(), " is not on PATH, or the sandbox hides what it links to (see SANDBOX_READABLE)");
+    launch.argv.front() = program->string();
+    running_ = spawn(launch);
+  }
+
+  Channel channel_{STDIN_FILENO, STDIN_FILENO};
+  pid_t running_ = 0;
+  std::set<pid_t> spared_;
+};
+
+}  // namespace
+
+void keep() {
+  const auto served = capture([] { Keeper().serve(); });
+  if (!served) std::ignore = write_all(STDERR_FILENO, cat(served.error().what(), '\n'));
+  end_descendants({});
+  _exit(served ? 0 : 1);
+}
+
+void end_descendants(const std::set<pid_t>& spared) {
+  // Only children are killed: their ids cannot be reused until they are reaped here. Their own children then become
+  // ours, and go in the next round.
+  while (has_children()) {
+    auto doomed = own_children();
+    std::erase_if(doomed, [&](pid_t child) { return spared.contains(child) || kill(child, SIGKILL) != 0; });
+    if (doomed.empty()) return;
+    for (const auto child : doomed) reap(child);
+  }
+}
+
+}  // namespace afk

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/file.hpp"
+#include "common/time.hpp"
+#include "proto/channel.hpp"
+
+namespace afk {
+
+/// Everything that can call a job off: the daemon's word, a signal, and the session's deadline.
+///
+/// Losing the daemon is not among them. The worker carries on, and the next daemon collects its result.
+class Leash {
+ public:
+  Leash(Channel& daemon, Duration remaining);
+
+  /// Waits like wait_readable, at most until `until` on the since_boot clock, and returns early when called off.
+  std::vector<bool> wait(std::vector<int> descriptors, Duration until);
+  /// Why the job is to end; empty while it may go on.
+  [[nodiscard]] const std::string& called_off() const { return reason_; }
+
+ private:
+  void read_orders();
+  void call_off(std::string_view reason);
+
+  Channel& daemon_;
+  bool daemon_is_there_ = true;
+  Fd signals_;
+  Fd alarm_;
+  Duration deadline_;
+  std::string reason_;
+};
+
+}  // namespace afk

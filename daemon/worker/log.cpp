@@ -1,0 +1,53 @@
+#include "worker/log.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace afk {
+namespace {
+
+constexpr std::size_t head_bytes = std::size_t{8} << 20U;
+constexpr std::size_t tail_bytes = std::size_t{256} << 10U;
+
+}  // namespace
+
+Log::Log(const Path& path, Redactor redactor)
+    : file_(open_file(path, O_RDWR | O_CREAT | O_APPEND)), redactor_(std::move(redactor)), size_(fs::file_size(path)) {}
+
+void Log::begin_section(std::string_view heading) {
+  flush();
+  append(redactor_.clean(heading) + '\n');
+  section_start_ = size_;
+}
+
+void Log::write(std::string_view bytes) { store(redactor_.feed(bytes)); }
+
+void Log::flush() {
+  store(redactor_.flush());
+  if (overflow_ > tail_.size()) append(cat("\n[", overflow_ - tail_.size(), " bytes of output left out]\n"));
+  append(std::exchange(tail_, {}));
+  overflow_ = 0;
+  if (!at_line_start_) append("\n");
+}
+
+std::string Log::section() {
+  flush();
+  lseek(file_.get(), static_cast<off_t>(section_start_), SEEK_SET);
+  return read_all(file_.get());
+}
+
+void Log::store(std::string_view bytes) {
+  if (size_ < head_bytes) return append(bytes);
+  overflow_ += bytes.size();
+  tail_ += bytes;
+  if (tail_.size() > 2 * tail_bytes) tail_.erase(0, tail_.size() - tail_bytes);
+}
+
+void Log::append(std::string_view bytes) {
+  // A log that cannot be written is no reason to lose the attempt.
+  if (bytes.empty() || !write_all(file_.get(), bytes)) return;
+  size_ += bytes.size();
+  at_line_start_ = bytes.ends_with('\n');
+}
+
+}  // namespace afk

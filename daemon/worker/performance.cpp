@@ -1,0 +1,207 @@
+#include "worker/performance.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "common/error.hpp"
+#include "worker/excerpt.hpp"
+#include "worker/quarters.hpp"
+#include "worker/sandbox.hpp"
+#include "worker/snapshot.hpp"
+
+namespace afk {
+namespace {
+
+constexpr Duration longest_teardown = 5min;
+constexpr Duration teardown_when_called_off = 3s;
+
+Redactor redactor_for(const Job& job) {
+  Redactor redactor;
+  redactor.add_from(job.environment);
+  if (job.agent) redactor.add_from(job.agent->environment);
+  return redactor;
+}
+
+class Performance {
+ public:
+  Performance(const Job& job, Leash& leash)
+      : job_(job), slot_{job.slot}, leash_(leash), log_(Path(job.folder) / attempt_file::log, redactor_for(job)) {}
+
+  JobResult run() && {
+    if (const auto done = capture([&] { in_slot(); }); !done) {
+      const bool called_off = !leash_.called_off().empty() && !has_unsaved_work_;
+      result_.seen.ending = called_off ? Ending::interrupted : Ending::broken;
+      result_.seen.detail = called_off ? leash_.called_off() : done.error().what();
+      if (has_unsaved_work_) set_tree_aside();
+      log_.begin_section(cat("afkd: ", result_.seen.detail));
+    }
+    log_.flush();
+    for (auto* text : {&result_.seen.detail, &result_.seen.final_message, &result_.seen.excerpt}) {
+      *text = log_.redactor().clean(*text);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void in_slot() {
+    fs::create_directories(slot_.root);
+    const auto lock = open_file(slot_.lock(), O_RDWR | O_CREAT);
+    flock(lock.get(), LOCK_EX);
+    has_unsaved_work_ = job_.agent && read_file_if_any(slot_.occupant()) == job_.folder;
+    if (has_unsaved_work_) {
+      sync_login();
+      result_.seen = {.ending = Ending::interrupted, .detail = "its worker was killed"};
+    } else {
+      if (!leash_.called_off().empty()) fail(leash_.called_off());
+      fs::remove(slot_.occupant());
+      recycle_worktree(job_);
+    }
+    if (job_.agent) {
+      remove_tree(slot_.scratch());
+      fs::create_directory(slot_.scratch());
+    }
+    if (!has_unsaved_work_) work(lock.get());
+    // Also reached when the agent brought its own cell down.
+    if (has_unsaved_work_) {
+      Cell cell(sandbox(), slot_.tree(), lock.get(), leash_, log_);
+      Snapshot snapshot(job_, cell);
+      save(snapshot);
+    }
+  }
+
+  [[nodiscard]] Strings sandbox() const {
+    return job_.sandbox ? sandbox_command(job_.sandbox->program, furnish(job_, *job_.sandbox)) : Strings{};
+  }
+
+  void work(int lock) {
+    Cell cell(sandbox(), slot_.tree(), lock, leash_, log_);
+    check_out(job_, cell);
+    if (set_up(cell)) {
+      if (!job_.agent) {
+        run_gate(cell);
+      } else if (const auto ran = capture([&] { run_agent(cell); }); !ran) {
+        result_.seen.ending = Ending::broken;
+        result_.seen.detail = ran.error().what();
+        return;
+      }
+    }
+    tear_down(cell);
+  }
+
+  Fate run_shell(Cell& cell, const std::string& command, Duration timeout, bool interruptible = true) {
+    log_.begin_section(cat("$ ", command));
+    // Otherwise `make test | tee log` would pass whatever the tests said.
+    return cell.supervise({.argv = {"bash", "-o", "pipefail", "-c", command},
+                           .environment = job_.environment,
+                           .timeout = timeout,
+                           .idle_timeout = job_.idle_timeout,
+                           .interruptible = interruptible});
+  }
+
+  /// Records a command's failure as the attempt's, unless it passed.
+  bool passed(const Fate& fate, std::string_view name, Ending ending) {
+    if (fate.status == 0) return true;
+    const bool interrupted = fate.cut_off == Ending::interrupted;
+    result_.seen = {
+        .ending = interrupted ? Ending::interrupted : ending,
+        .detail = interrupted ? fate.why
+                              : cat(name, fate.status ? cat(" ended with exit ", *fate.status) : cat(": ", fate.why)),
+        .exit_status = fate.status.value_or(-1),
+        .excerpt = relevant_lines(log_.section())};
+    return false;
+  }
+
+  bool set_up(Cell& cell) {
+    if (job_.setup_cmd.empty()) return true;
+    const auto fate = run_shell(cell, job_.setup_cmd, job_.timeout);
+    cell.spare_survivors();
+    if (passed(fate, "SETUP_CMD", Ending::setup_failed)) return true;
+    if (result_.seen.ending == Ending::interrupted) return false;
+    if (const auto words = last_line(result_.seen.excerpt); !words.empty())
+      result_.seen.detail += cat(" (", one_line(words), ')');
+    return job_.setup_may_fail;
+  }
+
+  void run_gate(Cell& cell) {
+    for (const auto& command : job_.commands) {
+      const auto fate = run_shell(cell, command, job_.timeout);
+      if (!passed(fate, cat('`', one_line(command, 80), '`'), fate.cut_off.value_or(Ending::failed))) return;
+    }
+    result_.seen = {.ending = Ending::normal};
+  }
+
+  void run_agent(Cell& cell) {
+    const auto& order = *job_.agent;
+    const auto& agent = *find_agent(order.name);
+    Snapshot snapshot(job_, cell);
+    if (!job_.setup_cmd.empty()) snapshot.note_setup();
+
+    const auto reader = agent.make_reader();
+    Supervised command{.argv = agent.command_line(order.options),
+                       .environment = order.environment,
+                       .input = order.prompt,
+                       .timeout = job_.timeout,
+                       .idle_timeout = job_.idle_timeout,
+                       .reader = reader.get()};
+    command.environment.insert(job_.environment.begin(), job_.environment.end());
+    if (!order.home.login.empty()) command.meanwhile = [this] { sync_login(); };
+    sync_login();
+    write_file(Path(job_.folder) / attempt_file::prompt, log_.redactor().clean(order.prompt));
+    write_file(slot_.occupant(), job_.folder);
+    has_unsaved_work_ = true;
+    log_.begin_section(cat("$ ", order.options.command.empty() ? join(command.argv, " ") : order.options.command));
+    const auto fate = cell.supervise(command);
+    cell.sweep();
+    sync_login();
+
+    auto& seen = result_.seen = reader->conclude(fate.status);
+    seen.exit_status = fate.status.value_or(-1);
+    if (fate.cut_off) {
+      seen.ending = *fate.cut_off;
+      seen.detail = fate.why;
+    }
+    if (seen.ending != Ending::normal) seen.excerpt = relevant_lines(keep_end(log_.section(), 4000));
+    if (seen.ending == Ending::broken) seen.detail += cat(": ", one_line(last_line(seen.excerpt)));
+    save(snapshot);
+  }
+
+  void save(Snapshot& snapshot) {
+    result_.shipment = snapshot.take();
+    has_unsaved_work_ = false;
+  }
+
+  void tear_down(Cell& cell) {
+    if (job_.teardown_cmd.empty()) return;
+    const auto limit = leash_.called_off().empty() ? longest_teardown : teardown_when_called_off;
+    const auto fate = capture([&] { return run_shell(cell, job_.teardown_cmd, limit, leash_.called_off().empty()); });
+    if (!fate || fate->status != 0) log_.begin_section("afkd: TEARDOWN_CMD failed, which does not change the verdict");
+  }
+
+  void sync_login() {
+    for (auto& secret : capture([&] { return share_login(job_); }).value_or(Strings{}))
+      log_.redactor().add(std::move(secret));
+  }
+
+  /// Work that git could not take must not be scrubbed for the next job.
+  void set_tree_aside() {
+    const auto kept = Path(job_.folder) / "worktree";
+    std::error_code problem;
+    fs::remove(slot_.index(), problem);
+    fs::remove(slot_.occupant(), problem);
+    fs::rename(slot_.tree(), kept, problem);
+    result_.seen.detail += cat("; the agent's files are kept in ", (problem ? slot_.tree() : kept).string());
+  }
+
+  const Job& job_;
+  Slot slot_;
+  Leash& leash_;
+  Log log_;
+  JobResult result_;
+  bool has_unsaved_work_ = false;
+};
+
+}  // namespace
+
+JobResult perform(const Job& job, Leash& leash) { return Performance(job, leash).run(); }
+
+}  // namespace afk

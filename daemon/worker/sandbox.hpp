@@ -1,0 +1,12 @@
+#pragma once
+
+// Each operating system has one file that implements this.
+
+#include "worker/job.hpp"
+
+namespace afk {
+
+/// The words to put before a command so that it runs confined, as the first process of its own namespace.
+Strings sandbox_command(const std::string& program, std::vector<Mount> mounts);
+
+}  // namespace afk

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "common/file.hpp"
+
+namespace afk {
+
+/// The places in a slot. A sandbox sees only the first four.
+struct Slot {
+  Path root;
+
+  [[nodiscard]] Path tree() const { return root / "tree"; }
+  [[nodiscard]] Path home() const { return root / "home"; }
+  [[nodiscard]] Path agent_home() const { return root / "agent"; }
+  /// For the index with which afkd takes its snapshot.
+  [[nodiscard]] Path scratch() const { return root / "scratch"; }
+  /// Git's index as it was after the last checkout.
+  [[nodiscard]] Path index() const { return root / "index"; }
+  /// Names the attempt whose agent last worked in the tree.
+  [[nodiscard]] Path occupant() const { return root / "occupant"; }
+  [[nodiscard]] Path lock() const { return root / "lock"; }
+};
+
+}  // namespace afk

@@ -1,0 +1,159 @@
+#include "worker/snapshot.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <set>
+
+#include "common/error.hpp"
+
+namespace afk {
+namespace {
+
+constexpr std::string_view nul("\0", 1);
+constexpr std::size_t most_side_tips = 8;
+
+/// HEAD, its tree, then the tips of branches and the stash. Empty when the repository is past reading.
+Strings read_tips(const CellGit& git) {
+  const auto output = git.attempt({"rev-parse", "HEAD^{commit}", "HEAD^{tree}", "--branches", "--glob=refs/stas[h]"});
+  return output.status == 0 ? split(output.out, "\n") : Strings{};
+}
+
+Strings differing_paths(const CellGit& git, const std::string& from, const std::string& to) {
+  return split(git.run({"diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to}), nul);
+}
+
+/// Whether the path is reached from `root` through no link, so that it is safe to touch from outside the sandbox.
+bool is_really_under(const Path& path, const Path& root) {
+  std::error_code missing;
+  return is_within(path, root) && fs::canonical(path, missing) == path;
+}
+
+/// A repository inside the tree that is no submodule would be recorded as a bare pointer, and its files lost.
+void dissolve_nested_repositories(const CellGit& git, const std::set<std::string>& submodules) {
+  for (bool found = true; std::exchange(found, false);) {
+    for (const auto& name : split(git.run({"ls-files", "-z", "--others", "--exclude-standard"}), nul)) {
+      const auto path = name.substr(0, name.size() - 1);
+      if (!name.ends_with('/') || submodules.contains(path) || !is_really_under(git.folder / path, git.folder))
+        continue;
+      found = found || fs::exists(fs::symlink_status(git.folder / path / ".git"));
+      remove_tree(git.folder / path / ".git");
+    }
+  }
+}
+
+std::set<std::string> declared_submodules(const CellGit& git) {
+  std::set<std::string> paths;
+  if (!fs::is_regular_file(fs::symlink_status(git.folder / ".gitmodules"))) return paths;
+  const auto listed =
+      git.attempt({"config", "-z", "--file", ".gitmodules", "--get-regexp", R"(^submodule\..*\.path$)"});
+  for (const auto& entry : split(listed.out, nul)) paths.insert(entry.substr(entry.find('\n') + 1));
+  return paths;
+}
+
+}  // namespace
+
+void Snapshot::note_setup() {
+  const auto git = with_own_index(slot_.tree());
+  if (git.attempt({"add", "--all"}).status == 0) tree_after_setup_ = git.run({"write-tree"});
+}
+
+Shipment Snapshot::take() {
+  auto tips = ship(slot_.tree(), job_.commit);
+  shipment_.head = tips.front();
+  shipment_.asides.assign(tips.begin() + 1, tips.end());
+  return std::move(shipment_);
+}
+
+CellGit Snapshot::with_own_index(const Path& folder) {
+  auto git = CellGit::in(cell_, job_, folder);
+  const auto index = slot_.scratch() / cat("index", ++indexes_);
+  fs::permissions(slot_.scratch(), fs::perms::owner_all);
+  remove_tree(index);
+  remove_tree(index.string() + ".lock");
+  if (folder == slot_.tree()) copy_index(slot_.index(), index);
+  git.environment["GIT_INDEX_FILE"] = index;
+  return git;
+}
+
+Strings Snapshot::ship(const Path& folder, const std::string& start) {  // NOLINT(misc-no-recursion): submodules nest
+  const auto git = with_own_index(folder);
+  auto tips = read_tips(git);
+  if (tips.empty() && start.empty()) return {};
+  if (tips.empty()) {
+    fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add);
+    remove_tree(folder / ".git");
+    write_git_directory(folder, job_.repository, start, job_.branch);
+    tips = read_tips(git);
+    if (tips.empty()) fail("the worktree's repository cannot be read");
+  }
+  ship_submodules(git);
+
+  const auto committed_head = tips[0];
+  auto head = committed_head;
+  // Most agents commit everything, which one pass over the tree can confirm.
+  const auto quick = git.attempt({"add", "--all"});
+  if (quick.status != 0 || quick.err.contains("embedded git repository") || git.run({"write-tree"}) != tips[1]) {
+    if (const auto tree = stage_everything(git, head); tree != tips[1]) {
+      head = git.run({"commit-tree", "--no-gpg-sign", "-p", head, tree}, job_.agent->commit_message);
+    }
+  }
+  // The repository around a submodule records its HEAD.
+  if (folder != slot_.tree() && head != committed_head) git.run({"update-ref", "--no-deref", "HEAD", head});
+
+  Strings shipped{head};
+  for (auto tip = tips.begin() + 2; tip != tips.end() && folder == slot_.tree(); ++tip) {
+    const bool is_news = *tip != committed_head && *tip != start && std::ranges::count(shipped, *tip) == 0;
+    if (is_news && shipped.size() <= most_side_tips) shipped.push_back(*tip);
+  }
+  if (shipped == Strings{start}) return shipped;
+  const auto name = cat("work", shipment_.packs.size(), ".pack");
+  git.run({"pack-objects", "--revs", "--local", "--stdout", "--quiet", "--threads=1"},
+          cat(join(shipped, "\n"), '\n', start.empty() ? "" : cat('^', start, '\n')),
+          open_file(Path(job_.folder) / name, O_WRONLY | O_CREAT | O_TRUNC).get());
+  shipment_.packs.push_back(name);
+  ship_lfs_objects(folder);
+  return shipped;
+}
+
+std::string Snapshot::stage_everything(const CellGit& git, const std::string& head) {
+  const bool is_outermost = git.folder == slot_.tree();
+  if (is_outermost) copy_index(slot_.index(), git.environment.at("GIT_INDEX_FILE"));
+  if (is_outermost) dissolve_nested_repositories(git, declared_submodules(git));
+  // From HEAD, so that ignored files which the agent committed on purpose stay.
+  git.run({"read-tree", "--reset", head});
+  git.run({"add", "--all"});
+  auto tree = git.run({"write-tree"});
+  if (!is_outermost || tree_after_setup_.empty()) return tree;
+
+  auto by_setup = differing_paths(git, job_.commit, tree_after_setup_);
+  const auto by_agent = differing_paths(git, tree_after_setup_, tree);
+  const std::set<std::string> touched(by_agent.begin(), by_agent.end());
+  std::erase_if(by_setup, [&](const std::string& path) { return touched.contains(path); });
+  if (by_setup.empty()) return tree;
+  git.run({"reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", head}, join(by_setup, nul));
+  return git.run({"write-tree"});
+}
+
+void Snapshot::ship_submodules(const CellGit& git) {  // NOLINT(misc-no-recursion): submodules nest
+  for (const auto& path : declared_submodules(git)) {
+    const auto folder = git.folder / path;
+    if (!is_really_under(folder, git.folder) || !fs::exists(fs::symlink_status(folder / ".git"))) continue;
+    if (const auto tips = ship(folder, ""); !tips.empty()) shipment_.submodule_heads.push_back(tips.front());
+  }
+}
+
+void Snapshot::ship_lfs_objects(const Path& folder) const {
+  const auto store = folder / ".git/lfs/objects";
+  if (job_.repository.lfs_store.empty() || !is_really_under(store, folder)) return;
+  const auto shipped = Path(job_.folder) / attempt_file::lfs;
+  for (const auto& entry : fs::recursive_directory_iterator(store)) {
+    const auto in_vault = Path(job_.repository.vault) / "lfs/objects" / entry.path().lexically_relative(store);
+    if (!fs::is_regular_file(entry.symlink_status()) || fs::exists(in_vault)) continue;
+    // A copy, because the set-up's processes could still write to the original after it was checked.
+    fs::create_directories(shipped);
+    fs::copy_file(entry.path(), shipped / entry.path().filename(), fs::copy_options::overwrite_existing);
+  }
+}
+
+}  // namespace afk

@@ -1,0 +1,155 @@
+#include "worker/worktree.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <array>
+
+#include "common/error.hpp"
+#include "common/folder.hpp"
+#include "worker/scrub.hpp"
+
+namespace afk {
+namespace {
+
+constexpr Duration longest_git_command = 15min;
+
+std::string quoted(std::string_view text) {
+  return cat('"', replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"), '"');
+}
+
+/// The tree itself stays: it may be a mount point.
+void start_over(const Job& job) {
+  const Slot slot{job.slot};
+  fs::create_directories(slot.tree());
+  Manifest().scrub(slot.tree());
+  write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
+}
+
+void read_tree(const CellGit& git, const std::string& commit) { git.run({"read-tree", "--reset", "-u", commit}); }
+
+/// Those whose commit the vault lacks stay empty, as they are in a checkout that has not initialised them.
+void fill_submodules(const Job& job, const CellGit& outer) {  // NOLINT(misc-no-recursion): as deep as they nest
+  for (const auto& entry : split(outer.run({"ls-files", "--stage", "-z"}), std::string_view("\0", 1))) {
+    if (!entry.starts_with("160000 ")) continue;
+    const auto commit = split(entry, " ").at(1);
+    if (outer.attempt({"cat-file", "-e", commit}).status != 0) continue;
+    auto inner = CellGit::in(outer.cell, job, outer.folder / entry.substr(entry.find('\t') + 1));
+    inner.interruptible = true;
+    write_git_directory(inner.folder, job.repository, commit, "");
+    read_tree(inner, commit);
+    fill_submodules(job, inner);
+  }
+}
+
+}  // namespace
+
+CellGit CellGit::in(Cell& cell, const Job& job, const Path& folder) {
+  CellGit git{cell, folder, job.environment};
+  git.environment["GIT_DIR"] = folder / ".git";
+  git.environment["GIT_WORK_TREE"] = folder;
+  git.environment["GIT_CONFIG_GLOBAL"] = "/dev/null";
+  git.environment["GIT_CONFIG_NOSYSTEM"] = "1";
+  git.environment["GIT_LITERAL_PATHSPECS"] = "1";
+  git.environment["GIT_NO_REPLACE_OBJECTS"] = "1";
+  git.environment["LC_ALL"] = "C";
+  return git;
+}
+
+Output CellGit::attempt(const Strings& arguments, std::string input, int output_fd) const {
+  Strings argv{
+      "git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.sparseCheckout=false"};
+  argv.insert(argv.end(), arguments.begin(), arguments.end());
+  return cell.run({.argv = argv,
+                   .environment = environment,
+                   .folder = folder,
+                   .input = std::move(input),
+                   .output_fd = output_fd,
+                   .limit = longest_git_command},
+                  interruptible);
+}
+
+std::string CellGit::run(const Strings& arguments, std::string input, int output_fd) const {
+  auto output = attempt(arguments, std::move(input), output_fd);
+  if (output.status != 0) fail("git ", arguments.front(), " failed in the worktree: ", one_line(output.err, 400));
+  if (output.out.ends_with('\n')) output.out.pop_back();
+  return std::move(output.out);
+}
+
+void recycle_worktree(const Job& job) {
+  const Slot slot{job.slot};
+  const auto manifest = Manifest::read(slot.index());
+  if (!manifest) return start_over(job);
+  manifest->scrub(slot.tree());
+  write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
+  // Moved, so that a checkout which is cut off leaves no record and the next one starts over.
+  fs::rename(slot.index(), slot.tree() / ".git/index");
+}
+
+void check_out(const Job& job, Cell& cell) {
+  const Slot slot{job.slot};
+  const auto index = slot.tree() / ".git/index";
+  auto git = CellGit::in(cell, job, slot.tree());
+  git.interruptible = true;
+
+  const auto attributes_before = attribute_files(index);
+  read_tree(git, job.commit);
+  if (attributes_before && attributes_before != attribute_files(index)) {
+    start_over(job);
+    read_tree(git, job.commit);
+  }
+  copy_index(index, slot.index());
+
+  if (fs::exists(slot.tree() / ".gitmodules")) fill_submodules(job, git);
+  if (job.seed.empty()) return;
+  const auto copied = cell.run({.argv = {"cp", "-RP", "--remove-destination", job.seed + "/.", "."},
+                                .environment = job.environment,
+                                .folder = slot.tree()},
+                               true);
+  if (copied.status != 0) fail("cannot copy the SEED_GLOBS files: ", one_line(copied.err));
+}
+
+void write_git_directory(const Path& folder, const Repository& repository, const std::string& commit,
+                         const std::string& branch) {
+  const auto git = folder / ".git";
+  auto settings = repository.config;
+  settings.insert({{"core.repositoryformatversion", "0"},
+                   {"core.logallrefupdates", "true"},
+                   {"core.fsync", "none"},
+                   {"index.version", "2"},
+                   {"gc.auto", "0"},
+                   {"maintenance.auto", "false"}});
+  write_file(git / "config", git_settings(settings));
+  write_file(git / "objects/info/alternates", repository.vault + "/objects\n");
+  fs::create_directory(git / "refs");
+  write_file(git / "HEAD", branch.empty() ? commit + '\n' : cat("ref: refs/heads/", branch, '\n'));
+  if (!branch.empty()) write_file(git / "refs/heads" / branch, commit + '\n');
+  if (!repository.excludes.empty()) write_file(git / "info/exclude", repository.excludes);
+  if (!repository.attributes.empty()) write_file(git / "info/attributes", repository.attributes);
+  if (const auto shallow = read_file_if_any(Path(repository.vault) / "shallow")) write_file(git / "shallow", *shallow);
+}
+
+void copy_index(const Path& from, const Path& to) {
+  const auto source = open_file(from, O_RDONLY | O_NOFOLLOW);
+  remove_tree(to);
+  const auto copy = open_file(to, O_WRONLY | O_CREAT | O_EXCL);
+  struct stat status{};
+  if (fstat(source.get(), &status) != 0 || !write_all(copy.get(), read_all(source.get()))) fail_with_errno(to.string());
+  const std::array times{status.st_atim, status.st_mtim};
+  futimens(copy.get(), times.data());
+}
+
+std::string git_settings(const Variables& settings) {
+  std::string text;
+  for (const auto& [key, value] : settings) {
+    const auto first = key.find('.');
+    const auto last = key.rfind('.');
+    const auto subsection =
+        first == last ? "" : cat(' ', quoted(std::string_view(key).substr(first + 1, last - first - 1)));
+    text += cat('[', key.substr(0, first), subsection, "]\n\t", key.substr(last + 1), " = ",
+                quoted(std::string_view(value)), '\n');
+  }
+  return text;
+}
+
+}  // namespace afk

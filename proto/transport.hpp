@@ -1,0 +1,26 @@
+#pragma once
+
+// A local byte stream with a name. Each operating system has one file that implements it.
+
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "common/file.hpp"
+
+namespace afk {
+
+/// Empty when nobody listens there. Throws when the listener is another user, or may not be reached.
+Fd connect_to(const Path& address);
+/// Open to its owner alone. Replaces a stale address, and refuses one that is in use.
+Fd listen_on(const Path& address);
+/// Empty when nobody is waiting.
+Fd accept_from(int listener);
+bool peer_is_owner(int connection);
+
+std::pair<Fd, Fd> make_stream_pair();
+/// Hands descriptors to the other end of a pair, which must call receive_descriptors at this point of the stream.
+void send_descriptors(int stream, const std::vector<int>& descriptors);
+std::vector<Fd> receive_descriptors(int stream);
+
+}  // namespace afk
