@@ -7,11 +7,6 @@
 namespace afk {
 namespace {
 
-std::string did_you_mean(std::string_view word, const Strings& known) {
-  const auto guess = closest(word, known);
-  return guess ? cat(" Did you mean ", *guess, '?') : "";
-}
-
 /// Options must be spelt in full: an abbreviation would change its meaning when another option is added.
 class Parser {
  public:

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "client/connect.hpp"
+#include "common/clock.hpp"
 #include "common/error.hpp"
 #include "common/process.hpp"
 #include "proto/channel.hpp"
@@ -41,6 +42,10 @@ void add_context(const Method& method, Json& params) {
   if (!method.needs_caller) return;
   params["cwd"] = fs::current_path().string();
   params["env"] = own_environment();
+  // The daemon may run in another time zone.
+  params["utcOffset"] = utc_offset_at(wall_time()) / 1min;
+  if (params.contains("until"))
+    params["until"] = cat('@', read_until(text_at(params, "until")).time_since_epoch() / 1s);
 }
 
 /// What the daemon has sent so far for one command.

@@ -18,6 +18,9 @@ struct Places {
   [[nodiscard]] Path pid_file() const { return state / "afkd.pid"; }
   [[nodiscard]] Path log() const { return state / "afkd.log"; }
   [[nodiscard]] Path session(const std::string& id) const { return state / "sessions" / id; }
+  [[nodiscard]] Path attempt(const std::string& session_id, std::int64_t number) const {
+    return session(session_id) / "attempts" / std::to_string(number);
+  }
 };
 
 }  // namespace afk

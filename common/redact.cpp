@@ -10,12 +10,6 @@ namespace {
 // Shorter values, such as "1" or "test", would blot out ordinary words.
 constexpr std::size_t shortest_secret = 8;
 
-bool sounds_secret(std::string_view name) {
-  const auto words = split(lower(name), "_");
-  const Strings telling{"key", "apikey", "token", "secret", "password", "passwd", "pass", "credentials", "headers"};
-  return std::ranges::find_first_of(words, telling) != words.end();
-}
-
 /// The "user:password" of the first URL that has one.
 std::string_view url_credentials(std::string_view text) {
   for (auto at = text.find("://"); at != std::string_view::npos; at = text.find("://", at + 3)) {
@@ -27,6 +21,13 @@ std::string_view url_credentials(std::string_view text) {
 }
 
 }  // namespace
+
+bool sounds_secret(std::string_view name) {
+  const auto words = split(lower(name), "_:/");
+  const Strings telling{"key",  "apikey",      "token",   "secret", "password", "passwd",
+                        "pass", "credentials", "headers", "auth",   "authtoken"};
+  return std::ranges::find_first_of(words, telling) != words.end();
+}
 
 void Redactor::add(std::string secret) {
   if (secret.size() < shortest_secret || std::ranges::count(secrets_, secret) > 0) return;

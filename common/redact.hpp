@@ -24,6 +24,8 @@ class Redactor {
   std::string held_;
 };
 
+/// Whether a variable's name says that its value is a secret.
+bool sounds_secret(std::string_view name);
 /// "https://user:password@host/" becomes "https://host/".
 std::string without_url_credentials(std::string_view text);
 

@@ -20,6 +20,10 @@ std::string boot_id();
 Fd make_alarm();
 void set_alarm(int alarm, Duration at);
 
+/// Sets a long-lived process up to hold many descriptors and little memory.
+void prepare_to_serve();
+void return_free_memory();
+
 /// The folder that holds the running program.
 Path own_folder();
 /// A file with no name, gone when it is closed.

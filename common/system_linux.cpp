@@ -1,7 +1,9 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
@@ -53,6 +55,16 @@ void set_alarm(int alarm, Duration at) {
   const itimerspec when{.it_value = {.tv_sec = at / 1s, .tv_nsec = std::chrono::nanoseconds(at % 1s).count()}};
   if (timerfd_settime(alarm, TFD_TIMER_ABSTIME, &when, nullptr) != 0) fail_with_errno("cannot set a timer");
 }
+
+void prepare_to_serve() {
+  mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe): called before any thread starts
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 8192));
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+void return_free_memory() { malloc_trim(0); }
 
 Path own_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 

@@ -188,6 +188,11 @@ std::optional<std::string> closest(std::string_view word, const Strings& candida
   return best;
 }
 
+std::string did_you_mean(std::string_view word, const Strings& known) {
+  const auto guess = closest(word, known);
+  return guess ? cat(" Did you mean ", *guess, '?') : "";
+}
+
 std::string value_of(const Variables& variables, const std::string& name) {
   const auto found = variables.find(name);
   return found == variables.end() ? "" : found->second;

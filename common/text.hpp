@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <map>
@@ -26,6 +27,8 @@ std::string cat(const Parts&... parts) {
   (detail::append(out, parts), ...);
   return out;
 }
+
+inline bool holds(const Strings& items, std::string_view item) { return std::ranges::find(items, item) != items.end(); }
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
@@ -62,6 +65,8 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_decimal(std::string_view text);
 /// The candidate that `word` looks like a misspelling of.
 std::optional<std::string> closest(std::string_view word, const Strings& candidates);
+/// " Did you mean JOBS?", or nothing.
+std::string did_you_mean(std::string_view word, const Strings& known);
 /// The variable's value, or "" when it is not set.
 std::string value_of(const Variables& variables, const std::string& name);
 

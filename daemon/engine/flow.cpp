@@ -11,22 +11,6 @@ namespace {
 
 constexpr int most_faults = 3;
 
-/// The delivered tasks that this one starts from: its blockers, and those behind any that were finished earlier.
-Indexes foundations(const Turn& turn, std::size_t index) {
-  Indexes found;
-  std::set<std::size_t> seen;
-  for (auto open = turn.board.graph.blockers[index]; !open.empty();) {
-    const auto blocker = open.back();
-    open.pop_back();
-    if (!seen.insert(blocker).second) continue;
-    const auto& task = turn.task(blocker);
-    if (!task.spec.done && !task.merged) found.push_back(blocker);
-    if (was_finished(task)) std::ranges::copy(turn.board.graph.blockers[blocker], std::back_inserter(open));
-  }
-  std::ranges::sort(found);
-  return found;
-}
-
 void set_base(Turn& turn, std::size_t index, const std::string& commit) {
   auto& task = turn.edit(index);
   task.base = commit;
@@ -39,7 +23,7 @@ void set_base(Turn& turn, std::size_t index, const std::string& commit) {
 }
 
 void find_base(Turn& turn, std::size_t index) {
-  const auto under = foundations(turn, index);
+  const auto under = foundations(turn.state.tasks, turn.board.graph, index);
   if (under.empty()) {
     set_base(turn, index, turn.state.charter.repository.base);
   } else if (under.size() == 1 && !was_finished(turn.task(under[0]))) {
@@ -60,7 +44,7 @@ void deliver(Turn& turn, std::size_t index) {
   for (const auto& stage : stages_of(charter, task)) {
     if (const auto& doubt = fresh_evidence(charter, task, stage)->doubt; !doubt.empty()) task.doubts.push_back(doubt);
   }
-  for (const auto blocker : foundations(turn, index)) {
+  for (const auto blocker : foundations(turn.state.tasks, turn.board.graph, index)) {
     if (turn.task(blocker).state != TaskState::unproven) continue;
     task.doubts.push_back(cat("it builds on ", turn.task(blocker).spec.id, ", which is unproven"));
   }

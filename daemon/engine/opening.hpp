@@ -3,16 +3,10 @@
 #include <map>
 #include <vector>
 
+#include "model/precedent.hpp"
 #include "model/state.hpp"
 
 namespace afk {
-
-/// How a task with the same text fared in an earlier session of the project.
-struct Precedent {
-  std::string session;
-  std::string session_base;
-  Progress progress;
-};
 
 /// The state of a session that has not yet done anything. `tasks` need only their spec and fingerprint.
 ///

@@ -90,17 +90,10 @@ const Strings& setting_names() {
   return names;
 }
 
-Settings read_settings(const Variables& values, Strings& notices) {
+Settings read_settings(const Variables& values) {
   Settings settings;
   for (const auto& [key, target] : targets()) {
     if (const auto value = value_of(values, key); !trim(value).empty()) assign(settings, target, key, trim(value));
-  }
-  for (const auto& [key, value] : values) {
-    if (targets().contains(key) || std::ranges::count(settings.pass_env, key) > 0) continue;
-    const auto guess = closest(key, setting_names());
-    notices.push_back(
-        cat(".afk.env: ", key, " is not a setting, and is ignored. ",
-            guess ? cat("Did you mean ", *guess, '?') : "To hand it to agents and gates, name it in PASS_ENV."));
   }
   return settings;
 }

@@ -9,8 +9,8 @@ namespace afk {
 /// Every key that .afk.env may set.
 const Strings& setting_names();
 
-/// Refuses a value that its key cannot take. A key that is no setting gets a notice, unless PASS_ENV names it.
-Settings read_settings(const Variables& values, Strings& notices);
+/// Refuses a value that its key cannot take, and passes over keys that are no settings.
+Settings read_settings(const Variables& values);
 
 /// Refuses the slips that the shell would take for commands, before it runs them: `KEY = value`, `KEY=two words`.
 void check_settings_text(const std::string& file, std::string_view text);

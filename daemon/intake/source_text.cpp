@@ -9,7 +9,6 @@
 namespace afk {
 namespace {
 
-constexpr std::size_t largest_file = 16 * largest_brief;
 constexpr std::size_t most_lines = 2'000'000;
 
 /// RE2's own UTF-8 mode lets surrogates and overlong forms through, so this spells out RFC 3629.
@@ -30,7 +29,7 @@ std::size_t line_at(std::string_view text, std::size_t at) {
 }  // namespace
 
 std::string text_of(const SourceFile& file) {
-  if (file.bytes.size() > largest_file) {
+  if (file.bytes.size() > largest_source_file) {
     refuse(file.path, ":1: the file is over 16 MB, and a task's brief may have 1 MB. Split or shorten it.");
   }
   if (file.bytes.starts_with("\xFF\xFE") || file.bytes.starts_with("\xFE\xFF")) {

@@ -8,6 +8,7 @@
 namespace afk {
 
 constexpr std::size_t largest_brief = std::size_t{1} << 20U;
+constexpr std::size_t largest_source_file = 16 * largest_brief;
 
 struct SourceFile {
   /// As the user would type it: "tasks/03-cli.md".

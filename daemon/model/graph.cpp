@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <queue>
 #include <ranges>
+#include <set>
 #include <unordered_map>
 
 namespace afk {
@@ -37,6 +38,21 @@ Graph::Graph(const std::vector<Task>& tasks)
     chain[i] += weight(i);
     for (const auto blocker : blockers[i]) chain[blocker] = std::max(chain[blocker], chain[i]);
   }
+}
+
+Indexes foundations(const std::vector<Task>& tasks, const Graph& graph, std::size_t index) {
+  Indexes found;
+  std::set<std::size_t> seen;
+  for (auto open = graph.blockers[index]; !open.empty();) {
+    const auto blocker = open.back();
+    open.pop_back();
+    if (!seen.insert(blocker).second) continue;
+    const auto& task = tasks[blocker];
+    if (!task.spec.done && !task.merged) found.push_back(blocker);
+    if (was_finished(task)) std::ranges::copy(graph.blockers[blocker], std::back_inserter(open));
+  }
+  std::ranges::sort(found);
+  return found;
 }
 
 }  // namespace afk

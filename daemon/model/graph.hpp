@@ -24,6 +24,9 @@ struct Graph {
   std::vector<int> chain;
 };
 
+/// The tasks whose commits this one starts from: its blockers, and those behind any that were finished earlier.
+Indexes foundations(const std::vector<Task>& tasks, const Graph& graph, std::size_t index);
+
 /// Ticked in the list, or delivered by an earlier session.
 inline bool was_finished(const Task& task) { return task.spec.done || !task.delivered_by.empty(); }
 

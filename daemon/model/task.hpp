@@ -107,6 +107,9 @@ struct Progress {
   /// What an earlier session left unfinished, and the base that it stands on.
   std::optional<Work> saved_work;
   std::string saved_base;
+
+  [[nodiscard]] const Branch& branch() const { return branches.front(); }
+  [[nodiscard]] bool has_change() const { return work.files.count > 0; }
 };
 AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, doubts, branches, runs, attempts, faults,
            not_before, cost_usd, busy_with, delivered_by, merged, saved_work, saved_base)
@@ -119,8 +122,6 @@ struct Task : Progress {
   std::string fingerprint;
 
   [[nodiscard]] bool is_integration() const { return spec.id == integration_id; }
-  [[nodiscard]] const Branch& branch() const { return branches.front(); }
-  [[nodiscard]] bool has_change() const { return work.files.count > 0; }
 };
 
 }  // namespace afk

@@ -108,6 +108,8 @@ constexpr const char* log = "output.log";
 constexpr const char* prompt = "prompt.md";
 constexpr const char* result = "result.json";
 constexpr const char* lfs = "lfs";
+/// Only when its work could not be turned into commits.
+constexpr const char* worktree = "worktree";
 }  // namespace attempt_file
 
 }  // namespace afk

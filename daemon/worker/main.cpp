@@ -22,7 +22,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only ru
     if (!words.empty() || isatty(STDIN_FILENO) != 0) afk::refuse("this program is started by afkd. See afkctl --help.");
     afk::serve_one_job();
   });
-  if (served) return 0;
+  // Without the leak check of sanitized builds, which cannot trace a process that allows no tracing.
+  if (served) _exit(0);
   std::ignore = afk::write_all(STDERR_FILENO, cat("afk-worker: ", served.error().what(), '\n'));
   return static_cast<int>(served.error().code());
 }

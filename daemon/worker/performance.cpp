@@ -184,7 +184,7 @@ class Performance {
 
   /// Work that git could not take must not be scrubbed for the next job.
   void set_tree_aside() {
-    const auto kept = Path(job_.folder) / "worktree";
+    const auto kept = Path(job_.folder) / attempt_file::worktree;
     std::error_code problem;
     fs::remove(slot_.index(), problem);
     fs::remove(slot_.occupant(), problem);

@@ -1,0 +1,6 @@
+afk_library(app afk_builtin afk_engine afk_git afk_intake afk_launch afk_report afk_rpc afk_store)
+target_link_libraries(afk_app PRIVATE spdlog::spdlog PkgConfig::re2)
+add_executable(afkd main.cpp)
+target_link_libraries(afkd PRIVATE afk_app)
+# It is of no use without them.
+add_dependencies(afkd afk-worker afkctl)

@@ -1,0 +1,50 @@
+#include "app/commands/commands.hpp"
+#include "app/commands/lookup.hpp"
+#include "app/opening/prepare.hpp"
+#include "report/plan.hpp"
+#include "report/session_json.hpp"
+#include "report/session_text.hpp"
+
+namespace afk {
+namespace {
+
+void open_session(Daemon& daemon, const CallPtr& call, Prepared prepared) {
+  for (const auto& notice : prepared.state.charter.notices) call->notice(notice);
+  if (!call->flag("json")) call->print(printable(opening_text(prepared.state)));
+  auto& session = daemon.sessions.open(std::move(prepared.state), std::move(prepared.provisions));
+  if (!call->flag("detach")) return follow_to_the_end(session, call);
+  session.follow([call](const LiveSession& recorded, const std::vector<News>&) {
+    call->reply({.text = "It runs in the background. Look in with afkctl status; follow it with afkctl wait.\n",
+                 .data = call->flag("json") ? session_json(recorded.state()) : Json()});
+    return false;
+  });
+}
+
+}  // namespace
+
+void command::plan(Daemon& daemon, const CallPtr& call) {
+  daemon.loop.offload(
+      Lane::work,
+      [&daemon, request = Request(call->params()), as_json = call->flag("json")] {
+        const auto state = prepare_plan(request, daemon.places, daemon.store);
+        return std::pair(state.charter.notices,
+                         as_json ? Answer{.data = plan_json(state)} : Answer{.text = plan_text(state)});
+      },
+      then(call, [call](std::pair<Strings, Answer> planned) {
+        if (!planned.first.empty()) call->notice(join(planned.first, "\n"));
+        call->reply(std::move(planned.second));
+      }));
+}
+
+void command::run(Daemon& daemon, const CallPtr& call) {
+  if (call->flag("dry-run")) return plan(daemon, call);
+  Request request(call->params());
+  auto reservation = daemon.sessions.reserve(request.project);
+  daemon.loop.offload(
+      Lane::work, [&daemon, request = std::move(request)] { return prepare_run(request, daemon.places, daemon.store); },
+      then(call, [&daemon, call, reservation = std::move(reservation)](Prepared prepared) {
+        open_session(daemon, call, std::move(prepared));
+      }));
+}
+
+}  // namespace afk

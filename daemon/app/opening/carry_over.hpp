@@ -1,0 +1,14 @@
+#pragma once
+
+#include <map>
+
+#include "git/git.hpp"
+#include "store/store.hpp"
+
+namespace afk {
+
+/// By fingerprint, the earlier work that this session can stand on: it is in the vault, and its base is under ours.
+std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, Charter& charter,
+                                            const std::vector<Task>& tasks);
+
+}  // namespace afk

@@ -1,0 +1,22 @@
+#pragma once
+
+// From a request to a session's first state. Both block, and refuse before anything is spent.
+
+#include "app/opening/request.hpp"
+#include "launch/provisions.hpp"
+#include "store/store.hpp"
+
+namespace afk {
+
+/// Changes nothing, and needs neither settings nor a repository.
+State prepare_plan(const Request& request, const Places& places, Store& store);
+
+struct Prepared {
+  State state;
+  Provisions provisions;
+};
+
+/// Also stocks the vault and makes the session's folder.
+Prepared prepare_run(const Request& request, const Places& places, Store& store);
+
+}  // namespace afk

@@ -1,0 +1,126 @@
+#include "app/opening/project_settings.hpp"
+
+#include "agents/agent.hpp"
+#include "builtin/builtin.hpp"
+#include "common/error.hpp"
+#include "common/process.hpp"
+#include "common/redact.hpp"
+#include "engine/prompt.hpp"
+#include "intake/pipeline_file.hpp"
+#include "intake/settings.hpp"
+#include "launch/environment.hpp"
+
+namespace afk {
+namespace {
+
+constexpr std::size_t largest_file = std::size_t{1} << 20U;
+
+// The settings' names stop being exported first, so that only those which the file assigns come out: a MODEL or
+// SANDBOX that the caller has for another tool changes nothing.
+constexpr const char* sourcing = R"(
+__file=$1; shift; export -n "$@"; set -a --
+. "$__file" > /dev/null
+set +aeu; unset IFS
+for __name in $(compgen -e); do printf '%s=%s\0' "$__name" "${!__name}"; done; printf 'end\0'
+)";
+
+std::optional<std::string> read_project_file(const Path& path) {
+  if (!fs::exists(fs::symlink_status(path))) return std::nullopt;
+  if (!fs::is_regular_file(path)) refuse(path.string(), " is not a file.");
+  if (fs::file_size(path) > largest_file) refuse(path.string(), " is larger than 1 MB.");
+  return read_file(path);
+}
+
+Variables source(const Path& file, const std::string& bytes, const Variables& caller) {
+  const auto text = normalise_text(bytes);
+  check_settings_text(".afk.env", text);
+  const std::string name = text == bytes ? file.string() : "/dev/stdin";
+  Command command{.argv = {"bash", "--noprofile", "--norc", "-c", sourcing, "bash", name},
+                  .environment = caller,
+                  .folder = file.parent_path(),
+                  .input = text == bytes ? "" : text,
+                  .limit = 30s};
+  command.environment.erase("BASH_ENV");
+  std::ranges::copy(setting_names(), std::back_inserter(command.argv));
+  const auto output = run(command);
+  auto records = split(output.out, std::string_view("\0", 1));
+  const auto complaint = output.err.find(name + ": ");
+  if (complaint != std::string::npos || records.empty() || records.back() != "end") {
+    Redactor redactor;
+    redactor.add_from(caller);
+    const auto said =
+        redactor.clean(complaint == std::string::npos ? output.err : output.err.substr(complaint + name.size() + 2));
+    refuse(".afk.env: ", trim(said).empty() ? "it exits before its end." : one_line(first_line(said), 400));
+  }
+  records.pop_back();
+  Variables values;
+  for (const auto& record : records)
+    values.emplace(record.substr(0, record.find('=')), record.substr(record.find('=') + 1));
+  for (const auto& key : setting_names()) {
+    // `: "${KEY:=default}"` assigns nothing when the caller has a value.
+    if (caller.contains(key) && text.contains(cat("${", key, ":="))) values.emplace(key, caller.at(key));
+  }
+  for (const auto* own : {"_", "PWD", "OLDPWD", "SHLVL"}) values.erase(own);
+  return values;
+}
+
+void point_out_strays(const Variables& values, const Variables& caller, const std::string& text, Charter& charter) {
+  const auto for_the_agent = claude_code().access(values, {}, "").environment;
+  for (const auto& [key, value] : values) {
+    const bool is_assigned = !caller.contains(key) || caller.at(key) != value;
+    if (!is_assigned || holds(setting_names(), key) || is_passed_on(key, charter.settings) ||
+        for_the_agent.contains(key))
+      continue;
+    if (text.contains('$' + key) || text.contains(cat("${", key, '}'))) continue;
+    const auto guess = did_you_mean(key, setting_names());
+    charter.notices.push_back(cat(".afk.env: ", key, " is not a setting, and is ignored.",
+                                  guess.empty() ? " To hand it to agents and gates, name it in PASS_ENV." : guess));
+  }
+}
+
+/// `name` is a path under .afk/.
+std::optional<std::string> own_or_builtin(const Charter& charter, const std::string& name) {
+  if (const auto own = read_project_file(Path(charter.project) / ".afk" / name)) return normalise_text(*own);
+  const auto found = builtin_files().find(name);
+  return found == builtin_files().end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace
+
+Variables read_project_settings(const Request& request, Charter& charter) {
+  const auto file = request.project / ".afk.env";
+  const auto bytes = read_project_file(file);
+  const auto values = bytes ? source(file, *bytes, request.caller) : Variables{};
+  auto chosen = request.overrides;
+  chosen.insert(values.begin(), values.end());
+  charter.settings = read_settings(chosen);
+  point_out_strays(values, request.caller, bytes.value_or(""), charter);
+  auto caller = values;
+  caller.insert(request.caller.begin(), request.caller.end());
+  return caller;
+}
+
+void read_project_pipeline(Charter& charter) {
+  const auto& name = charter.settings.pipeline;
+  const auto file = cat("pipelines/", name, ".yaml");
+  const auto text = own_or_builtin(charter, file);
+  if (!text) {
+    Strings known;
+    for (const auto& builtin : builtin_files()) {
+      if (builtin.first.starts_with("pipelines/")) known.push_back(Path(builtin.first).stem());
+    }
+    refuse("there is no pipeline \"", one_line(name, 60), "\".", did_you_mean(name, known), " Use one of ",
+           join(known, ", "), ", or write .afk/", one_line(file), '.');
+  }
+  charter.pipeline = read_pipeline(name, ".afk/" + file, *text);
+  for (const auto& stage : charter.pipeline.stages) {
+    if (stage.prompt.empty()) continue;
+    const auto prompt_file = cat("prompts/", stage.prompt, ".md");
+    const auto prompt = own_or_builtin(charter, prompt_file);
+    if (!prompt) refuse("the stage ", stage.name, " needs the prompt .afk/", prompt_file, ", which does not exist.");
+    check_prompt(".afk/" + prompt_file, *prompt);
+    charter.prompts[stage.prompt] = *prompt;
+  }
+}
+
+}  // namespace afk

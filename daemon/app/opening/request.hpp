@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "common/file.hpp"
+#include "common/json.hpp"
+#include "common/text.hpp"
+#include "common/time.hpp"
+
+namespace afk {
+
+/// The root of the repository that holds the "path" parameter, or else that folder itself.
+Path project_of(const Json& params);
+
+/// The parameters of plan and run, checked.
+struct Request {
+  explicit Request(const Json& params);
+
+  Path project;
+  Path cwd;
+  std::string source;
+  Variables caller;
+  /// From --set and flags.
+  Variables overrides;
+  bool fresh = false;
+  Duration utc_offset{};
+  Duration budget = 8h;
+  std::optional<Time> until;
+};
+
+}  // namespace afk

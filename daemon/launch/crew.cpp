@@ -1,0 +1,145 @@
+#include "launch/crew.hpp"
+
+#include <fcntl.h>
+
+#include "common/codec.hpp"
+#include "common/process.hpp"
+#include "proto/message.hpp"
+#include "proto/transport.hpp"
+#include "worker/slot.hpp"
+
+namespace afk {
+namespace {
+
+// A worker that was killed is followed by one that saves what it left.
+constexpr int most_launches = 5;
+
+JobResult broken(std::string cause) { return {.seen = {.ending = Ending::broken, .detail = std::move(cause)}}; }
+
+JobResult read_reply(const std::string& line) {
+  const auto result = capture([&] {
+    const auto reply = parse_json(line).value_or(Json());
+    if (!reply.contains("result")) fail("afk-worker: ", text_at(member(reply, "error"), "message"));
+    return decode<JobResult>(reply["result"]);
+  });
+  return result ? *result : broken(result.error().what());
+}
+
+/// The job brings all else that it needs.
+Variables worker_environment() {
+  auto environment = own_environment();
+  std::erase_if(environment, [](const auto& variable) { return !variable.first.ends_with("SAN_OPTIONS"); });
+  return environment;
+}
+
+}  // namespace
+
+struct Crew::Hand {
+  Job job;
+  Done done;
+  /// When the session's time runs out, on the since_boot clock.
+  Duration deadline{};
+  int launches = 0;
+  bool interrupted = false;
+  std::unique_ptr<Stream> stream;
+  std::unique_ptr<Watch> process;
+  std::optional<JobResult> result;
+  /// The end of its output and its exit, in either order.
+  int signs_awaited = 0;
+};
+
+Crew::Crew(Loop& loop, Path slots) : loop_(loop), slots_(std::move(slots)) {
+  std::error_code none_yet;
+  for (const auto& slot : fs::directory_iterator(slots_, none_yet)) {
+    slots_made_ = std::max(slots_made_, parse_integer(slot.path().filename().string()).value_or(0));
+  }
+}
+
+Crew::~Crew() = default;
+
+void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
+  auto& hand = *(hands_[id] = std::make_unique<Hand>(Hand{std::move(job), std::move(done)}));
+  hand.deadline = since_boot() + hand.job.remaining;
+  if (const auto slot = capture([&] { return choose_slot(hand.job, fresh_worktree); })) {
+    hand.job.slot = *slot;
+    hand.job.environment["AFK_WORKTREE"] = Slot{*slot}.tree();
+    launch(id);
+  } else {
+    loop_.post([done = hand.done, result = broken(slot.error().what())] { done(result); });
+  }
+}
+
+std::string Crew::choose_slot(const Job& job, bool fresh_worktree) {
+  const auto record = Path(job.folder) / "slot";
+  if (auto earlier = read_file_if_any(record).value_or(""); !earlier.empty()) return earlier;
+  std::string slot;
+  if (fresh_worktree || free_slots_.empty()) {
+    fs::create_directories(slot = slots_ / std::to_string(++slots_made_));
+  } else {
+    slot = std::move(free_slots_.back());
+    free_slots_.pop_back();
+  }
+  write_file(record, slot);
+  return slot;
+}
+
+void Crew::launch(EffectId id) {
+  auto& hand = *hands_.at(id);
+  const auto started = capture([&] {
+    auto [ours, theirs] = make_stream_pair();
+    const auto pid = spawn({.argv = {own_folder() / "afk-worker"},
+                            .environment = worker_environment(),
+                            .descriptors = {theirs.get(), theirs.get(), -1}});
+    hand.stream = std::make_unique<Stream>(loop_, std::move(ours), Stream::Limits{});
+    hand.process = std::make_unique<Watch>(loop_, watch_process(pid), [this, id, pid](int) {
+      hands_.at(id)->process.reset();
+      reap(pid);
+      on_sign_of_exit(id);
+    });
+  });
+  if (!started) return loop_.post([done = hand.done, result = broken(started.error().what())] { done(result); });
+
+  ++hand.launches;
+  hand.signs_awaited = 2;
+  hand.job.remaining = hand.deadline - since_boot();
+  hand.stream->read({.on_line = [&hand](const std::string& line) { hand.result = read_reply(line); },
+                     .on_end = [this, id](bool) { on_sign_of_exit(id); }});
+  hand.stream->send(frame(make_request(1, "run", {{"version", version()}, {"job", encode(hand.job)}})));
+  if (hand.interrupted) interrupt(id);
+}
+
+void Crew::on_sign_of_exit(EffectId id) {
+  auto& hand = *hands_.at(id);
+  if (--hand.signs_awaited > 0) return;
+  hand.stream.reset();
+  if (!hand.result && hand.launches < most_launches) return launch(id);
+  std::exchange(hand.done, nullptr)(hand.result.value_or(broken("afk-worker keeps ending without a result")));
+}
+
+void Crew::interrupt(EffectId id) {
+  const auto found = hands_.find(id);
+  if (found == hands_.end()) return;
+  auto& hand = *found->second;
+  hand.interrupted = true;
+  if (hand.stream) hand.stream->send(frame(make_notification("interrupt", Json::object())));
+}
+
+void Crew::release(EffectId id) {
+  const auto hand = hands_.extract(id);
+  // A slot whose worker never answered may still hold work.
+  if (hand && hand.mapped()->result) free_slots_.push_back(hand.mapped()->job.slot);
+}
+
+void remove_slots(const Path& slots) {
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(slots, none)) {
+    const Slot slot{entry.path()};
+    const Path attempt = read_file_if_any(slot.occupant()).value_or("");
+    if (attempt.empty() || fs::exists(attempt / attempt_file::result)) continue;
+    fs::rename(slot.tree(), attempt / attempt_file::worktree);
+    fs::remove(slot.occupant());
+  }
+  remove_tree(slots);
+}
+
+}  // namespace afk

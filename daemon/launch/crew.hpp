@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "loop/stream.hpp"
+#include "worker/job.hpp"
+
+namespace afk {
+
+/// The workers of one session, and the worktrees that they take turns in.
+class Crew {
+ public:
+  using Done = std::function<void(JobResult)>;
+
+  Crew(Loop& loop, Path slots);
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  Crew(Crew&&) = delete;
+  Crew& operator=(Crew&&) = delete;
+  ~Crew();
+
+  /// Calls `done` once, later. A job that an earlier daemon started gets its old slot, and is adopted.
+  void start(EffectId id, Job job, bool fresh_worktree, Done done);
+  void interrupt(EffectId id);
+  /// Lets another job have the slot. Only for an attempt whose end is on record: until then it may be the only copy.
+  void release(EffectId id);
+
+ private:
+  struct Hand;
+
+  std::string choose_slot(const Job& job, bool fresh_worktree);
+  void launch(EffectId id);
+  void on_sign_of_exit(EffectId id);
+
+  Loop& loop_;
+  Path slots_;
+  std::int64_t slots_made_ = 0;
+  Strings free_slots_;
+  std::map<EffectId, std::unique_ptr<Hand>> hands_;
+};
+
+/// Blocks. A tree whose work no worker saved is moved to its attempt's folder instead.
+void remove_slots(const Path& slots);
+
+}  // namespace afk

@@ -1,0 +1,131 @@
+#include "launch/provisions.hpp"
+
+#include <re2/re2.h>
+
+#include <set>
+
+#include "common/error.hpp"
+#include "common/process.hpp"
+#include "launch/environment.hpp"
+#include "launch/sandbox_plan.hpp"
+#include "model/graph.hpp"
+
+namespace afk {
+namespace {
+
+AgentOptions options_of(const Settings& settings, const std::string& agent) {
+  return {.command = agent == command_agent ? settings.agent_cmd : "", .fallback_model = settings.fallback_model};
+}
+
+/// Only a command that starts with a plain word can be checked without running it.
+void require_first_word(const Charter& charter, const Variables& environment) {
+  static const RE2 plain_start(R"(^\s*([\w./+-]+)(?:\s|$))");
+  std::string word;
+  if (!RE2::PartialMatch(charter.settings.agent_cmd, plain_start, &word)) return;
+  if (find_program(word, value_of(environment, "PATH"))) return;
+  // The set-up may be what installs a program inside the worktree.
+  if (word.contains('/') && !word.starts_with('/') && !charter.settings.setup_cmd.empty()) return;
+  const auto found = run({.argv = {"bash", "-c", R"(command -v -- "$0")", word},
+                          .environment = environment,
+                          .folder = charter.repository.root});
+  if (found.status != 0)
+    refuse("AGENT_CMD starts with ", word, ", which was not found. ", shell_command().how_to_install);
+}
+
+/// The program that starts the agent, and the files that its command line names.
+std::vector<Path> files_needed(const Agent& agent, const AgentOptions& options, const Variables& caller) {
+  const auto name = agent.command_line(options).front();
+  const auto program = find_program(name, value_of(caller, "PATH"));
+  if (!program) refuse("the agent's program, ", name, ", is not on PATH. ", agent.how_to_install);
+  std::vector<Path> files{*program};
+  static const RE2 word(R"re("([^"]*)"|'([^']*)'|([^\s"';&|<>()=]+))re");
+  re2::StringPiece rest(options.command);
+  for (std::string a, b, c; RE2::FindAndConsume(&rest, word, &a, &b, &c);) {
+    const auto text = cat(a, b, c);
+    std::error_code unreadable;
+    if (const auto found = find_program(text, value_of(caller, "PATH"))) files.push_back(*found);
+    if (text.starts_with('/') && fs::is_regular_file(text, unreadable)) files.emplace_back(text);
+  }
+  return files;
+}
+
+std::set<std::string> agents_in_use(const Settings& settings, const std::vector<Task>& tasks) {
+  std::set<std::string> names;
+  for (const auto& task : tasks) {
+    if (was_finished(task) || task.is_integration()) continue;
+    const auto name = agent_for(settings, task.spec);
+    if (find_agent(name) == nullptr || (name == command_agent && settings.agent_cmd.empty())) {
+      refuse(task.spec.agent.empty() ? "AGENT" : task.spec.origin + ": Agent", " is \"", one_line(name, 40),
+             "\", which afkd does not know. Use claude, or run any other program with AGENT_CMD.");
+    }
+    names.insert(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places) {
+  const auto& settings = charter.settings;
+  Provisions provisions{caller, attempt_environment(caller, settings)};
+  std::vector<Path> files;
+  Strings billing;
+  for (const auto& name : agents_in_use(settings, tasks)) {
+    const auto& agent = *find_agent(name);
+    if (name == command_agent) require_first_word(charter, provisions.environment);
+    std::ranges::copy(files_needed(agent, options_of(settings, name), caller), std::back_inserter(files));
+    const auto home = agent.home(caller);
+    const auto login = home.login.empty() ? std::nullopt : read_file_if_any(Path(home.folder) / home.login);
+    auto access = agent.access(caller, settings.pass_env, login.value_or(""));
+    if (!access.billing.empty()) billing.push_back(cat(name, ": ", access.billing));
+    provisions.agents[name] = {home, std::move(access.environment)};
+  }
+  charter.billing = join(billing, "; ");
+  if (!find_program("afk-worker", own_folder().string())) {
+    refuse("afk-worker is missing from ", own_folder().string(), ". Install it beside afkd.");
+  }
+  if (settings.sandbox) provisions.sandbox = plan_sandbox({charter.repository, settings, caller, places, files});
+  return provisions;
+}
+
+Job make_job(const State& state, EffectId id, const Provisions& provisions, const Places& places, Time now) {
+  const auto& settings = state.charter.settings;
+  const auto& attempt = state.attempts.at(id);
+  const auto& task = state.tasks[attempt.task];
+  const auto& run = std::get<RunAttempt>(state.pending.at(id));
+  if (settings.sandbox && !provisions.sandbox) fail("the session's sandbox is not known");
+  Job job{.folder = places.attempt(state.charter.id, id),
+          .repository = state.charter.repository,
+          .commit = attempt.start_commit,
+          .branch = task.branch().name,
+          .commands = attempt.commands,
+          .setup_cmd = settings.setup_cmd,
+          .teardown_cmd = settings.teardown_cmd,
+          .setup_may_fail = attempt.kind == StageKind::agent && attempt.start_commit != task.base,
+          .seed = settings.seed_globs.empty() ? Path() : seed_folder(places, state.charter.id),
+          .environment = provisions.environment,
+          .sandbox = provisions.sandbox,
+          .timeout = run.timeout,
+          .idle_timeout = settings.idle_timeout,
+          .remaining = state.session.deadline - now};
+  job.environment["AFK_TASK"] = job.environment["AFK_TICKET"] = task.spec.id;
+  job.environment["AFK_STAGE"] = attempt.stage;
+  job.environment["AFK_ATTEMPT"] = std::to_string(attempt.number);
+  if (attempt.kind != StageKind::agent) return job;
+
+  const auto& agent = provisions.agents.at(attempt.agent);
+  auto options = options_of(settings, attempt.agent);
+  options.model = run.model;
+  options.effort = run.effort;
+  job.agent = {attempt.agent,
+               options,
+               agent.home,
+               agent.environment,
+               run.prompt,
+               cat(one_line(task.spec.title, 72), "\n\nLeft uncommitted by the agent's ", attempt.stage, " stage.\n")};
+  return job;
+}
+
+Path seed_folder(const Places& places, const std::string& session) { return places.session(session) / "seed"; }
+
+}  // namespace afk

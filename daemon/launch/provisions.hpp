@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "common/places.hpp"
+#include "model/state.hpp"
+#include "worker/job.hpp"
+
+namespace afk {
+
+struct AgentProvisions {
+  AgentHome home;
+  Variables environment;
+};
+AFK_FIELDS(AgentProvisions, home, environment)
+
+/// What a session's attempts need from the caller. It holds secrets, so it stays out of the record.
+struct Provisions {
+  /// The caller's whole environment, for git in their repository.
+  Variables caller;
+  /// The part of it that agents and gates get.
+  Variables environment;
+  std::map<std::string, AgentProvisions> agents;
+  std::optional<SandboxPlan> sandbox;
+};
+AFK_FIELDS(Provisions, caller, environment, agents, sandbox)
+
+/// Refuses an agent that is missing and a sandbox that cannot start. Fills in the charter's billing.
+Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places);
+
+/// The job that runs a pending RunAttempt, all but its slot.
+Job make_job(const State& state, EffectId id, const Provisions& provisions, const Places& places, Time now);
+
+Path seed_folder(const Places& places, const std::string& session);
+
+}  // namespace afk

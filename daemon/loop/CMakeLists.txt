@@ -1,0 +1,1 @@
+afk_library(loop afk_proto Threads::Threads)

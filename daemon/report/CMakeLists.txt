@@ -1,0 +1,1 @@
+afk_library(report afk_model)

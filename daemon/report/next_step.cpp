@@ -1,0 +1,62 @@
+#include "report/next_step.hpp"
+
+#include "report/words.hpp"
+
+namespace afk {
+namespace {
+
+std::string advice(std::string_view purpose, const std::string& command) {
+  return cat(purpose, ":\n  ", command, '\n');
+}
+
+std::string logs_command(const std::string& id) {
+  return cat("afkctl logs ", id.starts_with('-') ? "-- " : "", shell_quote(id));
+}
+
+std::string merge_advice(const State& state, const std::vector<const Task*>& tasks) {
+  const auto& integration = state.session.integration;
+  const auto& base = state.charter.repository;
+  const auto into = base.base_branch.empty() ? "" : cat(" into ", base.base_branch);
+  if (integration.verdict == Verdict::green || integration.verdict == Verdict::partial) {
+    const auto& branch = state.integration_task()->branch();
+    if (branch.exported.empty() || branch.exported == base.base) return "";
+    const auto is_doubted = [&](const Task* task) {
+      return task->state == TaskState::unproven && holds(integration.coverage.included, task->spec.id);
+    };
+    return advice(std::ranges::any_of(tasks, is_doubted) ? cat("Once you have settled the doubts above, merge", into)
+                                                         : cat("Merge the verified branch", into),
+                  "git merge " + branch.name);
+  }
+  const auto first = std::ranges::find_if(tasks, [](const Task* task) {
+    return is_delivered(task->state) && !task->merged && !task->branch().exported.empty();
+  });
+  if (first == tasks.end() || integration.verdict == Verdict::red) return "";
+  return advice("The branches were not gated together, so take them one at a time",
+                "git merge " + (*first)->branch().name);
+}
+
+}  // namespace
+
+std::string next_step(const State& state) {
+  if (state.session.status == SessionStatus::active) return advice("Follow it to its end", "afkctl wait");
+  const auto tasks = listed_tasks(state);
+  const auto run_again = "afkctl run " + shell_quote(state.charter.source);
+  const auto first_in = [&](TaskState wanted) { return std::ranges::find(tasks, wanted, &Task::state); };
+
+  std::string text;
+  if (const auto failed = first_in(TaskState::failed); failed != tasks.end()) {
+    text += advice(cat("See why ", (*failed)->spec.id, " failed"), logs_command((*failed)->spec.id));
+  }
+  if (state.session.integration.verdict == Verdict::red) {
+    text += advice("See why the branches fail together", logs_command(cat(integration_id)));
+  }
+  if (!state.session.export_problem.empty()) {
+    text += advice("Once the repository can be written to, get the branches", run_again);
+  } else if (state.session.status != SessionStatus::completed) {
+    text += advice("Carry on from where it ended", run_again);
+  }
+  text += merge_advice(state, tasks);
+  return text.empty() ? advice("Nothing is left to merge. Add to the list, then", run_again) : text;
+}
+
+}  // namespace afk

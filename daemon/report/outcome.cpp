@@ -1,0 +1,26 @@
+#include "report/outcome.hpp"
+
+#include "report/words.hpp"
+
+namespace afk {
+
+Exited exit_of(const State& state) {
+  const auto& session = state.session;
+  if (session.status == SessionStatus::expired) return {Exit::budget_spent, session.stop_reason};
+  if (session.status == SessionStatus::stopped) return {Exit::stopped, cat("Session stopped: ", session.stop_reason)};
+  if (!session.export_problem.empty()) {
+    return {Exit::needs_person, cat("Branches could not be written to your repository: ", session.export_problem)};
+  }
+  Strings troubled;
+  for (const auto* task : listed_tasks(state)) {
+    if (task->state == TaskState::proven || task->state == TaskState::unchanged) continue;
+    troubled.push_back(cat(task->spec.id, ' ', name_of(task->state)));
+  }
+  if (const auto verdict = session.integration.verdict; verdict == Verdict::red || verdict == Verdict::partial) {
+    troubled.push_back(cat("integration ", name_of(verdict)));
+  }
+  if (troubled.empty()) return {};
+  return {Exit::needs_person, cat("Needs you: ", list_some(troubled))};
+}
+
+}  // namespace afk

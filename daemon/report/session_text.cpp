@@ -1,0 +1,105 @@
+#include "report/session_text.hpp"
+
+#include <ranges>
+
+#include "report/next_step.hpp"
+#include "report/plan.hpp"
+#include "report/words.hpp"
+
+namespace afk {
+namespace {
+
+constexpr std::size_t state_width = 10;
+constexpr std::size_t excerpt_lines = 12;
+
+std::string ends_at(const State& state) {
+  return format_time(state.session.deadline, "%a %H:%M", state.charter.utc_offset);
+}
+
+std::string headline(const State& state, Time now) {
+  const auto& session = state.session;
+  auto text = cat("Session ", state.charter.id, ": ");
+  if (session.status != SessionStatus::active) {
+    text += cat(name_of(session.status), " after ", format_duration(session.updated - state.charter.created));
+  } else if (session.ending) {
+    text += "ending";
+  } else {
+    text += cat("active, ", format_duration(session.deadline - now), " left (until ", ends_at(state), ')');
+  }
+  if (session.ending && session.ending != SessionStatus::completed)
+    text += cat(" (", one_line(session.stop_reason), ')');
+  text += cat("\nTasks: ", tally(state), '\n');
+  if (session.cost_usd > 0) text += cat("Cost: ", dollars(session.cost_usd), ", ", session.tokens, " tokens\n");
+  if (!session.export_problem.empty()) {
+    text += cat("Branches could not be written: ", session.export_problem, "\nThe work is safe in ",
+                state.charter.repository.vault, '\n');
+  }
+  return text;
+}
+
+std::string task_heading(const Task& task, std::size_t width) {
+  return cat(padded(task.spec.id, width), "  ", padded(cat(name_of(task.state)), state_width), "  ",
+             one_line(task.spec.title, 70));
+}
+
+std::string facts(const Task& task) {
+  Strings parts;
+  for (const auto& branch : task.branches) {
+    if (!branch.exported.empty()) parts.push_back(branch.name);
+  }
+  if (task.has_change()) parts.push_back(cat(count_of(task.work.files.count, "file"), " changed"));
+  if (task.attempts > 1) parts.push_back(cat(task.attempts, " attempts"));
+  if (task.cost_usd > 0) parts.push_back(dollars(task.cost_usd));
+  return join(parts, ", ");
+}
+
+/// The end of what the task's last failure printed.
+std::string last_complaint(const State& state, const Task& task) {
+  const auto newest_first = std::views::reverse(task.evidence);
+  const auto failure = std::ranges::find(newest_first, false, &Evidence::passed);
+  if (task.state != TaskState::failed || failure == newest_first.end()) return "";
+  const auto& seen = state.attempts.at(failure->attempt).seen;
+  const auto lines = lines_of(trim(seen.excerpt.empty() ? seen.final_message : seen.excerpt));
+  std::string text;
+  for (const auto line : lines | std::views::drop(lines.size() - std::min(lines.size(), excerpt_lines))) {
+    text += cat("| ", shorten(line, 160), '\n');
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string status_text(const State& state, Time now) {
+  auto text = headline(state, now) + '\n';
+  const auto width = id_width(state);
+  for (const auto* task : listed_tasks(state)) {
+    const auto attempt = state.attempts.find(task->busy_with.value_or(0));
+    text +=
+        cat(task_heading(*task, width), ": ", one_line(task->reason, 300),
+            attempt == state.attempts.end() ? "" : cat(", for ", format_duration(now - attempt->second.started)), '\n');
+  }
+  return cat(text, "\nIntegration: ", describe_integration(state), '\n');
+}
+
+std::string report_text(const State& state, Time now) {
+  auto text = cat(headline(state, now), "Base: ", describe_base(state.charter.repository), "\n\n");
+  const auto width = id_width(state);
+  for (const auto* task : listed_tasks(state)) {
+    text += cat(task_heading(*task, width), '\n', indent(one_line(task->reason, 1000), width + 2),
+                indent(facts(*task), width + 2), indent(last_complaint(state, *task), width + 2));
+  }
+  text += cat("\nIntegration: ", describe_integration(state), '\n');
+  if (const auto* integration = state.integration_task()) {
+    text += indent(facts(*integration), 2) + indent(last_complaint(state, *integration), 2);
+  }
+  return cat(text, '\n', next_step(state));
+}
+
+std::string opening_text(const State& state) {
+  const auto& charter = state.charter;
+  return cat("Session ", charter.id, ": ", count_of(listed_tasks(state).size(), "task"), " from ", charter.source,
+             ", for at most ", format_duration(state.session.deadline - charter.created), " (until ", ends_at(state),
+             ")\n", terms_text(charter), '\n');
+}
+
+}  // namespace afk

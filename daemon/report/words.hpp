@@ -1,0 +1,23 @@
+#pragma once
+
+// Phrases that several views share.
+
+#include "model/state.hpp"
+
+namespace afk {
+
+/// The tasks that a session answers for: not the integration, nor those that the list marks as done.
+std::vector<const Task*> listed_tasks(const State& state);
+/// "4 proven, 1 failed".
+std::string tally(const State& state);
+/// "main at 3f2a1b9c0".
+std::string describe_base(const Repository& repository);
+/// "green for 3 tasks (01, 02, 03)", with who was left out, or why there is no verdict.
+std::string describe_integration(const State& state);
+std::string dollars(double amount);
+/// Each line of `text` after `margin` spaces.
+std::string indent(std::string_view text, std::size_t margin);
+std::string padded(std::string text, std::size_t width);
+std::size_t id_width(const State& state);
+
+}  // namespace afk

@@ -1,0 +1,1 @@
+afk_library(rpc afk_loop)

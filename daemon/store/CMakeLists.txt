@@ -1,0 +1,2 @@
+afk_library(store afk_model)
+target_link_libraries(afk_store PRIVATE SQLite::SQLite3)

@@ -1,0 +1,41 @@
+#include "store/schema.hpp"
+
+#include "common/error.hpp"
+
+namespace afk {
+
+const Strings& migrations() {
+  // Bodies are JSON. What is frozen sits apart from what changes, so that a step never rewrites a long brief.
+  static const Strings steps{R"(
+    CREATE TABLE charters (session TEXT NOT NULL UNIQUE, project TEXT NOT NULL, body TEXT NOT NULL);
+    CREATE INDEX charters_by_project ON charters (project);
+    CREATE TABLE sessions (session TEXT PRIMARY KEY, status TEXT NOT NULL, body TEXT NOT NULL);
+    CREATE TABLE briefs (
+      session TEXT NOT NULL, key INTEGER NOT NULL, fingerprint TEXT NOT NULL, body TEXT NOT NULL,
+      PRIMARY KEY (session, key));
+    CREATE INDEX briefs_by_fingerprint ON briefs (fingerprint);
+    CREATE TABLE tasks (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
+    CREATE TABLE attempts (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
+    CREATE TABLE effects (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
+  )"};
+  return steps;
+}
+
+void migrate(Database& database, const Path& path, const Strings& steps) {
+  const auto found = static_cast<std::size_t>(parse_integer(database.query("PRAGMA user_version")[0][0]).value_or(0));
+  if (found > steps.size()) {
+    fail(path.string(), " was written by a newer afkd (format ", found, "; this one reads up to ", steps.size(),
+         ") and was left as it is. Upgrade afkd.");
+  }
+  if (found == 0 && !database.query("SELECT 1 FROM sqlite_master").empty()) {
+    fail(path.string(), " is not afkd's record, and was left as it is. Move it away, or set AFKD_HOME.");
+  }
+  database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  if (found == steps.size()) return;
+  database.transact([&] {
+    for (auto version = found; version < steps.size(); ++version) database.execute(steps[version]);
+    database.execute(cat("PRAGMA user_version = ", steps.size()));
+  });
+}
+
+}  // namespace afk

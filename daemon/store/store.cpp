@@ -1,0 +1,84 @@
+#include "store/store.hpp"
+
+#include "common/codec.hpp"
+#include "store/schema.hpp"
+
+namespace afk {
+namespace {
+
+Strings first_column(std::vector<Strings> rows) {
+  Strings column;
+  column.reserve(rows.size());
+  for (auto& row : rows) column.push_back(std::move(row[0]));
+  return column;
+}
+
+template <class Body>
+std::map<EffectId, Body> keyed(Database& database, std::string_view table, const std::string& session) {
+  std::map<EffectId, Body> bodies;
+  for (const auto& row : database.query(cat("SELECT key, body FROM ", table, " WHERE session = ?"), {session})) {
+    bodies.emplace(parse_integer(row[0]).value_or(0), from_text<Body>(row[1]));
+  }
+  return bodies;
+}
+
+}  // namespace
+
+Store::Store(const Path& path) : database_(path) { migrate(database_, path); }
+
+void Store::apply(const Writes& writes) {
+  const std::scoped_lock lock(turn_);
+  database_.transact([&] {
+    for (const auto& write : writes) {
+      std::vector<Database::Value> values;
+      values.reserve(write.values.size());
+      for (const auto& value : write.values) {
+        values.push_back(std::visit([](const auto& held) { return Database::Value(held); }, value));
+      }
+      database_.query(write.sql, values);
+    }
+  });
+}
+
+State Store::load(const std::string& session) {
+  const std::scoped_lock lock(turn_);
+  const auto head = database_.query(
+      "SELECT charters.body, sessions.body FROM charters JOIN sessions USING (session) WHERE session = ?", {session});
+  if (head.empty()) fail("the record has no session ", session);
+  State state{.charter = from_text<Charter>(head[0][0]),
+              .session = from_text<Session>(head[0][1]),
+              .attempts = keyed<Attempt>(database_, "attempts", session),
+              .pending = keyed<Effect>(database_, "effects", session)};
+  for (const auto& row : database_.query("SELECT tasks.body, briefs.body, fingerprint FROM briefs JOIN tasks "
+                                         "USING (session, key) WHERE session = ? ORDER BY key",
+                                         {session})) {
+    state.tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
+  }
+  return state;
+}
+
+Strings Store::active_sessions() {
+  const std::scoped_lock lock(turn_);
+  return first_column(database_.query("SELECT session FROM sessions WHERE status = 'active'"));
+}
+
+Strings Store::sessions_of(const std::string& project) {
+  const std::scoped_lock lock(turn_);
+  return first_column(database_.query("SELECT session FROM charters WHERE project = ? ORDER BY rowid DESC", {project}));
+}
+
+std::vector<Precedent> Store::precedents(const std::string& project, const std::string& fingerprint) {
+  const std::scoped_lock lock(turn_);
+  std::vector<Precedent> found;
+  for (const auto& row :
+       database_.query("SELECT session, json_extract(charters.body, '$.repository.base'), tasks.body FROM briefs "
+                       "CROSS JOIN charters USING (session) JOIN tasks USING (session, key) "
+                       "WHERE fingerprint = ? AND project = ? ORDER BY charters.rowid DESC",
+                       {fingerprint, project})) {
+    auto progress = from_text<Progress>(row[2]);
+    if (!progress.work.commit.empty()) found.push_back({row[0], row[1], std::move(progress)});
+  }
+  return found;
+}
+
+}  // namespace afk

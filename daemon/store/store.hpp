@@ -1,0 +1,31 @@
+#pragma once
+
+#include <mutex>
+
+#include "model/precedent.hpp"
+#include "store/database.hpp"
+#include "store/writes.hpp"
+
+namespace afk {
+
+/// The record of every session. It blocks, and any thread may call it.
+class Store {
+ public:
+  explicit Store(const Path& path);
+
+  /// In one durable transaction.
+  void apply(const Writes& writes);
+
+  State load(const std::string& session);
+  Strings active_sessions();
+  /// Newest first.
+  Strings sessions_of(const std::string& project);
+  /// The project's earlier tasks with this fingerprint that left work, newest first.
+  std::vector<Precedent> precedents(const std::string& project, const std::string& fingerprint);
+
+ private:
+  std::mutex turn_;
+  Database database_;
+};
+
+}  // namespace afk

@@ -1,0 +1,42 @@
+#include "store/writes.hpp"
+
+#include "common/codec.hpp"
+
+namespace afk {
+namespace {
+
+template <class Body>
+Write put(std::string_view table, const State& state, std::integral auto key, const Body& body) {
+  return {cat("REPLACE INTO ", table, " VALUES (?, ?, ?)"),
+          {state.charter.id, static_cast<std::int64_t>(key), to_text(body)}};
+}
+
+}  // namespace
+
+Writes writes_for_new(const State& state) {
+  const auto& charter = state.charter;
+  Changes everything;
+  for (std::size_t index = 0; index < state.tasks.size(); ++index) everything.tasks.insert(index);
+  auto writes = writes_for(state, everything);
+  writes.push_back({"INSERT INTO charters VALUES (?, ?, ?)", {charter.id, charter.project, to_text(charter)}});
+  for (std::int64_t index = 0; const auto& task : state.tasks) {
+    writes.push_back(
+        {"INSERT INTO briefs VALUES (?, ?, ?, ?)", {charter.id, index++, task.fingerprint, to_text(task.spec)}});
+  }
+  return writes;
+}
+
+Writes writes_for(const State& state, const Changes& changes) {
+  const auto& id = state.charter.id;
+  Writes writes{
+      {"REPLACE INTO sessions VALUES (?, ?, ?)", {id, cat(name_of(state.session.status)), to_text(state.session)}}};
+  for (const auto index : changes.tasks) writes.push_back(put<Progress>("tasks", state, index, state.tasks[index]));
+  for (const auto key : changes.attempts) writes.push_back(put("attempts", state, key, state.attempts.at(key)));
+  for (const auto key : changes.effects_started) writes.push_back(put("effects", state, key, state.pending.at(key)));
+  for (const auto key : changes.effects_answered) {
+    writes.push_back({"DELETE FROM effects WHERE session = ? AND key = ?", {id, key}});
+  }
+  return writes;
+}
+
+}  // namespace afk

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/state.hpp"
+
+namespace afk {
+
+/// A statement with its values. It refers to nothing, so the state may move on while another thread applies it.
+struct Write {
+  std::string sql;
+  std::vector<std::variant<std::int64_t, std::string>> values;
+};
+using Writes = std::vector<Write>;
+
+/// Stores a session that the record does not have yet.
+Writes writes_for_new(const State& state);
+Writes writes_for(const State& state, const Changes& changes);
+
+}  // namespace afk

@@ -1,0 +1,98 @@
+#include "support/world.hpp"
+
+namespace afk {
+namespace {
+
+class Settings : public World {
+ protected:
+  Settings() { task("a"); }
+
+  void expect_refusal(const Output& output, const std::string& words) const {
+    EXPECT_EQ(output.status, 2) << words;
+    EXPECT_THAT(cat(first_line(output.err)), HasSubstr(words));
+    EXPECT_THAT(launches(), IsEmpty());
+    EXPECT_EQ(ctl({"status"}).status, 43);
+  }
+
+  [[nodiscard]] Output plan_with(const std::string& text, Strings options = {}) const {
+    write_file(repo / ".afk.env", text);
+    options.insert(options.begin(), {"plan", tasks});
+    return ctl(options);
+  }
+};
+
+TEST_F(Settings, BadArgumentsAreRefusedBeforeAnythingStarts) {
+  expect_refusal(try_run({"--fro", "2h"}), "unknown option --fro. Did you mean --for?");
+  expect_refusal(try_run({"--for", "8"}), "needs a unit");
+  expect_refusal(try_run({"--for", "1h", "--until", "07:00"}), "Give one");
+  expect_refusal(try_run({"--until", "25:00"}), "time of day");
+  expect_refusal(try_run({"-j", "0"}), "JOBS is \"0\"");
+  expect_refusal(try_run({"--set", "TIMOUT=1h"}), "Did you mean TIMEOUT?");
+  expect_refusal(try_run({"--pipeline", "quik"}), "Did you mean quick?");
+  expect_refusal(try_run({"--set", "BASE_BRANCH=nowhere"}), "no such branch");
+  expect_refusal(try_run({"--set", "SANDBOX_WRITABLE=/no/such/folder"}), "does not exist");
+  expect_refusal(ctl({"run", "no-tasks/"}), "\"no-tasks/\" does not exist");
+  expect_refusal(ctl({"run", tasks, "--path", home, "--set", "VERIFY_CMD=true"}), "not in a git repository");
+}
+
+TEST_F(Settings, AMissingGateOrAgentIsRefusedWithTheWayOut) {
+  expect_refusal(try_run({"--set", "AGENT_CMD=no-such-agent --go"}), "no-such-agent, which was not found");
+  expect_refusal(try_run({"--set", "AGENT_CMD=", "--set", "AGENT=hal"}), "AGENT is \"hal\"");
+  const auto only_basics = root / "basics";
+  sh(cat("mkdir ", only_basics.string(), "; ln -s $(which git bash bwrap) ", only_basics.string()));
+  env["PATH"] = only_basics;
+  expect_refusal(try_run({"--set", "AGENT_CMD="}), "npm install -g @anthropic-ai/claude-code");
+  settings = {{"VERIFY_COMMAND", "make test"}};
+  expect_refusal(try_run(), "VERIFY_CMD is not set");
+  EXPECT_THAT(try_run().err, HasSubstr("VERIFY_COMMAND is not a setting, and is ignored. Did you mean VERIFY_CMD?"));
+}
+
+TEST_F(Settings, FlagsBeatTheEnvironmentWhichBeatsADefault) {
+  const std::string text = "VERIFY_CMD=\"${VERIFY_CMD:-from file}\"\n: \"${JOBS:=2}\"\n";
+  EXPECT_THAT(plan_with(text).out, AllOf(HasSubstr("from file"), HasSubstr("2 at a time")));
+  env["VERIFY_CMD"] = "from caller";
+  env["JOBS"] = "3";
+  EXPECT_THAT(plan_with(text).out, AllOf(HasSubstr("from caller"), HasSubstr("3 at a time")));
+  EXPECT_THAT(plan_with(text, {"--set", "VERIFY_CMD=from flag", "-j4"}).out,
+              AllOf(HasSubstr("from flag"), HasSubstr("4 at a time")));
+}
+
+TEST_F(Settings, AVariableMeantForAnotherToolChangesNothing) {
+  env["SANDBOX"] = "0";
+  env["MODEL"] = "theirs";
+  EXPECT_THAT(plan_with("VERIFY_CMD=true\n").out, HasSubstr("claude, 1 at a time, sandboxed"));
+}
+
+TEST_F(Settings, AFileSavedOnWindowsMeansTheSame) {
+  const auto clean = plan_with("# Ours\nexport VERIFY_CMD='make test'\nrunner=x\nJOBS=2 # $runner\n");
+  EXPECT_EQ(clean.err, "");
+  EXPECT_EQ(plan_with("\xEF\xBB\xBF# Ours\r\nexport VERIFY_CMD='make test'\r\nJOBS=2").out, clean.out);
+}
+
+TEST_F(Settings, ASlipInTheFileIsNamedWithItsLine) {
+  expect_refusal(plan_with("JOBS=2\nVERIFY_CMD=make test\n"), ".afk.env:2: a value with spaces needs quotes");
+  expect_refusal(plan_with("VERIFY_CMD = 'make'\n"), ".afk.env:1: the file is shell");
+  expect_refusal(plan_with("JOBS=2\nVERIFY_CMD='make\n"), ".afk.env: line 2");
+  expect_refusal(plan_with("exit 0\n"), "exits before its end");
+}
+
+TEST_F(Settings, UntilIsReadInTheCallersTimeZone) {
+  ctl({"status"});
+  env["TZ"] = "EAST-5:30";
+  EXPECT_THAT(text_at(run({"--until", "7am"}).json["session"], "expiresAt"), EndsWith("T01:30:00.000Z"));
+}
+
+TEST_F(Settings, PlanShowsWavesBasesAndGatesAndWorksAnywhere) {
+  task("b", "", "Blocked by: a\nVerify: `make b`");
+  task("c", "", "Status: done");
+  EXPECT_THAT(plan_with("VERIFY_CMD='make test'").out,
+              AllOf(HasSubstr("main at "), HasSubstr("make test"),
+                    HasSubstr("Wave 2\n  b  Task b  (from a; also gated by `make b`)")));
+  const auto elsewhere = report({"run", "-n", tasks, "--path", home});
+  EXPECT_EQ(elsewhere.task("b")["wave"], 2);
+  EXPECT_EQ(elsewhere.task("c")["done"], true);
+  EXPECT_FALSE(fs::exists(state / "vaults"));
+}
+
+}  // namespace
+}  // namespace afk

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/engine.hpp"
+#include "model/precedent.hpp"
+#include "support/scratch.hpp"
+
+namespace afk {
+
+struct Spec : TaskSpec {
+  Spec& after(Strings ids) {
+    blocked_by = std::move(ids);
+    return *this;
+  }
+  Spec& verified_by(std::string command) {
+    verify = std::move(command);
+    return *this;
+  }
+  Spec& ticked() {
+    done = true;
+    return *this;
+  }
+};
+
+Spec task(const std::string& id);
+inline void PrintTo(TaskState state, std::ostream* out) { *out << name_of(state); }  // NOLINT(*-naming)
+
+/// An engine, a clock that moves only when told to, and a make-believe git. Agents and gates end when the test says so.
+///
+/// A commit's name lists the edits that it holds, such as "base+parser1+cli1", and is also its tree.
+class Night : public Test {
+ protected:
+  Night();
+
+  void start(const std::vector<Spec>& specs);
+  void feed(const Event& event);
+  void pass(Duration time);
+  /// As a new daemon would, from a copy of the state.
+  void restart();
+
+  void agent_commits(const std::string& id, const std::string& message = "Done.");
+  void agent_says(const std::string& id, const std::string& message);
+  void agent_ends(const std::string& id, Observation seen, bool with_a_change = false);
+  void gate_passes(const std::string& id);
+  void gate_fails(const std::string& id, const std::string& output = "error");
+  void delivers(const std::string& id);
+
+  [[nodiscard]] const State& state() const { return engine_->state(); }
+  [[nodiscard]] const Task& the(const std::string& id) const;
+  [[nodiscard]] TaskState state(const std::string& id) const { return the(id).state; }
+  [[nodiscard]] const Attempt& attempt(const std::string& id) const;
+  [[nodiscard]] std::string prompt(const std::string& id) const;
+  /// "parser:implement cli:gate", in the order in which they started.
+  [[nodiscard]] std::string running() const;
+
+  Charter charter;
+  Settings& settings = charter.settings;
+  Duration budget = 8h;
+  Time now{1'800'000'000s};
+  std::map<std::string, Precedent> precedents;
+  /// Tasks whose commits do not merge with the others'.
+  Strings conflicting;
+  std::optional<std::string> export_failure;
+  std::vector<EffectId> interrupted;
+
+ private:
+  Combination combine(const Combine& effect);
+
+  std::optional<Engine> engine_;
+  std::map<std::string, int> edits_;
+};
+
+}  // namespace afk

@@ -1,0 +1,69 @@
+#include "night.hpp"
+
+namespace afk {
+namespace {
+
+using Scheduling = Night;
+
+TEST_F(Scheduling, TheLongestChainStartsFirst) {
+  start({task("logo"), task("lexer"), task("parser").after({"lexer"})});
+  EXPECT_EQ(running(), "lexer:implement");
+}
+
+TEST_F(Scheduling, AGateHoldsNoSlot) {
+  start({task("a"), task("b")});
+  agent_commits("a");
+  EXPECT_EQ(running(), "b:implement a:gate");
+}
+
+TEST_F(Scheduling, GatesTakeTurnsUnlessTheLockIsOff) {
+  settings.jobs = 2;
+  for (const bool lock : {true, false}) {
+    settings.verify_lock = lock;
+    start({task("a"), task("b")});
+    agent_commits("a");
+    agent_commits("b");
+    EXPECT_EQ(running(), lock ? "a:gate" : "a:gate b:gate");
+  }
+}
+
+TEST_F(Scheduling, ATaskStartsAsSoonAsItsOwnBlockersAreDelivered) {
+  settings.jobs = 3;
+  start({task("slow"), task("a"), task("b"), task("both").after({"a", "b"})});
+  agent_commits("a", "I added a parse() function.");
+  gate_passes("a");
+  EXPECT_EQ(state("both"), TaskState::pending);
+  delivers("b");
+  EXPECT_EQ(running(), "slow:implement both:implement");
+  EXPECT_EQ(attempt("both").start_commit, "base+a1+b1");
+  EXPECT_THAT(prompt("both"),
+              AllOf(HasSubstr("Build the both."), HasSubstr("make test"), HasSubstr("I added a parse() function.")));
+}
+
+TEST_F(Scheduling, AFailureBlocksItsDependantsAndNothingElse) {
+  settings.max_attempts = 1;
+  start({task("a"), task("b").after({"a"}), task("c").after({"b"}), task("other")});
+  agent_commits("a");
+  gate_fails("a");
+  EXPECT_EQ(state("a"), TaskState::failed);
+  EXPECT_EQ(the("c").reason, "it needs b, and through it a, which failed");
+  EXPECT_EQ(running(), "other:implement");
+}
+
+TEST_F(Scheduling, ATickedTaskPassesItsBlockersOn) {
+  settings.jobs = 2;
+  start({task("a"), task("b").after({"a"}).ticked(), task("c").after({"b"})});
+  EXPECT_EQ(running(), "a:implement");
+  delivers("a");
+  EXPECT_EQ(attempt("c").start_commit, "base+a1");
+}
+
+TEST_F(Scheduling, IdsThatMakeTheSameBranchNameStayApart) {
+  start({task("a b"), task("A-b"), task("integration"), task("..")});
+  std::set<std::string> names;
+  for (const auto& task : state().tasks) names.insert(lower(task.branch().name));
+  EXPECT_THAT(names, AllOf(SizeIs(5), Each(MatchesRegex("afk/night/[a-z-]+(\\.2)?"))));
+}
+
+}  // namespace
+}  // namespace afk

@@ -1,0 +1,84 @@
+#include "store/store.hpp"
+
+#include "common/codec.hpp"
+#include "store/schema.hpp"
+#include "support/scratch.hpp"
+
+namespace afk {
+namespace {
+
+class Record : public Test {
+ protected:
+  static State sample(const std::string& id, const std::string& project) {
+    State state{.charter = {.id = id, .project = project, .repository = {.base = "base of " + id}}};
+    auto& task = state.tasks.emplace_back();
+    task.spec = {.id = "01", .brief = std::string("café \0 'quoted'", 16), .timeout = 90s};
+    task.fingerprint = "print";
+    task.work.commit = "work";
+    return state;
+  }
+
+  Scratch scratch;
+  Path file = scratch / "afkd.db";
+};
+
+TEST_F(Record, GivesBackWhatWasStoredAfterReopening) {
+  auto state = sample("one", "/project");
+  Store(file).apply(writes_for_new(state));
+  state.tasks[0].state = TaskState::running;
+  state.attempts[1] = {.id = 1, .stage = "implement"};
+  state.pending[1] = RunAttempt{.prompt = "Do it"};
+  state.pending[2] = Combine{};
+  Store(file).apply(
+      writes_for(state, {.tasks = {0}, .attempts = {1}, .effects_started = {1, 2}, .effects_answered = {2}}));
+
+  const auto loaded = Store(file).load("one");
+  EXPECT_EQ(to_text(loaded.charter), to_text(state.charter));
+  EXPECT_EQ(to_text(loaded.tasks.at(0).spec), to_text(state.tasks[0].spec));
+  EXPECT_EQ(loaded.tasks[0].state, TaskState::running);
+  EXPECT_EQ(loaded.attempts.at(1).stage, "implement");
+  ASSERT_THAT(loaded.pending, ElementsAre(Key(1)));
+  EXPECT_EQ(std::get<RunAttempt>(loaded.pending.at(1)).prompt, "Do it");
+  EXPECT_EQ(Database(file).query("PRAGMA journal_mode")[0][0], "wal");
+}
+
+TEST_F(Record, KeepsProjectsApartAndListsTheNewestFirst) {
+  Store store(file);
+  for (const auto& state : {sample("z", "/ours"), sample("m", "/theirs"), sample("a", "/ours")})
+    store.apply(writes_for_new(state));
+  EXPECT_THAT(store.sessions_of("/ours"), ElementsAre("a", "z"));
+  EXPECT_THAT(store.precedents("/ours", "print"),
+              ElementsAre(Field(&Precedent::session_base, "base of a"), Field(&Precedent::session, "z")));
+}
+
+TEST_F(Record, AppliesAllOfAStepOrNone) {
+  Store store(file);
+  auto writes = writes_for_new(sample("one", "/project"));
+  writes.push_back({"INSERT INTO sessions VALUES ('one', '', '')"});
+  EXPECT_THROW(store.apply(writes), Error);
+  EXPECT_THAT(store.active_sessions(), IsEmpty());
+}
+
+TEST_F(Record, MigratesStepByStepAndNeverHalfWay) {
+  Database database(file);
+  Strings steps{"CREATE TABLE t (a); INSERT INTO t VALUES ('kept')"};
+  migrate(database, file, steps);
+  steps.insert(steps.end(), {"ALTER TABLE t ADD b DEFAULT 'new'", "NONSENSE"});
+  EXPECT_THROW(migrate(database, file, steps), Error);
+  steps.pop_back();
+  migrate(database, file, steps);
+  EXPECT_THAT(database.query("SELECT * FROM t"), ElementsAre(ElementsAre("kept", "new")));
+}
+
+TEST_F(Record, LeavesANewerOrForeignFileAsItIs) {
+  for (const auto* making : {"PRAGMA user_version = 999", "CREATE TABLE theirs (a)"}) {
+    fs::remove(file);
+    Database(file).execute(making);
+    const auto before = read_file(file);
+    EXPECT_THAT([&] { Store{file}; }, ThrowsMessage<Error>(HasSubstr("was left as it is")));
+    EXPECT_EQ(read_file(file), before);
+  }
+}
+
+}  // namespace
+}  // namespace afk
