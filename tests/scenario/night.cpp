@@ -1,5 +1,7 @@
 #include "night.hpp"
 
+#include <deque>
+
 #include "builtin/builtin.hpp"
 #include "engine/opening.hpp"
 #include "intake/pipeline_file.hpp"

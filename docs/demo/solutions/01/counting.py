@@ -1,0 +1,5 @@
+from collections import Counter
+
+
+def count(words: list[str]) -> dict[str, int]:
+    return dict(Counter(words))

@@ -1,0 +1,2 @@
+def without_stop_words(words: list[str]) -> list[str]:
+    return sorted(set(words) - {"a", "and", "of", "the"})

@@ -1,0 +1,2 @@
+def stem(word: str) -> str:
+    return word.removesuffix("s")
