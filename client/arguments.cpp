@@ -56,7 +56,8 @@ class Parser {
     for (const auto& parameter : known_) {
       if (parameter.takes == Takes::position) continue;
       names.push_back(spelling(parameter));
-      if (name == names.back() || name == cat('-', parameter.letter)) return parameter;
+      const bool is_alias = !parameter.alias.empty() && name == cat("--", parameter.alias);
+      if (name == names.back() || is_alias || name == cat('-', parameter.letter)) return parameter;
     }
     complain(cat("unknown option ", name, '.', did_you_mean(name, names)));
   }

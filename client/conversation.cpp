@@ -17,11 +17,6 @@ namespace {
 
 constexpr int most_reconnections = 20;
 
-void print(int fd, std::string_view text) {
-  // The reader of a pipe has had enough, as with `afkctl logs 01 -f | head`.
-  if (!write_all(fd, text) && fd == STDOUT_FILENO) _exit(128 + SIGPIPE);
-}
-
 void explain_interrupt(int signal) {
   constexpr std::string_view text = "\nThe session goes on. Follow it with: afkctl wait   End it with: afkctl stop\n";
   std::ignore = write(STDERR_FILENO, text.data(), text.size());
@@ -39,7 +34,7 @@ Places own_places() {
 void add_context(const Method& method, Json& params) {
   params["version"] = version();
   params["path"] = fs::absolute(params.value("path", ".")).string();
-  if (!method.needs_caller) return;
+  if (!method.is(with_caller)) return;
   params["cwd"] = fs::current_path().string();
   params["env"] = own_environment();
   // The daemon may run in another time zone.
@@ -51,16 +46,18 @@ void add_context(const Method& method, Json& params) {
 /// What the daemon has sent so far for one command.
 class Listener {
  public:
+  explicit Listener(const Printer& printer) : print_(printer) {}
+
   /// Prints notifications until the reply comes.
   std::optional<Json> await_reply(Channel& channel) {
     while (auto message = channel.receive()) {
       if (message->contains("id")) return message;
       const auto method = text_at(*message, "method");
       const auto& params = member(*message, "params");
-      if (method == "output") print(STDOUT_FILENO, text_at(params, "text"));
+      if (method == "output") print_(STDOUT_FILENO, text_at(params, "text"));
       if (method == "notice") notices_ += text_at(params, "text");
       // A person sees notices at once. For a script, the first line of stderr must explain the exit code.
-      if (method == "notice" && isatty(STDERR_FILENO) != 0) print(STDERR_FILENO, std::exchange(notices_, {}));
+      if (method == "notice" && isatty(STDERR_FILENO) != 0) print_(STDERR_FILENO, std::exchange(notices_, {}));
       if (method == "following") {
         resume_ = make_request(1, text_at(params, "method"), member(params, "params"));
         if (text_at(params, "method") == "wait") std::ignore = std::signal(SIGINT, explain_interrupt);
@@ -79,13 +76,15 @@ class Listener {
                   cat(trim(cat(text_at(error, "message"), '\n', notices_))));
     }
     const auto& result = member(reply, "result");
-    print(STDOUT_FILENO, result.contains("data") ? dump(result["data"], 2) + '\n' : text_at(result, "text"));
+    print_(STDOUT_FILENO, result.contains("data") ? dump(result["data"], isatty(STDOUT_FILENO) != 0 ? 2 : -1) + '\n'
+                                                  : text_at(result, "text"));
     const auto why = text_at(result, "why");
-    print(STDERR_FILENO, why.empty() ? notices_ : cat(why, '\n', notices_));
+    print_(STDERR_FILENO, why.empty() ? notices_ : cat(why, '\n', notices_));
     return static_cast<int>(number_at(result, "exitCode"));
   }
 
  private:
+  const Printer& print_;
   std::string notices_;
   std::optional<Json> resume_;
 };
@@ -94,7 +93,8 @@ int shut_down(const Places& places, const Json& request) {
   if (const auto connection = connect_to(places.socket)) {
     Channel channel(connection.get(), connection.get());
     channel.send(request);
-    channel.receive();
+    if (const auto reply = channel.receive(); reply && reply->contains("error"))
+      refuse(text_at((*reply)["error"], "message"));
   }
   wait_until_gone(places);
   return 0;
@@ -102,13 +102,18 @@ int shut_down(const Places& places, const Json& request) {
 
 }  // namespace
 
-int converse(const Method& method, Json params) {
+void print_plainly(int fd, std::string_view text) {
+  // The reader of a pipe has had enough, as with `afkctl logs 01 -f | head`.
+  if (!write_all(fd, text) && fd == STDOUT_FILENO) _exit(128 + SIGPIPE);
+}
+
+int converse(const Method& method, Json params, const Printer& print) {
   const auto places = own_places();
   add_context(method, params);
   auto request = make_request(1, method.name, params);
   if (method.name == "shutdown") return shut_down(places, request);
 
-  Listener listener;
+  Listener listener(print);
   for (int tries = 0; tries < most_reconnections; ++tries) {
     const auto connection = reach_daemon(places);
     Channel channel(connection.get(), connection.get());
@@ -118,7 +123,7 @@ int converse(const Method& method, Json params) {
     if (auto resumption = listener.take_resumption()) {
       request = std::move(*resumption);
       tries = 0;
-    } else if (!find_method(text_at(request, "method"))->repeatable) {
+    } else if (find_method(text_at(request, "method"))->is(once)) {
       break;
     }
   }

@@ -1,5 +1,7 @@
 #include "client/help.hpp"
 
+#include <utility>
+
 #include "common/text.hpp"
 
 namespace afk {
@@ -13,8 +15,12 @@ std::string row(std::string name, std::size_t width, std::string_view text) {
 }  // namespace
 
 std::string general_help() {
-  std::string text = "Usage: afkctl COMMAND [OPTIONS]\n\nHand afkd a task list; wake up to proven branches.\n\n";
-  for (const auto& method : methods()) text += row(cat(method.name), 11, method.summary);
+  std::string text = "Usage: afkctl COMMAND [OPTIONS]\n\nHand afkd a task list; wake up to proven branches.\n";
+  std::string_view group;
+  for (const auto& method : methods()) {
+    if (std::exchange(group, method.group) != method.group) text += cat('\n', group, ":\n");
+    text += row(cat(method.name), 13, method.summary);
+  }
   return text + "\nafkctl COMMAND --help lists a command's options; afkctl --version prints the version.\n";
 }
 

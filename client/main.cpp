@@ -5,6 +5,8 @@
 #include "client/arguments.hpp"
 #include "client/conversation.hpp"
 #include "client/help.hpp"
+#include "client/hook.hpp"
+#include "client/mcp.hpp"
 #include "common/error.hpp"
 #include "common/file.hpp"
 #include "proto/message.hpp"
@@ -13,6 +15,21 @@ namespace afk {
 namespace {
 
 int show(std::string_view text) { return write_all(STDOUT_FILENO, text) ? 0 : 1; }
+
+int serve_hook(const Method& method) {
+  const auto code = capture([&] { return converse(method, hook_params(read_all(STDIN_FILENO))); });
+  // Never exit 2: an agent would take it for a refusal, and every conversation would lose its tools.
+  if (!code) fail(code.error().what());
+  return *code;
+}
+
+/// Not an argument, which other users could read.
+std::string ask_for_token() {
+  if (isatty(STDIN_FILENO) == 0) return read_all(STDIN_FILENO, 4096);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): one thread
+  const auto* token = getpass("The bot's token, from @BotFather (Enter keeps the one in your settings): ");
+  return token == nullptr ? "" : token;
+}
 
 int obey(Strings words) {
   if (words.empty()) refuse("a command is missing.\n\n", trim(general_help()));
@@ -24,7 +41,14 @@ int obey(Strings words) {
   }
   const auto& method = method_named(command);
   auto params = parse_arguments(method, words);
-  return params.contains("help") ? show(help_for(method)) : converse(method, std::move(params));
+  if (params.contains("help")) return show(help_for(method));
+  if (command == "hook") return serve_hook(method);
+  if (command == "mcp") {
+    serve_mcp(params.value("path", "."));
+    return 0;
+  }
+  if (command == "telegram" && params["action"] == "setup") params["token"] = ask_for_token();
+  return converse(method, std::move(params));
 }
 
 }  // namespace

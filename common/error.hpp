@@ -19,6 +19,8 @@ enum class Exit : std::uint8_t {
   budget_spent = 42,
   no_session = 43,
   stopped = 44,
+  not_sent = 45,
+  no_telegram = 46,
   unreachable = 69,
 };
 

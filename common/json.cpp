@@ -1,5 +1,7 @@
 #include "common/json.hpp"
 
+#include "common/error.hpp"
+
 namespace afk {
 namespace {
 
@@ -24,6 +26,19 @@ std::optional<Json> parse_json(std::string_view text) {
   auto value = Json::parse(text, nullptr, false);
   if (value.is_discarded()) return std::nullopt;
   return std::make_optional(std::move(value));
+}
+
+Json parse_json_object(const std::string& file, std::string_view text) {
+  if (text.contains('\0')) refuse(file, " is not UTF-8 text. Save it as UTF-8.");
+  if (nests_too_deep(text)) refuse(file, " nests more than ", deepest_json, " deep.");
+  try {
+    auto value = trim(text).empty() ? Json::object() : Json::parse(text, nullptr, true, true);
+    if (!value.is_object()) refuse(file, " must hold a JSON object.");
+    return value;
+  } catch (const Json::parse_error& error) {
+    const auto line = 1 + std::ranges::count(text.substr(0, error.byte - 1), '\n');
+    refuse(file, ':', line, ": this is not JSON. Look for a stray comma, or quotes that are missing or curly.");
+  }
 }
 
 std::string dump(const Json& value, int indent) {

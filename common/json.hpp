@@ -13,6 +13,8 @@ constexpr int deepest_json = 128;
 
 /// Nothing when the text is not JSON, or nests deeper than `deepest_json`.
 std::optional<Json> parse_json(std::string_view text);
+/// For a file that a person wrote: comments are allowed, and a refusal gives the line without repeating it.
+Json parse_json_object(const std::string& file, std::string_view text);
 /// Bytes that are not UTF-8 become U+FFFD.
 std::string dump(const Json& value, int indent = -1);
 

@@ -1,6 +1,7 @@
 #include "common/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -65,6 +66,12 @@ std::string_view trim(std::string_view text) {
 std::string lower(std::string_view text) {
   std::string out(text);
   for (char& letter : out) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return out;
+}
+
+std::string upper(std::string_view text) {
+  std::string out(text);
+  for (char& letter : out) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   return out;
 }
 
@@ -165,6 +172,11 @@ std::string shell_quote(std::string_view word) {
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) return std::string(word);
   return cat('\'', replace_all(word, "'", "'\\''"), '\'');
+}
+
+std::string format_number(double number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), number, std::chars_format::general, 6).ptr};
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_number<std::int64_t>(text); }

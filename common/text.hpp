@@ -32,6 +32,7 @@ inline bool holds(const Strings& items, std::string_view item) { return std::ran
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
+std::string upper(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 /// Splits at any of `separators` and drops empty pieces.
@@ -61,6 +62,8 @@ std::string one_line(std::string_view text, std::size_t bytes = 200);
 /// One word for a POSIX shell.
 std::string shell_quote(std::string_view word);
 
+/// With the fewest digits that say it: "20", "2.5".
+std::string format_number(double number);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_decimal(std::string_view text);
 /// The candidate that `word` looks like a misspelling of.

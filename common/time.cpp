@@ -44,6 +44,10 @@ std::optional<Duration> parse_duration(std::string_view text, Duration bare_unit
   return Duration(std::llround(total));
 }
 
+Time time_from_seconds(double since_1970) {
+  return Time(Duration(std::llround(std::clamp(since_1970, 0.0, 1e12) * 1000)));
+}
+
 std::string format_duration(Duration duration) {
   const auto seconds = std::max<Duration>(duration, 0ms) / 1s;
   const auto pair = [](auto large, char large_unit, auto small, char small_unit) {

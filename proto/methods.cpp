@@ -8,14 +8,25 @@ namespace {
 
 using enum Takes;
 
+constexpr Parameter needed(Parameter parameter) {
+  parameter.required = true;
+  return parameter;
+}
+
 constexpr Parameter path{"path", value, "DIR", "the project (default: the current folder)"};
 constexpr Parameter json{"json", nothing, "", "print one JSON document"};
-constexpr Parameter source{"source", position, "SOURCE", "a folder of Markdown files, or one checklist", 0, true};
+constexpr Parameter source = needed({"source", position, "SOURCE", "a folder of Markdown files, or one checklist"});
 constexpr Parameter set{"set", values, "KEY=VALUE", "override a setting of .afk.env"};
 constexpr Parameter pipeline{"pipeline", value, "NAME", "quick or reviewed (default: PIPELINE, else reviewed)"};
 constexpr Parameter jobs{"jobs", value, "N", "agents at work at once (default: JOBS, else 1)", 'j'};
 constexpr Parameter fresh{"fresh", nothing, "", "redo tasks that earlier sessions delivered"};
 constexpr Parameter session{"session", value, "ID", "an earlier session of this project (default: the latest)"};
+constexpr Parameter title = needed({"title", value, "TEXT", "what it is about, in one line"});
+constexpr Parameter context{"context", value, "TEXT", "what a reader needs to know", 0, false, "contextLine"};
+constexpr Parameter wait_for_answer{"wait", value, "SECONDS", "wait this long for the answer"};
+constexpr std::string_view classes =
+    "reversible-act, uncertain-deferred, one-way-door-escalated, one-way-door-deferred, scope-creep-deferred, "
+    "threshold-yellow-rollback, threshold-red-escalated or checkpoint";
 
 constexpr std::array plan_parameters{source, jobs, pipeline, set, fresh, json};
 constexpr std::array run_parameters{
@@ -31,31 +42,137 @@ constexpr std::array run_parameters{
     json,
 };
 constexpr std::array view_parameters{session, json};
+constexpr std::array report_parameters{
+    session, Parameter{"keep-active", nothing, "", "do not complete a session that an agent drives"}, json};
 constexpr std::array logs_parameters{
-    Parameter{"task", position, "TASK", "a task's id, or _integration", 0, true},
+    needed({"task", position, "TASK", "a task's id, or _integration"}),
     Parameter{"follow", nothing, "", "keep printing until the task has ended", 'f'},
     session,
 };
 constexpr std::array stop_parameters{Parameter{"reason", value, "TEXT", "recorded as the stop reason"}};
+constexpr std::array extend_parameters{
+    needed({"duration", position, "DURATION", "how much longer, such as 30m or 1h"})};
+constexpr std::array answer_parameters{
+    needed({"id", position, "ID", "the question's id"}),
+    needed(
+        {"verb", position, "VERB", "an option's letter, PROCEED, DEFER, EVOLVE or STOP; words, if it has no options"}),
+};
+
+constexpr std::array start_parameters{
+    Parameter{"hours", position, "HOURS", "the time budget: hours, or a duration such as 90m (default: 2)"},
+    Parameter{"budget", position, "BUDGET%", "the share of the provider's weekly allowance that it may use"},
+    Parameter{"checkpoint", value, "MIN", "minutes between checkpoints in the journal (default: 30)"},
+    Parameter{"no-branch", nothing, "", "stay on this branch, and make no tag"},
+    json,
+};
+constexpr std::array tick_parameters{
+    Parameter{"wait", value, "SECONDS", "first wait this long for an answer, or for a pause to end"}};
+constexpr std::array ask_parameters{
+    title,
+    needed(context),
+    needed({"options", value, "LIST", "up to five: \"A:one way;B:another\""}),
+    Parameter{"mypick", value, "LETTER", "what you would choose"},
+    Parameter{"confidence", value, "N", "how sure you are of it, from 0 to 100"},
+    Parameter{"details", value, "LIST", "for the Details button: \"A|pros|cons|opportunities|risks;B|...\""},
+    Parameter{"default", value, "LETTER", "what silence means (default: the question is deferred)"},
+    Parameter{"expires", value, "DURATION", "how long it stays open (default: 120m)"},
+    Parameter{"class", value, "CLASS", "for the journal (default: one-way-door-escalated)"},
+    wait_for_answer,
+};
+constexpr std::array check_parameters{
+    needed({"correlation", value, "ID", "the question's id"}),
+    Parameter{"messageid", value, "N", "not needed: the daemon knows it"},
+    Parameter{"offset", value, "N", "not needed; comes back as nextOffset"},
+    wait_for_answer,
+};
+constexpr std::array journal_parameters{
+    needed({"class", value, "CLASS", classes}),
+    title,
+    needed({"rationale", value, "TEXT", "why"}),
+    needed({"outcome", value, "TEXT", "what came of it"}),
+    context,
+    Parameter{"options", value, "TEXT", "what else was considered"},
+    Parameter{"chosen", value, "TEXT", "what was chosen"},
+};
+constexpr std::array defer_parameters{
+    needed({"question", value, "TEXT", "what the owner must decide"}),
+    needed(context),
+    Parameter{"suggestion", value, "TEXT", "what you would do"},
+};
+constexpr std::array increment_parameters{needed({"counter", position, "COUNTER", "commits, escalations or deferred"})};
+
+constexpr std::array agent_setup_parameters{
+    Parameter{"agent", position, "AGENT", "claude or codex (default: Claude Code, and Codex if you have it)"},
+    Parameter{"undo", nothing, "", "remove what it installed"},
+};
+constexpr std::array telegram_parameters{
+    needed({"action", position, "ACTION", "setup; the bot's token is read from standard input"}),
+    Parameter{"token", unlisted}};
+constexpr std::array hook_parameters{
+    Parameter{"conversation", unlisted}, Parameter{"event", unlisted},  Parameter{"tool", unlisted},
+    Parameter{"command", unlisted},      Parameter{"prompt", unlisted}, Parameter{"codex", unlisted},
+    Parameter{"transcript", unlisted},   Parameter{"weekly", unlisted}, Parameter{"resets", unlisted},
+};
+
+constexpr std::string_view nights = "Sessions that the daemon drives";
+constexpr std::string_view any = "Any session";
+constexpr std::string_view agents = "Sessions that an agent drives";
+constexpr std::string_view setup = "Setting up";
 
 constexpr std::array table{
-    Method{"plan", "Show what would run, in which waves; start nothing", plan_parameters, "afkctl plan tasks/", true,
-           true},
-    Method{"run", "Run a task list and follow it to its end", run_parameters, "afkctl run tasks/ -j 3 --for 8h", false,
-           true},
-    Method{"status", "Show where every task stands", view_parameters, "afkctl status"},
-    Method{"wait", "Follow the active session to its end, and exit as run would", view_parameters, "afkctl wait"},
-    Method{"logs", "Show what a task's agents and gates printed", logs_parameters, "afkctl logs 03 -f"},
-    Method{"report", "Show what was delivered, what needs you, and what to type next", view_parameters,
-           "afkctl report"},
-    Method{"stop", "End the active session and keep its work", stop_parameters, "afkctl stop --reason 'wrong list'"},
-    Method{"shutdown", "End the daemon; active sessions resume when it next starts", {}, "afkctl shutdown"},
+    Method{"plan", nights, "Show what would run, in which waves; start nothing", plan_parameters, "afkctl plan tasks/",
+           with_caller},
+    Method{"run", nights, "Run a task list and follow it to its end", run_parameters, "afkctl run tasks/ -j 3 --for 8h",
+           with_caller | once},
+    Method{"logs", nights, "Show what a task's agents and gates printed", logs_parameters, "afkctl logs 03 -f"},
+
+    Method{"status", any, "Show where the session stands", view_parameters, "afkctl status", tool},
+    Method{"wait", any, "Follow the active session to its end, and exit as run would", view_parameters, "afkctl wait"},
+    Method{"report", any, "Show what was done, what needs you, and the next step; complete an agent's session",
+           report_parameters, "afkctl report", with_caller | tool},
+    Method{"answer", any, "Answer a question", answer_parameters, "afkctl answer q7kd2mx B", once},
+    Method{"pause", any, "Start nothing new until resume; the clock runs on", {}, "afkctl pause"},
+    Method{"resume", any, "Go on after a pause", {}, "afkctl resume"},
+    Method{"extend", any, "Move the deadline", extend_parameters, "afkctl extend 1h", once},
+    Method{"stop", any, "End the session and keep its work", stop_parameters, "afkctl stop --reason 'wrong list'",
+           tool},
+
+    Method{"start", agents, "Start a session, on a new branch", start_parameters, "afkctl start 2",
+           with_caller | once | tool},
+    Method{"tick", agents, "Fail if the session is over; else print the time left and any new answers", tick_parameters,
+           "afkctl tick", tool},
+    Method{"ask", agents, "Put a question to the owner on Telegram", ask_parameters,
+           R"(afkctl ask --title 'Drop the old table' --context 'It is unused' --options 'A:drop;B:keep' --mypick B)",
+           with_caller | once | tool},
+    Method{"check", agents, "Show whether a question has its answer", check_parameters,
+           "afkctl check --correlation q7kd2mx", with_caller | tool},
+    Method{"journal", agents, "Record a decision", journal_parameters,
+           "afkctl journal --class reversible-act --title 'Split the parser' --rationale 'Two jobs' --outcome 'Tests "
+           "pass'",
+           once | tool},
+    Method{"defer", agents, "Keep a question for the owner's return", defer_parameters,
+           "afkctl defer --question 'Which port?' --context 'step 3'", once | tool},
+    Method{"increment", agents, "Add one to a counter", increment_parameters, "afkctl increment commits", once | tool},
+
+    Method{"telegram", setup, "Find your chat's id, and send a test message", telegram_parameters,
+           "afkctl telegram setup", with_caller | once},
+    Method{"agent-setup", setup, "Install the hooks and the /afk skill", agent_setup_parameters, "afkctl agent-setup",
+           with_caller},
+    Method{"hook", setup, "Serve a Claude Code or Codex hook, from standard input", hook_parameters,
+           "afkctl hook < event.json"},
+    Method{"mcp",
+           setup,
+           "Offer an agent's commands as MCP tools, on the standard streams",
+           {},
+           "claude mcp add afk -- afkctl mcp"},
+    Method{"shutdown", setup, "End the daemon; active sessions resume when it next starts", {}, "afkctl shutdown"},
 };
 
 }  // namespace
 
 std::vector<Parameter> Method::parameters() const {
   std::vector<Parameter> all(own_parameters.begin(), own_parameters.end());
+  std::erase_if(all, [](const Parameter& parameter) { return parameter.takes == unlisted; });
   all.push_back(path);
   return all;
 }

@@ -18,6 +18,8 @@ enum class Takes : std::uint8_t {
   values,
   /// A string, given without an option's name.
   position,
+  /// What afkctl itself adds to the request. No option sets it.
+  unlisted,
 };
 
 struct Parameter {
@@ -28,19 +30,30 @@ struct Parameter {
   std::string_view help;
   char letter = 0;
   bool required = false;
+  /// Another name for the option.
+  std::string_view alias;
+};
+
+enum Trait : std::uint8_t {
+  /// The request carries the caller's working directory and environment.
+  with_caller = 1,
+  /// Sending it twice would do harm, so a client that loses its connection does not.
+  once = 2,
+  /// An agent gets it as an MCP tool.
+  tool = 4,
 };
 
 struct Method {
   std::string_view name;
+  /// Its heading in the help.
+  std::string_view group;
   std::string_view summary;
   std::span<const Parameter> own_parameters;
   std::string_view example;
-  /// Sending it twice does no harm, so a client may after losing its connection.
-  bool repeatable = true;
-  /// The request carries the caller's working directory and environment.
-  bool needs_caller = false;
+  unsigned traits = 0;
 
-  /// With those that every method takes.
+  [[nodiscard]] bool is(Trait trait) const { return (traits & trait) != 0; }
+  /// Those that have an option, with the ones that every method takes.
   [[nodiscard]] std::vector<Parameter> parameters() const;
 };
 

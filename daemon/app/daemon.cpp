@@ -2,6 +2,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/log.hpp"
+#include "app/phone.hpp"
 #include "proto/transport.hpp"
 
 namespace afk {
@@ -16,11 +17,24 @@ Daemon::Daemon(Places where)
     : places(std::move(where)),
       store(places.database()),
       recorder(loop, store),
-      sessions(loop, places, store, recorder) {}
+      bots(loop, recorder, store.bot_memories()),
+      services{loop, places, recorder, bots, obey_attempt},
+      sessions(services, store) {
+  bots.on_update = [this](Bot& bot, const Update& update) {
+    // A copy, because it may clear the original.
+    if (const auto listener = setting_up) listener(bot, update);
+    hear(sessions, bot, update);
+  };
+  bots.on_deafness = [this](Bot& bot, const ApiReply& reply) { report_deafness(sessions, bot, reply); };
+}
 
 void Daemon::listen() {
   if (is_shutting_down || (server && connect_to(places.socket))) return;
-  server = std::make_unique<Server>(loop, listen_on(places.socket), [this](const CallPtr& call) { obey(*this, call); });
+  server = std::make_unique<Server>(loop, listen_on(places.socket), [this](const CallPtr& call) {
+    std::erase_if(calls, [](const auto& earlier) { return earlier.expired(); });
+    calls.push_back(call);
+    obey(*this, call);
+  });
 }
 
 void Daemon::shut_down() {
@@ -29,9 +43,17 @@ void Daemon::shut_down() {
   server.reset();
   std::error_code already_gone;
   fs::remove(places.socket, already_gone);
-  auto patience = std::make_unique<Alarm>(loop, [this] { loop.stop(); });
+  const auto end = [this] {
+    // Told why, a client that is still waiting does not start another daemon.
+    for (const auto& waiting : calls) {
+      if (const auto call = waiting.lock())
+        call->reject(Error(Exit::unreachable, "the daemon was shut down. Active sessions resume when it next starts."));
+    }
+    loop.stop();
+  };
+  auto patience = std::make_unique<Alarm>(loop, end);
   patience->ring_in(longest_shutdown);
-  sessions.suspend_all([this, patience = std::move(patience)] { loop.stop(); });
+  sessions.suspend_all([end, patience = std::move(patience)] { end(); });
 }
 
 }  // namespace afk

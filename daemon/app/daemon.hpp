@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "app/conversations.hpp"
 #include "app/sessions.hpp"
 #include "rpc/server.hpp"
 
@@ -21,9 +22,15 @@ struct Daemon {
   Store store;
   Loop loop;
   Recorder recorder;
+  Bots bots;
+  Services services;
   Sessions sessions;
+  Conversations conversations;
+  /// Hears every update while `afkctl telegram setup` waits.
+  std::function<void(Bot&, const Update&)> setting_up;
   std::unique_ptr<Server> server;
   bool is_shutting_down = false;
+  std::vector<std::weak_ptr<Call>> calls;
 };
 
 }  // namespace afk

@@ -9,14 +9,22 @@ namespace {
 
 // A system clock that is set forward rings no alarm, so it is looked at this often.
 constexpr Duration longest_sleep = 1min;
+constexpr Duration time_for_last_messages = 2s;
 
 }  // namespace
 
-LiveSession::LiveSession(Loop& loop, Recorder& recorder, const Places& places, State state, Provisions provisions)
-    : recorder_(recorder),
+LiveSession::LiveSession(Services& services, State state, Provisions provisions, Contact contact)
+    : services_(services),
       engine_(std::move(state)),
-      performer_(loop, places, engine_.state(), std::move(provisions), [this](const Event& event) { feed(event); }),
-      alarm_(loop, [this] { feed(TimePassed{}); }) {
+      performer_(services.loop, services.places, engine_.state(), std::move(provisions),
+                 {.answer = [this](const Event& event) { feed(event); },
+                  .serve = [this](EffectId id,
+                                  const CallPtr& call) { services_.serve_attempt(shared_from_this(), id, call); }}),
+      messenger_(services.loop, services.bots, engine_.state(), [this](const Event& event) { feed(event); }),
+      exporter_(services.places, engine_.state().charter),
+      alarm_(services.loop, [this] { feed(TimePassed{}); }),
+      has_ended_(!engine_.state().is_active()) {
+  messenger_.use(std::move(contact));
   const auto& session = engine_.state().session;
   if (session.clock.boot != boot_id())
     engine_.set_clock({boot_id(), std::max(wall_time(), session.updated) - since_boot()});
@@ -24,30 +32,62 @@ LiveSession::LiveSession(Loop& loop, Recorder& recorder, const Places& places, S
 
 Time LiveSession::now() const { return std::max(wall_time(), state().session.clock.boot_time + since_boot()); }
 
+bool LiveSession::is_at_rest() const {
+  const bool has_lingered = linger_until_ && since_boot() >= *linger_until_;
+  return unrecorded_ == 0 && (state().pending.empty() || (has_lingered && !state().has_work_pending()));
+}
+
 void LiveSession::feed(const Event& event, Callback recorded) {
-  if (state().session.status != SessionStatus::active) {
-    if (recorded) recorder_.commit({}, std::move(recorded));
-    return;
-  }
   const auto time = now();
   engine_.set_clock({state().session.clock.boot, time - since_boot()});
   auto step = engine_.step(event, time);
-  if (const auto wake = engine_.wake_at()) alarm_.ring_in(std::min(*wake - time, longest_sleep));
+  if (!linger_until_ && (!state().is_active() || std::holds_alternative<Suspended>(event))) {
+    linger_until_ = since_boot() + time_for_last_messages;
+  }
+  if (linger_until_ && since_boot() < *linger_until_ && !state().pending.empty()) {
+    alarm_.ring_in(*linger_until_ - since_boot());
+  } else if (const auto wake = engine_.wake_at()) {
+    alarm_.ring_in(std::min(*wake - time, longest_sleep));
+  }
   ++unrecorded_;
   auto writes = writes_for(state(), step.changes);
-  recorder_.commit(std::move(writes), [this, step = std::move(step), recorded = std::move(recorded)]() mutable {
-    --unrecorded_;
+  auto exports = exporter_.prepare(state(), step.changes);
+  auto act = [self = shared_from_this(), step = std::move(step), recorded = std::move(recorded)]() mutable {
+    --self->unrecorded_;
     if (recorded) recorded();
-    act_on(step);
-  });
+    self->act_on(step);
+  };
+  services_.recorder.commit(std::move(writes), std::move(act), std::move(exports));
 }
 
 void LiveSession::act_on(const Step& step) {
   for (const auto id : step.changes.effects_answered) performer_.forget(id);
-  for (const auto id : step.perform) performer_.perform(id, now());
+  for (const auto id : step.perform) {
+    std::holds_alternative<Notify>(state().pending.at(id)) ? messenger_.send(id) : performer_.perform(id, now());
+  }
   for (const auto id : step.interrupt) performer_.interrupt(id);
+  for (const auto index : step.decided) messenger_.mark_decided(state().decisions[index]);
+  performer_.keep_deadline(state().session.deadline - now());
   for (const auto& news : step.news) log_info(cat(state().charter.id, ' ', news.task, ' ', news.text));
+  has_ended_ = has_ended_ || (!state().is_active() && is_at_rest());
   followers_.remove_if([&](const Follower& follower) { return !follower(*this, step.news); });
+}
+
+void LiveSession::await(Duration limit, std::function<bool()> is_ready, Callback then) {
+  if (limit <= 0ms || is_ready()) return then();
+  struct Wait {
+    Callback then;
+    std::optional<Alarm> alarm;
+  };
+  auto wait = std::make_shared<Wait>(std::move(then));
+  const auto end = [](Wait& ending) {
+    if (ending.then) std::exchange(ending.then, nullptr)();
+  };
+  wait->alarm.emplace(services_.loop, [end, &ending = *wait] { end(ending); }).ring_in(limit);
+  follow([end, wait, is_ready = std::move(is_ready)](const LiveSession&, const std::vector<News>&) {
+    if (wait->then && is_ready()) end(*wait);
+    return static_cast<bool>(wait->then);
+  });
 }
 
 }  // namespace afk

@@ -1,19 +1,28 @@
 #include "app/performer.hpp"
 
+#include "app/session_files.hpp"
 #include "git/combine.hpp"
 #include "git/export.hpp"
 #include "git/harvest.hpp"
+#include "proto/transport.hpp"
 
 namespace afk {
+namespace {
 
-Performer::Performer(Loop& loop, const Places& places, const State& state, Provisions provisions,
-                     std::function<void(Event)> answer)
+constexpr const char* socket_folder = "socket";
+constexpr std::size_t most_clients_of_an_attempt = 8;
+
+}  // namespace
+
+Performer::Performer(Loop& loop, const Places& places, const State& state, Provisions provisions, Owner owner)
     : loop_(loop),
       places_(places),
       state_(state),
       frozen_(std::make_shared<const Frozen>(Frozen{state.charter.repository, std::move(provisions)})),
-      answer_(std::move(answer)),
-      crew_(loop, worktrees_folder(places, state.charter.id)) {}
+      answer_(std::move(owner.answer)),
+      serve_(std::make_shared<decltype(owner.serve)>(std::move(owner.serve))),
+      crew_(loop, worktrees_folder(places, state.charter.id)),
+      deadline_(state.session.deadline) {}
 
 void Performer::perform(EffectId id, Time now) {
   std::visit(Match{
@@ -34,12 +43,41 @@ void Performer::perform(EffectId id, Time now) {
                        },
                        [this, id](auto result) { answer_(BranchesExported{id, std::move(result)}); });
                  },
+                 [](const Notify&) {},
              },
              state_.pending.at(id));
 }
 
+void Performer::forget(EffectId id) {
+  crew_.release(id);
+  if (sockets_.erase(id) > 0)
+    std::ignore = capture([&] { remove_tree(places_.attempt(state_.charter.id, id) / socket_folder); });
+}
+
+void Performer::keep_deadline(Duration remaining) {
+  if (std::exchange(deadline_, state_.session.deadline) != state_.session.deadline) crew_.set_remaining(remaining);
+}
+
+/// The sandbox gets its folder, so that the agent also reaches the socket that a restarted daemon makes.
+void Performer::open_socket(EffectId id, Job& job) {
+  const auto folder = Path(job.folder) / socket_folder;
+  sockets_[id] = std::make_unique<Server>(
+      loop_, listen_on(folder / "afkd.sock"),
+      [id, serve = std::weak_ptr(serve_)](const CallPtr& call) {
+        if (const auto session = serve.lock()) (*session)(id, call);
+      },
+      most_clients_of_an_attempt);
+  if (job.sandbox) job.sandbox->mounts.push_back({folder, Access::readable});
+  job.agent->environment["AFKD_SOCKET"] = folder / "afkd.sock";
+  job.agent->environment["AFKD_AUTOSTART"] = "0";
+}
+
 void Performer::run_attempt(EffectId id, const RunAttempt& run, Time now) {
-  auto job = capture([&] { return make_job(state_, id, frozen_->provisions, places_, now); });
+  auto job = capture([&] {
+    auto made = make_job(state_, id, frozen_->provisions, places_, now);
+    if (made.agent) open_socket(id, made);
+    return made;
+  });
   if (!job)
     return loop_.post([this, id, cause = cat(job.error().what())] { answer_(AttemptEnded{id, {.detail = cause}}); });
   crew_.start(id, std::move(*job), run.fresh_worktree,
@@ -73,9 +111,5 @@ void Performer::bring_in(EffectId id, JobResult result) {
 }
 
 std::string Performer::vault_ref(EffectId id) const { return cat("refs/afk/sessions/", state_.charter.id, '/', id); }
-
-Path worktrees_folder(const Places& places, const std::string& session) {
-  return places.session(session) / "worktrees";
-}
 
 }  // namespace afk

@@ -6,22 +6,31 @@
 #include "launch/crew.hpp"
 #include "launch/provisions.hpp"
 #include "model/event.hpp"
+#include "rpc/server.hpp"
 
 namespace afk {
 
 /// Carries out one session's effects, and answers each with an event.
 class Performer {
  public:
-  Performer(Loop& loop, const Places& places, const State& state, Provisions provisions,
-            std::function<void(Event)> answer);
+  struct Owner {
+    std::function<void(Event)> answer;
+    /// For a call on the socket of an attempt's agent.
+    std::function<void(EffectId, const CallPtr&)> serve;
+  };
+
+  Performer(Loop& loop, const Places& places, const State& state, Provisions provisions, Owner owner);
 
   void perform(EffectId id, Time now);
   void interrupt(EffectId id) { crew_.interrupt(id); }
   /// The answer is on record.
-  void forget(EffectId id) { crew_.release(id); }
+  void forget(EffectId id);
+  /// Tells workers of a deadline that has moved.
+  void keep_deadline(Duration remaining);
 
  private:
   void run_attempt(EffectId id, const RunAttempt& run, Time now);
+  void open_socket(EffectId id, Job& job);
   void bring_in(EffectId id, JobResult result);
   [[nodiscard]] std::string vault_ref(EffectId id) const;
 
@@ -36,9 +45,11 @@ class Performer {
   const State& state_;
   std::shared_ptr<const Frozen> frozen_;
   std::function<void(Event)> answer_;
+  /// Shared with connections, which learn from it that the session is gone.
+  std::shared_ptr<std::function<void(EffectId, const CallPtr&)>> serve_;
   Crew crew_;
+  std::map<EffectId, std::unique_ptr<Server>> sockets_;
+  Time deadline_;
 };
-
-Path worktrees_folder(const Places& places, const std::string& session);
 
 }  // namespace afk

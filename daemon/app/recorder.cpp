@@ -6,7 +6,8 @@ namespace afk {
 
 Recorder::Recorder(Loop& loop, Store& store) : loop_(loop), store_(store), retry_(loop, [this] { flush(); }) {}
 
-void Recorder::commit(Writes writes, Callback committed) {
+void Recorder::commit(Writes writes, Callback committed, Callback follow_up) {
+  if (follow_up) waiting_.follow_ups.push_back(std::move(follow_up));
   std::ranges::move(writes, std::back_inserter(waiting_.writes));
   waiting_.callbacks.push_back(std::move(committed));
   // Posted, so that all that the present event leads to is one transaction.
@@ -16,9 +17,14 @@ void Recorder::commit(Writes writes, Callback committed) {
 void Recorder::flush() {
   std::ranges::move(waiting_.writes, std::back_inserter(writing_.writes));
   std::ranges::move(waiting_.callbacks, std::back_inserter(writing_.callbacks));
+  std::ranges::move(waiting_.follow_ups, std::back_inserter(writing_.follow_ups));
   waiting_ = {};
   loop_.offload(
-      Lane::store, [this] { store_.apply(writing_.writes); },
+      Lane::store,
+      [this] {
+        store_.apply(writing_.writes);
+        for (auto& follow_up : writing_.follow_ups) follow_up();
+      },
       [this](const Result<void>& result) { on_flushed(result); });
 }
 

@@ -14,7 +14,8 @@ class Recorder {
   Recorder(Loop& loop, Store& store);
 
   /// Calls back, in order, once the writes are on disk. While the store fails it keeps trying, and nothing is called.
-  void commit(Writes writes, Callback committed);
+  /// `follow_up` runs in between, on the store's thread.
+  void commit(Writes writes, Callback committed, Callback follow_up = nullptr);
   /// Why the last commit failed; empty when it did not.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
@@ -24,6 +25,7 @@ class Recorder {
 
   struct Batch {
     Writes writes;
+    std::vector<Callback> follow_ups;
     std::vector<Callback> callbacks;
   };
 

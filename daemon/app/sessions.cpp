@@ -1,45 +1,49 @@
 #include "app/sessions.hpp"
 
 #include "app/log.hpp"
-#include "common/codec.hpp"
+#include "app/session_files.hpp"
+#include "common/clock.hpp"
 #include "common/process.hpp"
-#include "common/system.hpp"
 
 namespace afk {
 namespace {
 
-Path provisions_file(const Places& places, const std::string& session) {
-  return places.session(session) / "environment.json";
-}
+// A conversation that nobody returns to would otherwise be remembered for ever.
+constexpr Duration longest_guard = 7 * 24h;
 
 }  // namespace
 
-Sessions::Sessions(Loop& loop, const Places& places, Store& store, Recorder& recorder)
-    : loop_(loop), places_(places), store_(store), recorder_(recorder) {}
+Sessions::Sessions(Services& services, Store& store) : services_(services), store_(store) {}
+
+Sessions::~Sessions() {
+  for (const auto& [id, session] : unsettled_) session->drop_followers();
+}
 
 void Sessions::resume_all() {
-  const auto active = store_.active_sessions();
-  for (const auto& id : active) {
+  const auto& places = services_.places;
+  for (const auto& id : store_.unsettled_sessions(wall_time() - longest_guard)) {
     auto state = store_.load(id);
-    auto provisions = capture([&] { return from_text<Provisions>(read_file(provisions_file(places_, id))); });
-    log_info(cat("resuming session ", id));
-    auto& session = adopt(std::move(state), provisions.value_or(Provisions{.caller = own_environment()}));
-    session.feed(Opened{});
-    if (!provisions) session.feed(StopRequested{cat("its environment was lost: ", provisions.error().what())});
+    const bool needs_provisions = state.is_active() && state.charter.driver == Driver::daemon;
+    const auto provisions = capture([&] { return needs_provisions ? load_provisions(places, id) : Provisions{}; });
+    if (state.is_active()) log_info(cat("resuming session ", id));
+    const auto session =
+        adopt(std::move(state), provisions.value_or(Provisions{.caller = own_environment()}), load_contact(places, id));
+    unsettled_[id] = session;
+    session->feed(Opened{});
+    if (!provisions) session->feed(StopRequested{cat("its environment was lost: ", provisions.error().what())});
   }
   // A daemon can be killed between a session's end and its clean-up.
-  std::error_code none_yet;
-  for (const auto& folder : fs::directory_iterator(places_.session(""), none_yet)) {
-    const auto id = folder.path().filename().string();
-    const bool is_untidy = fs::exists(provisions_file(places_, id)) || fs::exists(worktrees_folder(places_, id));
-    if (is_untidy && !holds(active, id)) clear_away(id);
+  for (const auto& id : untidy_sessions(places)) {
+    const auto found = unsettled_.find(id);
+    if (found == unsettled_.end()) erase_contact(places, id);
+    if (found == unsettled_.end() || found->second->has_ended()) clear_away(id);
   }
 }
 
 Sessions::Reservation Sessions::reserve(const std::string& project) {
-  if (const auto session = find(project)) {
+  if (const auto session = find(project); session && session->state().is_active()) {
     refuse("session ", session->state().charter.id, " is still active in ", project,
-           ". Follow it with: afkctl wait   End it with: afkctl stop");
+           ". See it with: afkctl status   End it with: afkctl stop");
   }
   std::erase_if(reserved_, [](const auto& entry) { return entry.second.expired(); });
   if (reserved_.contains(project)) refuse("a session is just starting in ", project, ". See: afkctl status");
@@ -48,49 +52,82 @@ Sessions::Reservation Sessions::reserve(const std::string& project) {
   return reservation;
 }
 
-LiveSession& Sessions::open(State state, Provisions provisions) {
+SessionPtr Sessions::open(State state, Provisions provisions, Contact contact) {
   if (suspending_) throw Error(Exit::unreachable, "the daemon is shutting down, so nothing was started. Try again.");
-  log_info(cat("session ", state.charter.id, " starts in ", state.charter.project));
-  recorder_.commit(writes_for_new(state), [] {});
-  auto& session = adopt(std::move(state), std::move(provisions));
-  session.feed(Opened{});
+  const auto id = state.charter.id;
+  log_info(cat("session ", id, " starts in ", state.charter.project));
+  state.session.reach = contact.reach();
+  services_.recorder.commit(writes_for_new(state), [] {});
+  auto session = unsettled_[id] = adopt(std::move(state), std::move(provisions), std::move(contact));
+  session->feed(Opened{});
   return session;
 }
 
-std::shared_ptr<LiveSession> Sessions::find(const std::string& project) const {
-  const auto found = live_.find(project);
-  return found == live_.end() ? nullptr : found->second;
+SessionPtr Sessions::recall(State state) {
+  const auto found = in_memory_.find(state.charter.id);
+  if (found != in_memory_.end() && !found->second.expired()) return found->second.lock();
+  return adopt(std::move(state), {}, {});
 }
 
-LiveSession& Sessions::adopt(State state, Provisions provisions) {
-  const auto project = state.charter.project;
-  auto& session = *(live_[project] = std::make_shared<LiveSession>(loop_, recorder_, places_, std::move(state),
-                                                                   std::move(provisions)));
-  session.follow([this, project](const LiveSession& followed, const std::vector<News>&) {
-    if (followed.has_ended()) retire(project);
-    check_suspension();
-    return !followed.has_ended();
+SessionPtr Sessions::find(const std::string& project) const {
+  SessionPtr closing;
+  for (const auto& [id, session] : unsettled_) {
+    if (session->state().charter.project != project || session->has_ended()) continue;
+    if (session->state().is_active()) return session;
+    closing = session;
+  }
+  return closing;
+}
+
+SessionPtr Sessions::guarding(const std::string& conversation) const {
+  SessionPtr latest;
+  for (const auto& [id, session] : unsettled_) {
+    if (!conversation.empty() && session->state().session.guard.conversation == conversation) latest = session;
+  }
+  return latest;
+}
+
+std::vector<SessionPtr> Sessions::active() const {
+  std::vector<SessionPtr> found;
+  for (const auto& [id, session] : unsettled_) {
+    if (session->state().is_active()) found.push_back(session);
+  }
+  return found;
+}
+
+SessionPtr Sessions::adopt(State state, Provisions provisions, Contact contact) {
+  auto session = std::make_shared<LiveSession>(services_, std::move(state), std::move(provisions), std::move(contact));
+  std::erase_if(in_memory_, [](const auto& entry) { return entry.second.expired(); });
+  in_memory_[session->state().charter.id] = session;
+  session->follow([this, own = session.get(), was_cleared_away = session->has_ended()](
+                      const LiveSession&, const std::vector<News>&) mutable {
+    review(own->shared_from_this(), was_cleared_away);
+    return true;
   });
   return session;
 }
 
-void Sessions::retire(const std::string& project) {
-  auto session = std::move(live_.extract(project).mapped());
+void Sessions::review(const SessionPtr& session, bool& was_cleared_away) {
   const auto& state = session->state();
-  log_info(cat("session ", state.charter.id, " is ", name_of(state.session.status), ": ", state.session.stop_reason));
-  clear_away(state.charter.id);
-  // Its other followers have yet to hear of its end.
-  loop_.post([session = std::move(session)] {});
+  if (session->has_ended()) {
+    if (!std::exchange(was_cleared_away, true)) {
+      log_info(
+          cat("session ", state.charter.id, " is ", name_of(state.session.status), ": ", state.session.stop_reason));
+      clear_away(state.charter.id);
+    }
+    if (state.pending.empty()) erase_contact(services_.places, state.charter.id);
+    if (state.pending.empty() && state.session.guard.conversation.empty()) unsettled_.erase(state.charter.id);
+  }
+  listen();
+  check_suspension();
 }
 
 void Sessions::clear_away(const std::string& session) {
-  std::error_code already_gone;
-  fs::remove(provisions_file(places_, session), already_gone);
-  loop_.offload(
+  erase_provisions(services_.places, session);
+  services_.loop.offload(
       Lane::work,
-      [seed = seed_folder(places_, session), worktrees = worktrees_folder(places_, session)] {
-        remove_tree(seed);
-        remove_slots(worktrees);
+      [&places = services_.places, session] {
+        remove_worktrees(places, session);
         return_free_memory();
       },
       [](const Result<void>& result) {
@@ -98,29 +135,28 @@ void Sessions::clear_away(const std::string& session) {
       });
 }
 
+void Sessions::listen_also_to(const Bot* bot) {
+  being_set_up_ = bot;
+  listen();
+}
+
+void Sessions::listen() {
+  std::set<const Bot*> wanted{being_set_up_};
+  for (const auto& session : active()) wanted.insert(session->messenger().bot());
+  services_.bots.listen_to(wanted);
+}
+
 void Sessions::suspend_all(Callback suspended) {
   if (std::exchange(suspending_, true)) return;
   suspended_ = std::move(suspended);
-  for (const auto& [project, session] : live_) session->feed(Suspended{});
+  for (const auto& [id, session] : unsettled_) session->feed(Suspended{});
   check_suspension();
 }
 
 void Sessions::check_suspension() {
-  if (suspended_ && std::ranges::all_of(live_, [](const auto& entry) { return entry.second->is_at_rest(); })) {
+  if (suspended_ && std::ranges::all_of(unsettled_, [](const auto& entry) { return entry.second->is_at_rest(); })) {
     std::exchange(suspended_, nullptr)();
   }
-}
-
-void save_provisions(const Places& places, const std::string& session, const Provisions& provisions) {
-  replace_file(provisions_file(places, session), to_text(provisions));
-}
-
-std::string claim_session_id(const Places& places, Time now, Duration utc_offset) {
-  fs::create_directories(places.session(""));
-  const auto stamp = format_time(now, "%Y%m%d-%H%M%S", utc_offset);
-  auto id = stamp;
-  for (int twin = 2; !fs::create_directory(places.session(id)); ++twin) id = cat(stamp, twin < 10 ? "-0" : "-", twin);
-  return id;
 }
 
 }  // namespace afk

@@ -7,42 +7,53 @@
 
 namespace afk {
 
-/// The active sessions, at most one for each project.
+/// The sessions in memory: those that are unsettled, and any other for as long as a command holds it.
 class Sessions {
  public:
   /// Holds a project's place while its session is being prepared.
   using Reservation = std::shared_ptr<const std::string>;
 
-  Sessions(Loop& loop, const Places& places, Store& store, Recorder& recorder);
+  Sessions(Services& services, Store& store);
+  Sessions(const Sessions&) = delete;
+  Sessions& operator=(const Sessions&) = delete;
+  Sessions(Sessions&&) = delete;
+  Sessions& operator=(Sessions&&) = delete;
+  ~Sessions();
 
-  /// Picks up what an earlier daemon left active.
+  /// Picks up what an earlier daemon left.
   void resume_all();
-  /// Refuses a project that has a session.
+  /// Refuses a project that has an active session.
   Reservation reserve(const std::string& project);
-  LiveSession& open(State state, Provisions provisions);
-  [[nodiscard]] std::shared_ptr<LiveSession> find(const std::string& project) const;
+  SessionPtr open(State state, Provisions provisions, Contact contact);
+  /// For a state that was read on the store's lane. A session that is in memory is newer, and is returned instead.
+  SessionPtr recall(State state);
+
+  /// The project's session, while it is active or closing.
+  [[nodiscard]] SessionPtr find(const std::string& project) const;
+  [[nodiscard]] SessionPtr guarding(const std::string& conversation) const;
+  [[nodiscard]] std::vector<SessionPtr> active() const;
+
+  /// Has the bots of active sessions poll, and this one too while it is set up.
+  void listen_also_to(const Bot* bot);
   /// Interrupts every attempt, and calls back once their work is saved.
   void suspend_all(Callback suspended);
 
  private:
-  LiveSession& adopt(State state, Provisions provisions);
-  void retire(const std::string& project);
+  SessionPtr adopt(State state, Provisions provisions, Contact contact);
+  void review(const SessionPtr& session, bool& was_cleared_away);
   void clear_away(const std::string& session);
+  void listen();
   void check_suspension();
 
-  Loop& loop_;
-  const Places& places_;
+  Services& services_;
   Store& store_;
-  Recorder& recorder_;
-  std::map<std::string, std::shared_ptr<LiveSession>> live_;
+  /// By id.
+  std::map<std::string, SessionPtr> unsettled_;
+  std::map<std::string, std::weak_ptr<LiveSession>> in_memory_;
   std::map<std::string, std::weak_ptr<const std::string>> reserved_;
+  const Bot* being_set_up_ = nullptr;
   bool suspending_ = false;
   Callback suspended_;
 };
-
-/// Makes the session's folder, which no other session of any project then gets.
-std::string claim_session_id(const Places& places, Time now, Duration utc_offset);
-/// Blocks. Keeps them, for this daemon's successors, until the session ends.
-void save_provisions(const Places& places, const std::string& session, const Provisions& provisions);
 
 }  // namespace afk

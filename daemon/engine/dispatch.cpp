@@ -41,6 +41,7 @@ void start_attempt(Turn& turn, std::size_t index) {
   }
   attempt.id = turn.start(std::move(run));
   task.busy_with = attempt.id;
+  task.parked = false;
   turn.step.changes.attempts.insert(attempt.id);
   turn.announce(index, TaskState::running, cat(stage.name, ": ", doing));
   turn.state.attempts.emplace(attempt.id, std::move(attempt));
@@ -66,7 +67,7 @@ std::size_t pop(Board::Queue& queue) { return queue.extract(queue.begin()).value
 void dispatch(Turn& turn) {
   if (!turn.is_open()) return;
   auto& board = turn.board;
-  while (!board.for_agent.empty() && board.agents_at_work < turn.settings().jobs) {
+  while (!turn.state.session.paused && !board.for_agent.empty() && board.agents_at_work < turn.settings().jobs) {
     if (const auto index = pop(board.for_agent); !waits_for_provider(turn, index)) start_attempt(turn, index);
   }
   const int gates_at_once = turn.settings().verify_lock ? 1 : std::max(turn.settings().jobs, 2);

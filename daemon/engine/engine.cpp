@@ -7,29 +7,16 @@
 #include "engine/flow.hpp"
 #include "engine/integration.hpp"
 #include "engine/judge.hpp"
+#include "engine/questions.hpp"
+#include "engine/steering.hpp"
 #include "engine/turn.hpp"
 
 namespace afk {
 namespace {
 
-void interrupt_attempts(Turn& turn) {
-  for (const auto& [id, effect] : turn.state.pending) {
-    if (std::holds_alternative<RunAttempt>(effect)) turn.step.interrupt.push_back(id);
-  }
-}
-
-void begin_ending(Turn& turn, SessionStatus status, std::string reason) {
-  auto& session = turn.state.session;
-  if (session.ending) return;
-  session.ending = status;
-  session.stop_reason = std::move(reason);
-  if (status != SessionStatus::completed) turn.tell("", cat("ending: ", session.stop_reason));
-  interrupt_attempts(turn);
-}
-
 void open(Turn& turn) {
   for (const auto& [id, effect] : turn.state.pending) turn.step.perform.push_back(id);
-  if (turn.state.session.ending) interrupt_attempts(turn);
+  if (turn.state.session.ending) turn.interrupt_attempts();
   turn.to_advance.assign(turn.board.graph.order.begin(), turn.board.graph.order.end());
 }
 
@@ -42,7 +29,7 @@ void wake_sleepers(Turn& turn) {
 
 void close(Turn& turn, SessionStatus status) {
   auto& session = turn.state.session;
-  close_integration(turn);
+  if (turn.state.charter.driver == Driver::daemon) close_integration(turn);
   for (std::size_t index = 0; index < turn.state.tasks.size(); ++index) {
     const auto& task = turn.task(index);
     if (!is_in_flight(task.state)) continue;
@@ -53,25 +40,40 @@ void close(Turn& turn, SessionStatus status) {
                        stage_reached, waited));
   }
   session.status = status;
+  session.paused = false;
+  turn.notify({});
+}
+
+bool has_nothing_left(const Turn& turn) {
+  return turn.board.in_flight == 0 && !integration_is_owed(turn.state, turn.board);
 }
 
 /// What follows from any event: tasks move on, free slots fill, and the session ends when nothing is left.
 void carry_on(Turn& turn) {
   auto& session = turn.state.session;
+  const auto advance_all = [&] {
+    for (; !turn.to_advance.empty(); turn.to_advance.pop_front()) advance(turn, turn.to_advance.front());
+  };
   wake_sleepers(turn);
-  for (; !turn.to_advance.empty(); turn.to_advance.pop_front()) advance(turn, turn.to_advance.front());
+  mind_questions(turn);
+  advance_all();
 
-  if (turn.board.in_flight == 0 && !integration_is_owed(turn.state, turn.board)) {
-    begin_ending(turn, SessionStatus::completed, "every task has ended");
-  } else if (turn.now >= session.deadline) {
-    begin_ending(
-        turn, SessionStatus::expired,
-        cat("Budget exhausted: the ", format_duration(session.deadline - turn.state.charter.created), " are spent"));
+  const bool is_agents = turn.state.charter.driver == Driver::agent;
+  if (!is_agents && has_nothing_left(turn)) {
+    turn.begin_ending(SessionStatus::completed, "every task has ended");
+  } else if (const auto spent = spent_budget(turn.state, turn.now)) {
+    turn.begin_ending(SessionStatus::expired, cat("Budget exhausted: ", *spent));
+  }
+  if (session.ending) {
+    mind_questions(turn);
+    advance_all();
+  } else if (is_agents) {
+    watch_the_agent(turn);
   }
   consider_integration(turn);
   dispatch(turn);
   export_branches(turn);
-  if (session.ending && turn.state.pending.empty() && !export_is_due(turn.state, turn.board))
+  if (session.ending && !turn.state.has_work_pending() && !export_is_due(turn.state, turn.board))
     close(turn, *session.ending);
 }
 
@@ -83,24 +85,28 @@ Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
 Step Engine::step(const Event& event, Time now) {
-  if (state_.session.status != SessionStatus::active) return {};
   Turn turn{state_, *board_, now};
-  state_.session.updated = now;
+  if (state_.is_active()) state_.session.updated = now;
   std::visit(Match{
                  [&](const Opened&) { open(turn); },
                  [](const TimePassed&) {},
-                 [&](const StopRequested& stop) { begin_ending(turn, SessionStatus::stopped, stop.reason); },
                  [&](const Suspended&) {
                    board_->suspended = true;
-                   interrupt_attempts(turn);
+                   turn.interrupt_attempts();
                  },
                  [&](const AttemptEnded& ended) { on_attempt_ended(turn, ended); },
                  [&](const Combined& combined) { on_combined(turn, combined); },
                  [&](const BranchesExported& exported) { on_branches_exported(turn, exported); },
+                 [&](const auto& other) { on(turn, other); },
              },
              event);
-  carry_on(turn);
+  if (state_.is_active()) carry_on(turn);
   return std::move(turn.step);
+}
+
+void Engine::hear_from_agent(Time now, bool is_tick) {
+  state_.session.last_heard = now;
+  if (is_tick) state_.session.last_tick = now;
 }
 
 std::optional<Time> Engine::wake_at() const {
@@ -110,6 +116,9 @@ std::optional<Time> Engine::wake_at() const {
   if (export_is_due(state_, *board_)) times.push_back(board_->next_export);
   if (!session.ending) {
     times.push_back(session.deadline);
+    for (const auto index : board_->open_questions) times.push_back(state_.decisions[index].expires);
+    for (const auto& [id, time] : board_->dismissals) times.push_back(time);
+    if (state_.charter.driver == Driver::agent) times.push_back(next_look_at_the_agent(state_));
     if (!board_->asleep.empty()) times.push_back(board_->asleep.begin()->first);
     if (last_call(state_) > session.updated) times.push_back(last_call(state_));
   }

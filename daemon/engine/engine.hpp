@@ -24,6 +24,8 @@ struct Step {
   /// Keys of State::pending.
   std::vector<EffectId> perform;
   std::vector<EffectId> interrupt;
+  /// Questions that are no longer pending.
+  std::vector<std::size_t> decided;
   std::vector<News> news;
 };
 
@@ -42,6 +44,8 @@ class Engine {
   /// When it next needs a TimePassed.
   [[nodiscard]] std::optional<Time> wake_at() const;
   [[nodiscard]] const State& state() const { return state_; }
+  /// These two are stored with the next step, so that they cost no write of their own.
+  void hear_from_agent(Time now, bool is_tick);
   void set_clock(ClockAnchor anchor) { state_.session.clock = std::move(anchor); }
 
  private:

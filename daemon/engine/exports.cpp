@@ -56,11 +56,14 @@ void on_branches_exported(Turn& turn, const BranchesExported& event) {
   if (!event.result) {
     if (session.export_problem.empty()) turn.tell("", cat("cannot write branches: ", event.result.error().what()));
     session.export_problem = event.result.error().what();
+    if (session.export_failures >= most_failures_at_the_end)
+      turn.alert("branches", cat("Branches cannot be written: ", session.export_problem));
     turn.board.next_export = turn.now + std::min<Duration>(backoff(++session.export_failures), 5s);
     for (const auto& update : std::get<ExportBranches>(*effect).updates) turn.board.unexported.insert(update.task);
     return;
   }
   session.export_problem.clear();
+  turn.clear_alert("branches");
   session.export_failures = 0;
   for (const auto& update : *event.result) {
     auto& branch = turn.edit(update.task).branches[update.position];

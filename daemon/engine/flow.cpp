@@ -4,6 +4,7 @@
 
 #include "engine/exports.hpp"
 #include "engine/integration.hpp"
+#include "engine/questions.hpp"
 #include "engine/stages.hpp"
 
 namespace afk {
@@ -100,6 +101,7 @@ void advance(Turn& turn, std::size_t index) {
     turn.set_state(index, TaskState::pending, cat("it needs ", list_some(task.spec.blocked_by)));
     return;
   }
+  if (task.parked && waits_for_its_owner(turn, index)) return;
   if (task.not_before > turn.now) {
     turn.board.asleep.emplace(task.not_before, index);
     return;
@@ -148,6 +150,23 @@ void settle(Turn& turn, std::size_t index, TaskState state, std::string reason) 
     release_dependants(turn, index);
   } else {
     block_dependants(turn, index);
+  }
+}
+
+void reopen(Turn& turn, std::size_t index, std::string reason) {
+  turn.announce(index, TaskState::pending, std::move(reason));
+  turn.to_advance.push_back(index);
+  // In this order a task's blockers are settled before it is.
+  std::vector<bool> is_lost(turn.state.tasks.size());
+  for (const auto other : turn.board.graph.order) {
+    const auto& task = turn.task(other);
+    const bool is_behind_a_loss =
+        std::ranges::any_of(turn.board.graph.blockers[other], [&](std::size_t blocker) { return is_lost[blocker]; });
+    if (task.state == TaskState::blocked && !is_behind_a_loss && turn.board.unmet[other] > 0) {
+      turn.set_state(other, TaskState::pending, "");
+      turn.to_advance.push_back(other);
+    }
+    is_lost[other] = was_finished(task) ? is_behind_a_loss : !is_in_flight(task.state) && !is_delivered(task.state);
   }
 }
 

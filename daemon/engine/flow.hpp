@@ -12,6 +12,8 @@ void on_combined(Turn& turn, const Combined& event);
 
 /// Ends a task in a final state, and lets its dependants start or blocks them.
 void settle(Turn& turn, std::size_t index, TaskState state, std::string reason);
+/// Takes a task that was not delivered up again, with the dependants that it alone blocked.
+void reopen(Turn& turn, std::size_t index, std::string reason);
 /// Tries again later at no charge, and gives up when it keeps happening.
 void on_infrastructure_fault(Turn& turn, std::size_t index, const std::string& cause);
 

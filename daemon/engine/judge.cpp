@@ -20,7 +20,9 @@ class Judge {
 
   void rule() {
     const bool is_gate = stage_.kind == StageKind::gate;
-    if (seen_.ending == Ending::interrupted) {
+    if (task_.parked) {
+      conclude(Outcome::interrupted, "it put a question to its owner");
+    } else if (seen_.ending == Ending::interrupted) {
       conclude(Outcome::interrupted, seen_.detail);
     } else if (seen_.ending == Ending::provider_unavailable) {
       note_outage();
@@ -32,6 +34,7 @@ class Judge {
       ++task_.runs[stage_.name];
       if (is_gate) return rule_on_gate();
       turn_.state.session.outages.erase(attempt_.agent);
+      turn_.clear_alert("provider " + attempt_.agent);
       stage_.produces == Product::change ? rule_on_change() : rule_on_verdict();
     }
   }
@@ -71,6 +74,8 @@ class Judge {
     if (outage.until <= turn_.now) outage.until = turn_.now + backoff(++outage.strikes);
     outage.until = std::max(outage.until, seen_.retry_at.value_or(Time{}));
     outage.reason = seen_.detail;
+    if (outage.until - turn_.now >= 1min)
+      turn_.alert("provider " + attempt_.agent, cat("Stuck: ", seen_.detail, ". afkd keeps trying."));
     turn_.tell(task_.spec.id,
                cat(seen_.detail, "; no attempt charged, trying again in ", format_duration(outage.until - turn_.now)));
   }
@@ -146,6 +151,7 @@ void on_attempt_ended(Turn& turn, const AttemptEnded& event) {
   auto& attempt = turn.state.attempts.at(event.id);
   turn.step.changes.attempts.insert(event.id);
   attempt.ended = turn.now;
+  turn.board.dismissals.erase(event.id);
   attempt.seen = event.seen;
   --(attempt.kind == StageKind::agent ? turn.board.agents_at_work : turn.board.gates_at_work);
 

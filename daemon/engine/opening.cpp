@@ -18,7 +18,8 @@ std::string slug(const std::string& id) {
 void inherit(Task& task, const Precedent& precedent) {
   const auto& old = precedent.progress;
   if (!is_delivered(old.state)) {
-    task.saved_work = old.work;
+    if (old.has_change()) task.saved_work = old.work;
+    task.answers = old.answers;
     task.saved_base = old.base;
     task.findings = old.findings;
     return;
@@ -55,15 +56,16 @@ State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
       inherit(task, found->second);
     }
   }
-  if (charter.settings.integration) {
+  if (charter.settings.integration && charter.driver == Driver::daemon) {
     auto& integration = tasks.emplace_back();
     integration.spec = {.id = std::string(integration_id), .title = "Integration"};
     integration.reason = "it runs when the tasks have ended";
     integration.branches.front().name = charter.branch_prefix + "integration";
   }
   const auto created = charter.created;
-  return {
-      .charter = std::move(charter), .session = {.deadline = deadline, .updated = created}, .tasks = std::move(tasks)};
+  return {.charter = std::move(charter),
+          .session = {.deadline = deadline, .updated = created, .last_heard = created, .last_checkpoint = created},
+          .tasks = std::move(tasks)};
 }
 
 }  // namespace afk

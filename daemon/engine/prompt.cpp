@@ -67,6 +67,10 @@ std::string findings(const Subject& subject) {
   return section("What went wrong before", text);
 }
 
+std::string answers(const Subject& subject) {
+  return section("What the owner has decided", join(subject.task.answers, "\n\n"));
+}
+
 using Field = std::string (*)(const Subject&);
 
 const std::map<std::string, Field, std::less<>>& fields() {
@@ -82,6 +86,7 @@ const std::map<std::string, Field, std::less<>>& fields() {
       {"blockers", blockers},
       {"commits", commits},
       {"findings", findings},
+      {"answers", answers},
   };
   return table;
 }
@@ -104,8 +109,10 @@ std::string expand(std::string_view text, const std::function<std::string(std::s
 
 std::string write_prompt(const State& state, const Graph& graph, std::size_t index, const Stage& stage) {
   const Subject subject{state, graph.blockers[index], state.tasks[index], stage};
-  return expand(state.charter.prompts.at(stage.prompt),
-                [&](std::string_view name) { return fields().find(name)->second(subject); });
+  auto text = state.charter.prompts.at(stage.prompt);
+  // An agent that never saw the answer would only ask again.
+  if (!subject.task.answers.empty() && !text.contains("{{answers}}")) text += "\n\n{{answers}}";
+  return expand(text, [&](std::string_view name) { return fields().find(name)->second(subject); });
 }
 
 void check_prompt(const std::string& file, std::string_view text) {

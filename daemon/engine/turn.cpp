@@ -16,9 +16,13 @@ Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size())
     in_flight += is_in_flight(task.state) ? 1 : 0;
     delivered += is_delivered(task.state) ? 1 : 0;
   }
+  for (std::size_t index = 0; index < state.decisions.size(); ++index) {
+    if (state.decisions[index].status == DecisionStatus::pending) open_questions.insert(index);
+  }
   for (const auto& [id, effect] : state.pending) {
     exporting = exporting || std::holds_alternative<ExportBranches>(effect);
     if (!std::holds_alternative<RunAttempt>(effect)) continue;
+    if (state.tasks[state.attempts.at(id).task].parked) dismissals[id] = state.session.updated;
     ++(state.attempts.at(id).kind == StageKind::agent ? agents_at_work : gates_at_work);
   }
 }
@@ -31,8 +35,8 @@ Task& Turn::edit(std::size_t index) {
 void Turn::set_state(std::size_t index, TaskState to, std::string reason) {
   if (task(index).state == to && task(index).reason == reason) return;
   auto& changed = edit(index);
-  if (!changed.is_integration() && is_in_flight(changed.state) && !is_in_flight(to)) {
-    --board.in_flight;
+  if (!changed.is_integration() && is_in_flight(changed.state) != is_in_flight(to)) {
+    is_in_flight(to) ? ++board.in_flight : --board.in_flight;
     board.delivered += is_delivered(to) ? 1 : 0;
   }
   changed.state = to;
@@ -46,6 +50,40 @@ void Turn::announce(std::size_t index, TaskState to, std::string reason) {
 
 void Turn::tell(std::string task_id, std::string text) {
   step.news.push_back({now, std::move(task_id), std::move(text)});
+}
+
+void Turn::write_journal(JournalEntry entry) {
+  entry.at = now;
+  step.changes.journal.push_back(state.journal.size());
+  state.journal.push_back(std::move(entry));
+}
+
+void Turn::notify(Notify message) {
+  message.queued = now;
+  if (state.session.reach.telegram) start(message);
+  message.medium = Medium::command;
+  if (!settings().notify_cmd.empty()) start(std::move(message));
+}
+
+void Turn::alert(const std::string& topic, std::string text) {
+  if (holds(state.session.alerts, topic)) return;
+  state.session.alerts.push_back(topic);
+  notify({.text = std::move(text)});
+}
+
+void Turn::begin_ending(SessionStatus status, std::string reason) {
+  auto& session = state.session;
+  if (session.ending) return;
+  session.ending = status;
+  session.stop_reason = std::move(reason);
+  if (status != SessionStatus::completed) tell("", cat("ending: ", session.stop_reason));
+  interrupt_attempts();
+}
+
+void Turn::interrupt_attempts() {
+  for (const auto& [id, effect] : state.pending) {
+    if (std::holds_alternative<RunAttempt>(effect)) step.interrupt.push_back(id);
+  }
 }
 
 EffectId Turn::start(Effect effect) {

@@ -25,6 +25,10 @@ struct Board {
   Queue for_gate;
   std::set<std::pair<Time, std::size_t>> asleep;
   std::set<std::size_t> unexported;
+  /// The decisions that are pending.
+  std::set<std::size_t> open_questions;
+  /// When to interrupt an attempt whose agent has put a question and is still there.
+  std::map<EffectId, Time> dismissals;
 
   int agents_at_work = 0;
   int gates_at_work = 0;
@@ -55,6 +59,15 @@ struct Turn {
   /// Sets the state and tells watchers.
   void announce(std::size_t index, TaskState to, std::string reason);
   void tell(std::string task_id, std::string text);
+  void write_journal(JournalEntry entry);
+  /// By every medium that the owner has.
+  void notify(Notify message);
+  /// Notifies, unless that topic has been raised and not cleared.
+  void alert(const std::string& topic, std::string text);
+  void clear_alert(const std::string& topic) { std::erase(state.session.alerts, topic); }
+  /// Interrupts every attempt. The session closes once they have ended.
+  void begin_ending(SessionStatus status, std::string reason);
+  void interrupt_attempts();
   EffectId start(Effect effect);
   /// Removes a pending effect; nothing when the answer is stale.
   std::optional<Effect> answer(EffectId id);

@@ -40,6 +40,9 @@ class Markdown {
   explicit Markdown(const SourceFile& file);
   Markdown(const Markdown&) = delete;
   Markdown& operator=(const Markdown&) = delete;
+  Markdown(Markdown&&) = delete;
+  Markdown& operator=(Markdown&&) = delete;
+  ~Markdown() = default;
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::vector<Line>& lines() const { return lines_; }

@@ -45,6 +45,7 @@ const std::map<std::string, Target>& targets() {
       {"SANDBOX_WRITABLE", List{&Settings::sandbox_writable, ":"}},
       {"SANDBOX_READABLE", List{&Settings::sandbox_readable, ":"}},
       {"PASS_ENV", List{&Settings::pass_env, " \t\n,"}},
+      {"NOTIFY_CMD", &Settings::notify_cmd},
       {"CI_TIMEOUT", Unused{}},
       {"LABEL", Unused{}},
       {"LABEL_REVIEW", Unused{}},

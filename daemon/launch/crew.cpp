@@ -124,6 +124,13 @@ void Crew::interrupt(EffectId id) {
   if (hand.stream) hand.stream->send(frame(make_notification("interrupt", Json::object())));
 }
 
+void Crew::set_remaining(Duration remaining) {
+  for (const auto& [id, hand] : hands_) {
+    hand->deadline = since_boot() + remaining;
+    if (hand->stream) hand->stream->send(frame(make_notification("remaining", {{"milliseconds", remaining.count()}})));
+  }
+}
+
 void Crew::release(EffectId id) {
   const auto hand = hands_.extract(id);
   // A slot whose worker never answered may still hold work.

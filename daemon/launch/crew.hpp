@@ -24,6 +24,7 @@ class Crew {
   /// Calls `done` once, later. A job that an earlier daemon started gets its old slot, and is adopted.
   void start(EffectId id, Job job, bool fresh_worktree, Done done);
   void interrupt(EffectId id);
+  void set_remaining(Duration remaining);
   /// Lets another job have the slot. Only for an attempt whose end is on record: until then it may be the only copy.
   void release(EffectId id);
 

@@ -51,6 +51,20 @@ struct ExportBranches {
 };
 AFK_FIELDS(ExportBranches, updates)
 
-using Effect = std::variant<RunAttempt, Combine, ExportBranches>;
+enum class Medium : std::uint8_t { telegram, command };
+AFK_VALUES(Medium, telegram, command)
+
+/// Tell the owner. These are the outbox: they stay pending, also past the session's end, until they have been sent.
+struct Notify {
+  static constexpr const char* tag = "notify";
+  Medium medium = Medium::telegram;
+  /// With no text and no decision, it is the summary of a session that has ended.
+  std::string text;
+  std::optional<std::size_t> decision;
+  Time queued;
+};
+AFK_FIELDS(Notify, medium, text, decision, queued)
+
+using Effect = std::variant<RunAttempt, Combine, ExportBranches, Notify>;
 
 }  // namespace afk

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/error.hpp"
+#include "model/decision.hpp"
 #include "model/effect.hpp"
 #include "model/session.hpp"
 
@@ -18,6 +19,8 @@ struct Opened {};
 struct TimePassed {};
 struct StopRequested {
   std::string reason;
+  /// Set when it is also the answer to every open question.
+  std::optional<Via> answer_via;
 };
 /// The daemon is going down. The session stays active, for the next one.
 struct Suspended {};
@@ -54,6 +57,67 @@ struct BranchesExported {
   Result<std::vector<BranchUpdate>> result;
 };
 
-using Event = std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, BranchesExported>;
+struct Notified {
+  EffectId id = 0;
+  /// Telegram's id for the message.
+  Result<std::int64_t> result;
+};
+
+struct Journaled {
+  JournalEntry entry;
+};
+
+/// A question to send, or with the status `deferred`, one to keep for the owner's return.
+struct Asked {
+  Decision decision;
+  /// How long its task's agent may stay, to wait for the answer.
+  Duration patience{};
+};
+
+struct Answered {
+  std::size_t decision = 0;
+  /// Empty when the owner's words were not clear.
+  std::string verb;
+  std::string raw;
+  Via via = Via::cli;
+};
+
+/// The agent has been shown these answers.
+struct AnswersShown {
+  std::vector<std::size_t> decisions;
+  bool by_tick = false;
+};
+
+struct Counted {
+  std::int64_t Counters::* counter = nullptr;
+};
+struct PauseSet {
+  bool paused = false;
+};
+struct Extended {
+  Duration by{};
+};
+struct ReachChanged {
+  Reach reach;
+};
+/// Something outside the engine that the owner should hear of, once for each topic.
+struct Troubled {
+  std::string topic;
+  std::string text;
+};
+struct AllowanceRead {
+  AllowanceReading reading;
+};
+struct GuardChanged {
+  Guard guard;
+  /// The decision whose approval a command has just used.
+  std::optional<std::size_t> approval;
+};
+/// The agent that drives the session has given its report.
+struct Reported {};
+
+using Event = std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, BranchesExported,
+                           Notified, Journaled, Asked, Answered, AnswersShown, Counted, PauseSet, Extended,
+                           ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;
 
 }  // namespace afk

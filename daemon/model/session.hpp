@@ -12,6 +12,10 @@
 
 namespace afk {
 
+/// Who decides what is worked on next.
+enum class Driver : std::uint8_t { daemon, agent };
+AFK_VALUES(Driver, daemon, agent)
+
 /// What is frozen when a session starts.
 struct Charter {
   std::string id;
@@ -30,9 +34,17 @@ struct Charter {
   /// How the agent will be paid for, in words.
   std::string billing;
   Strings notices;
+
+  Driver driver = Driver::daemon;
+  /// The share of the provider's weekly allowance that it may use, in percent.
+  std::optional<double> budget_percent;
+  /// These three are for a session that an agent drives.
+  Duration checkpoint_every{};
+  std::string work_branch;
+  std::string baseline_tag;
 };
 AFK_FIELDS(Charter, id, project, created, utc_offset, source, repository, branch_prefix, settings, pipeline, prompts,
-           billing, notices)
+           billing, notices, driver, budget_percent, checkpoint_every, work_branch, baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)
@@ -76,6 +88,37 @@ struct ClockAnchor {
 };
 AFK_FIELDS(ClockAnchor, boot, boot_time)
 
+/// How the owner can be reached.
+struct Reach {
+  bool telegram = false;
+  int most_questions = 3;
+};
+AFK_FIELDS(Reach, telegram, most_questions)
+
+struct Counters {
+  std::int64_t commits = 0;
+  std::int64_t escalations = 0;
+  std::int64_t deferred = 0;
+};
+AFK_FIELDS(Counters, commits, escalations, deferred)
+
+/// How much of the provider's weekly allowance is used, by everything on the account.
+struct AllowanceReading {
+  double percent = 0;
+  Time resets;
+};
+AFK_FIELDS(AllowanceReading, percent, resets)
+
+/// The hold on the agent conversation that started the session.
+struct Guard {
+  /// Empty when there is none, or its user has taken over again.
+  std::string conversation;
+  std::optional<Time> wrap_up_began;
+  int wrap_up_calls = 0;
+  int refusals = 0;
+};
+AFK_FIELDS(Guard, conversation, wrap_up_began, wrap_up_calls, refusals)
+
 /// What changes about a session, apart from its tasks.
 struct Session {
   SessionStatus status = SessionStatus::active;
@@ -99,8 +142,22 @@ struct Session {
   /// Why branches could not be written to the user's repository.
   std::string export_problem;
   int export_failures = 0;
+
+  bool paused = false;
+  Reach reach;
+  Counters counters;
+  std::optional<Time> last_tick;
+  /// The last sign of life from the agent that drives it.
+  Time last_heard;
+  Time last_checkpoint;
+  /// What the owner has been told is wrong, so that they are told once.
+  Strings alerts;
+  std::optional<AllowanceReading> allowance;
+  double allowance_used = 0;
+  Guard guard;
 };
 AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, cost_usd, tokens,
-           longest_gate, outages, integration, candidate, export_problem, export_failures)
+           longest_gate, outages, integration, candidate, export_problem, export_failures, paused, reach, counters,
+           last_tick, last_heard, last_checkpoint, alerts, allowance, allowance_used, guard)
 
 }  // namespace afk

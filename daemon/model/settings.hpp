@@ -35,10 +35,11 @@ struct Settings {
   Strings sandbox_writable;
   Strings sandbox_readable;
   Strings pass_env;
+  std::string notify_cmd;
 };
 AFK_FIELDS(Settings, verify_cmd, integration_verify_cmd, setup_cmd, teardown_cmd, seed_globs, agent, agent_cmd, model,
            effort, fallback_model, pipeline, jobs, max_attempts, timeout, idle_timeout, verify_lock, integration,
-           base_branch, sandbox, sandbox_writable, sandbox_readable, pass_env)
+           base_branch, sandbox, sandbox_writable, sandbox_readable, pass_env, notify_cmd)
 
 /// The agent that stands for AGENT_CMD.
 constexpr std::string_view command_agent = "command";

@@ -2,6 +2,11 @@
 
 namespace afk {
 
+std::optional<std::size_t> State::find_decision(std::string_view id) const {
+  const auto found = std::ranges::find(decisions, lower(trim(id)), &Decision::id);
+  return found == decisions.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - decisions.begin()));
+}
+
 Strings gate_commands(const Settings& settings, const TaskSpec& task) {
   if (task.id == integration_id && !settings.integration_verify_cmd.empty()) return {settings.integration_verify_cmd};
   if (task.verify.empty() || task.verify == settings.verify_cmd) return {settings.verify_cmd};

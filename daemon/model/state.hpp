@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "model/decision.hpp"
 #include "model/effect.hpp"
 #include "model/session.hpp"
 #include "model/task.hpp"
@@ -19,6 +20,17 @@ struct State {
   std::map<EffectId, Attempt> attempts;
   /// Asked for, and not yet answered.
   std::map<EffectId, Effect> pending;
+  std::vector<Decision> decisions;
+  std::vector<JournalEntry> journal;
+
+  [[nodiscard]] bool is_active() const { return session.status == SessionStatus::active; }
+  /// Whether an effect other than a message is pending.
+  [[nodiscard]] bool has_work_pending() const {
+    return std::ranges::any_of(pending,
+                               [](const auto& entry) { return !std::holds_alternative<Notify>(entry.second); });
+  }
+  /// By its id, in any letter case.
+  [[nodiscard]] std::optional<std::size_t> find_decision(std::string_view id) const;
 
   [[nodiscard]] const Task* integration_task() const {
     return !tasks.empty() && tasks.back().is_integration() ? &tasks.back() : nullptr;
@@ -31,6 +43,8 @@ struct Changes {
   std::set<EffectId> attempts;
   std::vector<EffectId> effects_started;
   std::vector<EffectId> effects_answered;
+  std::set<std::size_t> decisions;
+  std::vector<std::size_t> journal;
 };
 
 /// The commands that must all pass for the task.

@@ -100,6 +100,11 @@ struct Progress {
   double cost_usd = 0;
   std::optional<EffectId> busy_with;
 
+  /// Its agent has put a question since it started, and has not seen the answer.
+  bool parked = false;
+  /// What its owner has decided, in words for a prompt.
+  Strings answers;
+
   /// The session that delivered it, when that was an earlier one.
   std::string delivered_by;
   /// The session's base already holds its commits.
@@ -112,7 +117,7 @@ struct Progress {
   [[nodiscard]] bool has_change() const { return work.files.count > 0; }
 };
 AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, doubts, branches, runs, attempts, faults,
-           not_before, cost_usd, busy_with, delivered_by, merged, saved_work, saved_base)
+           not_before, cost_usd, busy_with, parked, answers, delivered_by, merged, saved_work, saved_base)
 
 constexpr std::string_view integration_id = "_integration";
 

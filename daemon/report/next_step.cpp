@@ -50,9 +50,13 @@ std::string next_step(const State& state) {
   if (state.session.integration.verdict == Verdict::red) {
     text += advice("See why the branches fail together", logs_command(cat(integration_id)));
   }
-  if (!state.session.export_problem.empty()) {
+  if (const auto open = std::ranges::find_if(state.decisions, &Decision::is_left_open); open != state.decisions.end()) {
+    const auto answer = open->options.empty() ? "'YOUR ANSWER'" : open->pick.empty() ? "LETTER" : open->pick;
+    text +=
+        advice("Answer what is open, and carry on", cat("afkctl answer ", open->id, ' ', answer, " && ", run_again));
+  } else if (!state.session.export_problem.empty()) {
     text += advice("Once the repository can be written to, get the branches", run_again);
-  } else if (state.session.status != SessionStatus::completed) {
+  } else if (state.session.status != SessionStatus::completed || first_in(TaskState::deferred) != tasks.end()) {
     text += advice("Carry on from where it ended", run_again);
   }
   text += merge_advice(state, tasks);

@@ -1,11 +1,11 @@
 #include "report/session_json.hpp"
 
+#include "report/journal.hpp"
 #include "report/words.hpp"
 
 namespace afk {
 namespace {
 
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 Json branch_name(const Branch& branch) { return branch.exported.empty() ? Json() : Json(branch.name); }
 
 Json attempt_json(const Attempt& attempt) {
@@ -62,6 +62,12 @@ Json session_json(const State& state) {
   for (const auto* task : listed_tasks(state)) {
     tasks.push_back(task_json(*task, std::move(histories[static_cast<std::size_t>(task - state.tasks.data())])));
   }
+  auto questions = Json::array();
+  for (const auto& decision : state.decisions) {
+    auto& question = questions.emplace_back(decision_json(state, decision));
+    question["title"] = decision.title;
+    question["task"] = decision.task ? Json(state.tasks[*decision.task].spec.id) : Json();
+  }
   const auto& [charter, session] = std::tie(state.charter, state.session);
   return {{"session",
            {{"id", charter.id},
@@ -69,12 +75,14 @@ Json session_json(const State& state) {
             {"stopReason", or_null(session.stop_reason)},
             {"costUsd", session.cost_usd},
             {"tokens", session.tokens},
+            {"paused", session.paused},
             {"createdAt", format_iso(charter.created)},
             {"expiresAt", format_iso(session.deadline)},
             {"base", or_null(charter.repository.base)},
             {"notices", charter.notices}}},
           {"tasks", std::move(tasks)},
-          {"integration", integration_json(state)}};
+          {"integration", integration_json(state)},
+          {"questions", std::move(questions)}};
 }
 
 }  // namespace afk

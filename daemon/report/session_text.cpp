@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "report/dashboard.hpp"
 #include "report/next_step.hpp"
 #include "report/plan.hpp"
 #include "report/words.hpp"
@@ -11,31 +12,6 @@ namespace {
 
 constexpr std::size_t state_width = 10;
 constexpr std::size_t excerpt_lines = 12;
-
-std::string ends_at(const State& state) {
-  return format_time(state.session.deadline, "%a %H:%M", state.charter.utc_offset);
-}
-
-std::string headline(const State& state, Time now) {
-  const auto& session = state.session;
-  auto text = cat("Session ", state.charter.id, ": ");
-  if (session.status != SessionStatus::active) {
-    text += cat(name_of(session.status), " after ", format_duration(session.updated - state.charter.created));
-  } else if (session.ending) {
-    text += "ending";
-  } else {
-    text += cat("active, ", format_duration(session.deadline - now), " left (until ", ends_at(state), ')');
-  }
-  if (session.ending && session.ending != SessionStatus::completed)
-    text += cat(" (", one_line(session.stop_reason), ')');
-  text += cat("\nTasks: ", tally(state), '\n');
-  if (session.cost_usd > 0) text += cat("Cost: ", dollars(session.cost_usd), ", ", session.tokens, " tokens\n");
-  if (!session.export_problem.empty()) {
-    text += cat("Branches could not be written: ", session.export_problem, "\nThe work is safe in ",
-                state.charter.repository.vault, '\n');
-  }
-  return text;
-}
 
 std::string task_heading(const Task& task, std::size_t width) {
   return cat(padded(task.spec.id, width), "  ", padded(cat(name_of(task.state)), state_width), "  ",
@@ -70,6 +46,7 @@ std::string last_complaint(const State& state, const Task& task) {
 }  // namespace
 
 std::string status_text(const State& state, Time now) {
+  if (state.charter.driver == Driver::agent) return dashboard_text(state, std::nullopt, now);
   auto text = headline(state, now) + '\n';
   const auto width = id_width(state);
   for (const auto* task : listed_tasks(state)) {
@@ -82,6 +59,7 @@ std::string status_text(const State& state, Time now) {
 }
 
 std::string report_text(const State& state, Time now) {
+  if (state.charter.driver == Driver::agent) return dashboard_text(state, std::nullopt, now);
   auto text = cat(headline(state, now), "Base: ", describe_base(state.charter.repository), "\n\n");
   const auto width = id_width(state);
   for (const auto* task : listed_tasks(state)) {
@@ -92,7 +70,7 @@ std::string report_text(const State& state, Time now) {
   if (const auto* integration = state.integration_task()) {
     text += indent(facts(*integration), 2) + indent(last_complaint(state, *integration), 2);
   }
-  return cat(text, '\n', next_step(state));
+  return cat(text, describe_decisions(state), '\n', next_step(state));
 }
 
 std::string opening_text(const State& state) {

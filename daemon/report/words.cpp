@@ -60,4 +60,57 @@ std::size_t id_width(const State& state) {
   return std::min<std::size_t>(width, 24);
 }
 
+std::string ends_at(const State& state) {
+  return format_time(state.session.deadline, "%a %H:%M", state.charter.utc_offset);
+}
+
+std::string headline(const State& state, Time now) {
+  const auto& session = state.session;
+  auto text = cat("Session ", state.charter.id, ": ");
+  if (session.status != SessionStatus::active) {
+    text += cat(name_of(session.status), " after ", format_duration(session.updated - state.charter.created));
+  } else if (session.ending) {
+    text += "ending";
+  } else {
+    text += cat(session.paused ? "paused, " : "active, ", format_duration(session.deadline - now), " left (until ",
+                ends_at(state), ')');
+  }
+  if (session.ending && session.ending != SessionStatus::completed)
+    text += cat(" (", one_line(session.stop_reason), ')');
+  text += state.charter.driver == Driver::agent ? "\n" : cat("\nTasks: ", tally(state), '\n');
+  if (session.cost_usd > 0) text += cat("Cost: ", dollars(session.cost_usd), ", ", session.tokens, " tokens\n");
+  if (!session.export_problem.empty()) {
+    text += cat("Branches could not be written: ", session.export_problem, "\nThe work is safe in ",
+                state.charter.repository.vault, '\n');
+  }
+  return text;
+}
+
+std::string describe_decisions(const State& state) {
+  constexpr std::size_t most_shown = 20;
+  Strings taken;
+  for (const auto& entry : state.journal) {
+    if (entry.kind == DecisionClass::checkpoint) continue;
+    taken.push_back(cat(format_time(entry.at, "%H:%M  ", state.charter.utc_offset), spelling_of(entry.kind), "  ",
+                        entry.task.empty() ? "" : entry.task + ": ", one_line(entry.title, 100), " -> ",
+                        one_line(entry.outcome, 100)));
+  }
+  std::string text;
+  if (!taken.empty()) {
+    text += cat("\nDecisions: ", taken.size(), taken.size() > most_shown ? cat(", of which the last ", most_shown) : "",
+                '\n');
+    taken.erase(taken.begin(), taken.end() - static_cast<std::ptrdiff_t>(std::min(taken.size(), most_shown)));
+    text += indent(join(taken, "\n"), 2);
+  }
+  std::string open;
+  for (const auto& decision : state.decisions) {
+    if (!decision.takes_an_answer()) continue;
+    open +=
+        cat("  ", decision.id, "  ", one_line(decision.title, 300), '\n', indent(one_line(decision.context, 300), 10));
+    for (const auto& option : decision.options) open += indent(cat(option.letter, ": ", one_line(option.text)), 10);
+    if (!decision.pick.empty()) open += indent(cat("Suggested: ", one_line(decision.pick)), 10);
+  }
+  return open.empty() ? text : cat(text, "\nQuestions for you (afkctl answer ID ANSWER)\n", open);
+}
+
 }  // namespace afk

@@ -30,9 +30,11 @@ void check_params(const Method& method, Json& params) {
     const auto& name = given.key();
     if (const auto found = std::ranges::find(known, name, &Parameter::name); found != known.end()) {
       check_value(name, found->takes, *given);
-    } else if (name == "version" || (method.needs_caller && (name == "cwd" || name == "utcOffset"))) {
+    } else if (std::ranges::count(method.own_parameters, name, &Parameter::name) > 0) {
+      if (!given->is_boolean()) check_value(name, Takes::value, *given);
+    } else if (name == "version" || (method.is(with_caller) && (name == "cwd" || name == "utcOffset"))) {
       check_value(name, Takes::value, *given);
-    } else if (method.needs_caller && name == "env") {
+    } else if (method.is(with_caller) && name == "env") {
       if (!given->is_object() || !std::ranges::all_of(*given, is_text)) refuse("env must be an object of strings");
     } else {
       refuse(method.name, " has no parameter \"", one_line(name, 60), '"');
@@ -45,7 +47,8 @@ void check_params(const Method& method, Json& params) {
 
 std::optional<std::string> version_problem(const std::string& method, const Json& params) {
   const auto theirs = text_at(params, "version");
-  if (theirs.empty() || theirs == version() || method == "shutdown" || method == "stop") return std::nullopt;
+  if (theirs.empty() || theirs == version() || method == "shutdown" || method == "stop" || method == "hook")
+    return std::nullopt;
   return cat("afkctl is version ", one_line(theirs, 40), " but the running daemon is ", version(),
              ". Run afkctl shutdown, then try again; active sessions resume.");
 }

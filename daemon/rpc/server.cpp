@@ -7,7 +7,6 @@
 namespace afk {
 namespace {
 
-constexpr std::size_t most_connections = 512;
 constexpr std::size_t largest_batch = 100;
 constexpr Stream::Limits limits{.longest_line = std::size_t{4} << 20U, .most_unsent = std::size_t{8} << 20U};
 
@@ -66,9 +65,10 @@ void serve_line(const std::string& line, const std::shared_ptr<Stream>& stream, 
 
 }  // namespace
 
-Server::Server(Loop& loop, Fd listener, Handler handler)
+Server::Server(Loop& loop, Fd listener, Handler handler, std::size_t most_connections)
     : loop_(loop),
       handler_(std::make_shared<const Handler>(std::move(handler))),
+      most_connections_(most_connections),
       listener_(loop, std::move(listener), [this](int descriptor) { accept(descriptor); }) {}
 
 void Server::accept(int listener) {
@@ -77,8 +77,8 @@ void Server::accept(int listener) {
   const auto stream = std::make_shared<Stream>(loop_, std::move(socket), limits);
   std::erase_if(connections_,
                 [](const auto& connection) { return connection.expired() || !connection.lock()->is_open(); });
-  if (connections_.size() >= most_connections) {
-    const auto full = cat("the daemon already has ", most_connections, " clients.");
+  if (connections_.size() >= most_connections_) {
+    const auto full = cat("the daemon already has ", most_connections_, " clients.");
     return stream->send(frame(make_error({}, static_cast<int>(Exit::unreachable), full)));
   }
   connections_.push_back(stream);

@@ -14,7 +14,7 @@ class Server {
   /// What it throws goes to the caller.
   using Handler = std::function<void(const CallPtr&)>;
 
-  Server(Loop& loop, Fd listener, Handler handler);
+  Server(Loop& loop, Fd listener, Handler handler, std::size_t most_connections = 512);
 
  private:
   void accept(int listener);
@@ -23,6 +23,7 @@ class Server {
   /// Shared with connections, which may outlive the listener.
   std::shared_ptr<const Handler> handler_;
   std::vector<std::weak_ptr<Stream>> connections_;
+  std::size_t most_connections_;
   Watch listener_;
 };
 

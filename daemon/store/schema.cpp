@@ -17,6 +17,9 @@ const Strings& migrations() {
     CREATE TABLE tasks (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
     CREATE TABLE attempts (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
     CREATE TABLE effects (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
+    CREATE TABLE decisions (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
+    CREATE TABLE journal (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
+    CREATE TABLE bots (bot TEXT PRIMARY KEY, body TEXT NOT NULL);
   )"};
   return steps;
 }

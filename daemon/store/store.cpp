@@ -54,12 +54,31 @@ State Store::load(const std::string& session) {
                                          {session})) {
     state.tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
   }
+  for (auto& [key, body] : keyed<Decision>(database_, "decisions", session)) state.decisions.push_back(std::move(body));
+  for (auto& [key, body] : keyed<JournalEntry>(database_, "journal", session)) state.journal.push_back(std::move(body));
   return state;
 }
 
-Strings Store::active_sessions() {
+Strings Store::unsettled_sessions(Time guarded_since) {
   const std::scoped_lock lock(turn_);
-  return first_column(database_.query("SELECT session FROM sessions WHERE status = 'active'"));
+  return first_column(database_.query(
+      "SELECT session FROM sessions WHERE status = 'active' OR session IN (SELECT session FROM effects) OR "
+      "(json_extract(body, '$.guard.conversation') != '' AND json_extract(body, '$.updated') > ?)",
+      {guarded_since.time_since_epoch().count()}));
+}
+
+Variables Store::bot_memories() {
+  const std::scoped_lock lock(turn_);
+  Variables memories;
+  for (auto& row : database_.query("SELECT bot, body FROM bots")) memories[row[0]] = std::move(row[1]);
+  return memories;
+}
+
+std::optional<std::string> Store::session_that_asked(const std::string& decision) {
+  const std::scoped_lock lock(turn_);
+  const auto rows = database_.query(
+      "SELECT session FROM decisions WHERE json_extract(body, '$.id') = ? ORDER BY rowid DESC", {decision});
+  return rows.empty() ? std::nullopt : std::optional(rows[0][0]);
 }
 
 Strings Store::sessions_of(const std::string& project) {

@@ -17,7 +17,11 @@ class Store {
   void apply(const Writes& writes);
 
   State load(const std::string& session);
-  Strings active_sessions();
+  /// Those that are active, have messages to send, or have guarded a conversation since that time.
+  Strings unsettled_sessions(Time guarded_since);
+  std::optional<std::string> session_that_asked(const std::string& decision);
+  /// What write_for_bot stored, by bot.
+  Variables bot_memories();
   /// Newest first.
   Strings sessions_of(const std::string& project);
   /// The project's earlier tasks with this fingerprint that left work, newest first.

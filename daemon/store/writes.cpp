@@ -33,10 +33,16 @@ Writes writes_for(const State& state, const Changes& changes) {
   for (const auto index : changes.tasks) writes.push_back(put<Progress>("tasks", state, index, state.tasks[index]));
   for (const auto key : changes.attempts) writes.push_back(put("attempts", state, key, state.attempts.at(key)));
   for (const auto key : changes.effects_started) writes.push_back(put("effects", state, key, state.pending.at(key)));
+  for (const auto key : changes.decisions) writes.push_back(put("decisions", state, key, state.decisions[key]));
+  for (const auto key : changes.journal) writes.push_back(put("journal", state, key, state.journal[key]));
   for (const auto key : changes.effects_answered) {
     writes.push_back({"DELETE FROM effects WHERE session = ? AND key = ?", {id, key}});
   }
   return writes;
+}
+
+Write write_for_bot(const std::string& bot, std::string memory) {
+  return {"REPLACE INTO bots VALUES (?, ?)", {bot, std::move(memory)}};
 }
 
 }  // namespace afk

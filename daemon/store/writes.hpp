@@ -20,4 +20,6 @@ using Writes = std::vector<Write>;
 Writes writes_for_new(const State& state);
 Writes writes_for(const State& state, const Changes& changes);
 
+Write write_for_bot(const std::string& bot, std::string memory);
+
 }  // namespace afk

@@ -56,7 +56,7 @@ TEST_F(Record, AppliesAllOfAStepOrNone) {
   auto writes = writes_for_new(sample("one", "/project"));
   writes.push_back({"INSERT INTO sessions VALUES ('one', '', '')"});
   EXPECT_THROW(store.apply(writes), Error);
-  EXPECT_THAT(store.active_sessions(), IsEmpty());
+  EXPECT_THAT(store.unsettled_sessions({}), IsEmpty());
 }
 
 TEST_F(Record, MigratesStepByStepAndNeverHalfWay) {

@@ -1,13 +1,36 @@
 #include "app/commands/commands.hpp"
 
+#include "app/commands/protocol.hpp"
+
 namespace afk {
 
 void obey(Daemon& daemon, const CallPtr& call) {
-  static const std::map<std::string_view, void (*)(Daemon&, const CallPtr&)> table{
-      {"plan", command::plan}, {"run", command::run},   {"status", command::status}, {"report", command::report},
-      {"wait", command::wait}, {"logs", command::logs}, {"stop", command::stop},     {"shutdown", command::shutdown},
+  using namespace command;
+  static const std::map<std::string_view, Handler*> table{
+      {"plan", plan},         {"run", command::run},
+      {"status", status},     {"report", report},
+      {"wait", wait},         {"logs", logs},
+      {"stop", stop},         {"pause", command::pause},
+      {"resume", resume},     {"extend", extend},
+      {"start", start},       {"tick", tick},
+      {"ask", ask},           {"check", check},
+      {"answer", answer},     {"journal", journal},
+      {"defer", defer},       {"increment", increment},
+      {"hook", hook},         {"agent-setup", agent_setup},
+      {"telegram", telegram}, {"shutdown", command::shutdown},
   };
-  table.at(call->method().name)(daemon, call);
+  const auto found = table.find(call->method().name);
+  if (found == table.end()) refuse(call->method().name, " is afkctl's own, and no method of the daemon.");
+  found->second(daemon, call);
+}
+
+void obey_attempt(const SessionPtr& session, EffectId attempt, const CallPtr& call) {
+  static const std::map<std::string_view, void (*)(const Speaker&, const CallPtr&)> table{
+      {"tick", tick_for}, {"ask", ask_for}, {"check", check_for}, {"journal", journal_for}, {"defer", defer_for}};
+  const auto found = table.find(call->method().name);
+  if (found == table.end()) refuse("inside a task, afkctl can only tick, ask, check, journal and defer.");
+  if (!session->state().pending.contains(attempt)) refuse("this attempt has ended.");
+  found->second({session, session->state().attempts.at(attempt).task}, call);
 }
 
 void command::shutdown(Daemon& daemon, const CallPtr& call) {

@@ -7,16 +7,16 @@
 namespace afk {
 
 void obey(Daemon& daemon, const CallPtr& call);
+/// For an attempt's own socket, which can do nothing but speak for its task.
+void obey_attempt(const SessionPtr& session, EffectId attempt, const CallPtr& call);
 
 namespace command {
-void plan(Daemon& daemon, const CallPtr& call);
-void run(Daemon& daemon, const CallPtr& call);
-void status(Daemon& daemon, const CallPtr& call);
-void report(Daemon& daemon, const CallPtr& call);
-void wait(Daemon& daemon, const CallPtr& call);
-void logs(Daemon& daemon, const CallPtr& call);
-void stop(Daemon& daemon, const CallPtr& call);
-void shutdown(Daemon& daemon, const CallPtr& call);
-}  // namespace command
 
+using Handler = void(Daemon& daemon, const CallPtr& call);
+Handler plan, run, status, report, wait, logs, shutdown;
+Handler stop, pause, resume, extend;
+Handler start, tick, ask, check, answer, journal, defer, increment;
+Handler hook, agent_setup, telegram;
+
+}  // namespace command
 }  // namespace afk

@@ -95,8 +95,8 @@ class LogSender : public std::enable_shared_from_this<LogSender> {
 }  // namespace
 
 void command::logs(Daemon& daemon, const CallPtr& call) {
-  with_session(daemon, call, [&daemon, call](const Found& found) {
-    std::make_shared<LogSender>(daemon, call, found.state)->send_more();
+  with_session(daemon, call, [&daemon, call](const SessionPtr& session) {
+    std::make_shared<LogSender>(daemon, call, std::shared_ptr<const State>(session, &session->state()))->send_more();
   });
 }
 

@@ -9,43 +9,84 @@
 namespace afk {
 namespace {
 
-[[noreturn]] void no_session(const std::string& project) {
-  throw Error(Exit::no_session, cat("no active session in ", project, ". Start one with: afkctl run tasks/"));
+[[noreturn]] void no_session(const std::string& detail) {
+  throw Error(Exit::no_session, cat("no active session", detail));
+}
+
+/// Outside a repository nothing marks a project's top, so the folders above may be it.
+Strings possible_projects(const Call& call) {
+  auto folder = project_of(call.params());
+  Strings projects{folder};
+  if (fs::exists(folder / ".git")) return projects;
+  while (folder != folder.parent_path()) projects.push_back(folder = folder.parent_path());
+  return projects;
+}
+
+/// On the store's lane, so that what it reads is never older than a session that has just left memory.
+void recall(Daemon& daemon, const CallPtr& call, std::function<std::optional<std::string>(Store&)> choose,
+            WithSession use, std::function<void()> otherwise) {
+  daemon.loop.offload(
+      Lane::store,
+      [&store = daemon.store, choose = std::move(choose)] {
+        const auto id = choose(store);
+        return id ? std::optional(store.load(*id)) : std::nullopt;
+      },
+      then(call, [&daemon, use = std::move(use), otherwise = std::move(otherwise)](std::optional<State> state) {
+        state ? use(daemon.sessions.recall(std::move(*state))) : otherwise();
+      }));
 }
 
 }  // namespace
 
-void with_session(Daemon& daemon, const CallPtr& call, std::function<void(const Found&)> use) {
-  const std::string project = project_of(call->params());
+void with_session(Daemon& daemon, const CallPtr& call, WithSession use) {
+  const auto projects = possible_projects(*call);
   const auto wanted = call->text("session");
-  const auto use_live = [&daemon, project, use](const std::string& id) {
+  for (const auto& project : projects) {
     const auto live = daemon.sessions.find(project);
-    if (!live || (!id.empty() && live->state().charter.id != id)) return false;
-    use({{live, &live->state()}, live});
-    return true;
+    if (live && (wanted.empty() || live->state().charter.id == wanted)) return use(live);
+  }
+  const auto choose = [projects, wanted](Store& store) -> std::optional<std::string> {
+    for (const auto& project : projects) {
+      const auto ids = store.sessions_of(project);
+      if (ids.empty()) continue;
+      if (wanted.empty() || holds(ids, wanted)) return wanted.empty() ? ids.front() : wanted;
+      refuse(project, " has no session \"", one_line(wanted, 40), "\". Its latest: ", list_some(ids, 5), '.');
+    }
+    return std::nullopt;
   };
-  if (use_live(wanted)) return;
-  daemon.loop.offload(
-      Lane::work,
-      [&store = daemon.store, project, wanted] {
-        const auto ids = store.sessions_of(project);
-        if (ids.empty()) no_session(project);
-        if (!wanted.empty() && !holds(ids, wanted)) {
-          refuse(project, " has no session \"", one_line(wanted, 40), "\". Its latest: ", list_some(ids, 5), '.');
-        }
-        return std::make_shared<const State>(store.load(wanted.empty() ? ids.front() : wanted));
-      },
-      then(call, [use_live, use = std::move(use)](const std::shared_ptr<const State>& state) {
-        // It may have started in the meantime.
-        if (!use_live(state->charter.id)) use({state});
-      }));
+  recall(daemon, call, choose, std::move(use), [project = projects.front()] {
+    no_session(cat(" in ", project, ". Begin one with afkctl run or afkctl start."));
+  });
 }
 
-std::shared_ptr<LiveSession> active_session(Daemon& daemon, const Call& call) {
-  const std::string project = project_of(call.params());
-  auto session = daemon.sessions.find(project);
-  if (!session) no_session(project);
-  return session;
+void with_question(Daemon& daemon, const CallPtr& call, const std::string& id, WithSession use,
+                   std::function<void()> otherwise) {
+  for (const auto& session : daemon.sessions.active()) {
+    if (session->state().find_decision(id)) return use(session);
+  }
+  recall(
+      daemon, call, [id = lower(trim(id))](Store& store) { return store.session_that_asked(id); }, std::move(use),
+      std::move(otherwise));
+}
+
+void require_active(const SessionPtr& session) {
+  const auto& now = session->state().session;
+  if (!now.ending && session->now() >= now.deadline) session->feed(TimePassed{});
+  if (!now.ending) return;
+  require_unreported(session);
+  if (now.ending == SessionStatus::expired) throw Error(Exit::budget_spent, now.stop_reason);
+  if (now.ending == SessionStatus::stopped) throw Error(Exit::stopped, cat("Session stopped: ", now.stop_reason));
+  no_session(": the last one is completing.");
+}
+
+void require_unreported(const SessionPtr& session) {
+  const auto& state = session->state();
+  if (state.session.status == SessionStatus::completed)
+    no_session(cat(": the last one, ", state.charter.id, ", is completed."));
+}
+
+Callback then_reply(CallPtr call, Answer answer) {
+  return [call = std::move(call), answer = std::move(answer)]() mutable { call->reply(std::move(answer)); };
 }
 
 void follow_to_the_end(LiveSession& session, const CallPtr& call) {

@@ -4,22 +4,23 @@
 
 namespace afk {
 
-/// A session as a command sees it, whether it is active or comes from the record.
-struct Found {
-  std::shared_ptr<const State> state;
-  /// Null once it has ended.
-  std::shared_ptr<LiveSession> live;
+using WithSession = std::function<void(const SessionPtr&)>;
 
-  [[nodiscard]] Time now() const { return live ? live->now() : state->session.updated; }
-};
+/// Finds the session that the call names, or else its project's latest. With none, answers 43.
+void with_session(Daemon& daemon, const CallPtr& call, WithSession use);
+/// Finds the session, of any project, that asked the question.
+void with_question(Daemon& daemon, const CallPtr& call, const std::string& id, WithSession use,
+                   std::function<void()> otherwise);
 
-/// Finds the session that the call names, or else its project's latest.
-void with_session(Daemon& daemon, const CallPtr& call, std::function<void(const Found&)> use);
-/// Refuses, with exit 43, a project that has none.
-std::shared_ptr<LiveSession> active_session(Daemon& daemon, const Call& call);
+/// Throws 42, 43 or 44 for a session that is over. Ends one whose deadline has only just passed.
+void require_active(const SessionPtr& session);
+/// Allows what belongs to a wrap-up: throws 43 only once the session is completed.
+void require_unreported(const SessionPtr& session);
 
 /// Prints the session's progress, and answers the call with its report when it ends.
 void follow_to_the_end(LiveSession& session, const CallPtr& call);
 Answer final_answer(const State& state, const Call& call);
+/// For LiveSession::feed.
+Callback then_reply(CallPtr call, Answer answer);
 
 }  // namespace afk

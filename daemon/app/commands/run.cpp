@@ -11,7 +11,8 @@ namespace {
 void open_session(Daemon& daemon, const CallPtr& call, Prepared prepared) {
   for (const auto& notice : prepared.state.charter.notices) call->notice(notice);
   if (!call->flag("json")) call->print(printable(opening_text(prepared.state)));
-  auto& session = daemon.sessions.open(std::move(prepared.state), std::move(prepared.provisions));
+  auto& session =
+      *daemon.sessions.open(std::move(prepared.state), std::move(prepared.provisions), std::move(prepared.contact));
   if (!call->flag("detach")) return follow_to_the_end(session, call);
   session.follow([call](const LiveSession& recorded, const std::vector<News>&) {
     call->reply({.text = "It runs in the background. Look in with afkctl status; follow it with afkctl wait.\n",

@@ -1,31 +1,74 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/lookup.hpp"
+#include "app/opening/request.hpp"
+#include "git/work_branch.hpp"
+#include "report/dashboard.hpp"
 #include "report/session_json.hpp"
 #include "report/session_text.hpp"
 
 namespace afk {
 namespace {
 
-void show(Daemon& daemon, const CallPtr& call, std::string (*as_text)(const State&, Time)) {
+void point_out_trouble(Daemon& daemon, Call& call, const SessionPtr& session) {
   if (const auto& problem = daemon.recorder.problem(); !problem.empty()) {
-    call->notice(cat("Nothing new starts until the record can be written: ", problem));
+    call.notice(cat("Nothing new starts until the record can be written: ", problem));
   }
-  with_session(daemon, call, [call, as_text](const Found& found) {
-    call->reply(call->flag("json") ? Answer{.data = session_json(*found.state)}
-                                   : Answer{.text = as_text(*found.state, found.now())});
-  });
+  if (const auto* bot = session->messenger().bot(); bot != nullptr && !bot->problem().empty())
+    call.notice(bot->problem());
+}
+
+Answer view(const Call& call, const LiveSession& session, std::string (*as_text)(const State&, Time)) {
+  return call.flag("json") ? Answer{.data = session_json(session.state())}
+                           : Answer{.text = as_text(session.state(), session.now())};
+}
+
+void show_dashboard(const CallPtr& call, const SessionPtr& session, const std::optional<BranchFacts>& facts) {
+  const auto& state = session->state();
+  if (!call->flag("json")) return call->reply({.text = dashboard_text(state, facts, session->now())});
+  auto json = session_json(state);
+  json["session"]["branch"] = state.charter.work_branch.empty() ? Json() : Json(state.charter.work_branch);
+  json["session"]["commits"] = facts ? Json(facts->commits) : Json();
+  call->reply({.data = std::move(json)});
+}
+
+void give_the_agents_report(Daemon& daemon, const CallPtr& call, const SessionPtr& session) {
+  daemon.loop.offload(
+      Lane::work,
+      [charter = session->state().charter, caller = caller_of(call->params())] {
+        return read_branch_facts(charter, caller);
+      },
+      [call, session](const Result<BranchFacts>& read) {
+        const auto show = [call, session, facts = read ? std::optional(*read) : std::nullopt] {
+          show_dashboard(call, session, facts);
+        };
+        // The deadline first, so that a session which ran out is not recorded as having finished in time.
+        session->feed(TimePassed{});
+        session->feed(call->flag("keep-active") ? Event(TimePassed{}) : Reported{}, show);
+      });
 }
 
 }  // namespace
 
-void command::status(Daemon& daemon, const CallPtr& call) { show(daemon, call, status_text); }
-void command::report(Daemon& daemon, const CallPtr& call) { show(daemon, call, report_text); }
+void command::status(Daemon& daemon, const CallPtr& call) {
+  with_session(daemon, call, [&daemon, call](const SessionPtr& session) {
+    point_out_trouble(daemon, *call, session);
+    call->reply(view(*call, *session, status_text));
+  });
+}
+
+void command::report(Daemon& daemon, const CallPtr& call) {
+  with_session(daemon, call, [&daemon, call](const SessionPtr& session) {
+    point_out_trouble(daemon, *call, session);
+    if (session->state().charter.driver == Driver::agent) return give_the_agents_report(daemon, call, session);
+    call->reply(view(*call, *session, report_text));
+  });
+}
 
 void command::wait(Daemon& daemon, const CallPtr& call) {
-  with_session(daemon, call, [call](const Found& found) {
-    if (!found.live) return call->reply(final_answer(*found.state, *call));
-    if (!call->flag("json")) call->print(printable(status_text(*found.state, found.now())) + '\n');
-    follow_to_the_end(*found.live, call);
+  with_session(daemon, call, [call](const SessionPtr& session) {
+    if (session->has_ended()) return call->reply(final_answer(session->state(), *call));
+    if (!call->flag("json")) call->print(printable(status_text(session->state(), session->now())) + '\n');
+    follow_to_the_end(*session, call);
   });
 }
 

@@ -60,7 +60,10 @@ std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, C
 
     auto& old = found->progress;
     // What failed starts over: its attempts were used up on that very work.
-    if (!is_delivered(old.state) && (old.state != TaskState::unfinished || !old.has_change())) continue;
+    if (old.state == TaskState::failed) {
+      old.work = {};
+      old.findings.clear();
+    }
     old.merged = old.merged || old.work.commit == found->session_base ||
                  history.since(found->session_base).value_or(std::set<std::string>{}).contains(old.work.commit);
     if (old.branch().exported != old.work.commit || !history.still_has(old.branch())) old.branches.front() = {};

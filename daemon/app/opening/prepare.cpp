@@ -5,8 +5,9 @@
 #include "app/opening/carry_over.hpp"
 #include "app/opening/project_settings.hpp"
 #include "app/opening/task_source.hpp"
-#include "app/sessions.hpp"
+#include "app/session_files.hpp"
 #include "common/clock.hpp"
+#include "common/error.hpp"
 #include "engine/opening.hpp"
 #include "git/digest.hpp"
 #include "git/inspect.hpp"
@@ -41,6 +42,7 @@ class Preparation {
     auto is_dirty = std::async(std::launch::async, [&] { return has_uncommitted_changes(checkout_); });
     learn_habits(checkout_, caller_, charter_.repository);
     auto provisions = provide(charter_, tasks_, caller_, places_);
+    auto contact = find_contact(charter_, caller_, charter_.notices);
     stock_vault(charter_.repository, caller_, charter_.notices);
     if (is_dirty.get())
       charter_.notices.emplace_back("Your uncommitted changes stay as they are, and agents do not see them.");
@@ -51,7 +53,8 @@ class Preparation {
       charter_.repository.excludes += copy_seed(checkout_, globs, seed_folder(places_, charter_.id), charter_.notices);
     }
     save_provisions(places_, charter_.id, provisions);
-    return {state(), std::move(provisions)};
+    save_contact(places_, charter_.id, contact);
+    return {state(), std::move(provisions), std::move(contact)};
   }
 
  private:

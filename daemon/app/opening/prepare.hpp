@@ -2,6 +2,7 @@
 
 // From a request to a session's first state. Both block, and refuse before anything is spent.
 
+#include "app/contact.hpp"
 #include "app/opening/request.hpp"
 #include "launch/provisions.hpp"
 #include "store/store.hpp"
@@ -14,6 +15,7 @@ State prepare_plan(const Request& request, const Places& places, Store& store);
 struct Prepared {
   State state;
   Provisions provisions;
+  Contact contact;
 };
 
 /// Also stocks the vault and makes the session's folder.

@@ -25,16 +25,23 @@ Variables overrides_in(const Json& params) {
   return overrides;
 }
 
-Duration read_budget(const std::string& text) {
+}  // namespace
+
+Duration read_budget(std::string_view name, const std::string& text) {
+  const auto plain = trim(text);
   // "8" could as well mean hours as seconds, and either mistake costs a night.
-  if (parse_decimal(trim(text)))
-    refuse("--for ", trim(text), " needs a unit: ", trim(text), "h, ", trim(text), "m or ", trim(text), "s.");
+  if (parse_decimal(plain)) refuse(name, ' ', plain, " needs a unit: ", plain, "h, ", plain, "m or ", plain, "s.");
   const auto budget = parse_duration(text).value_or(0s);
-  if (budget <= 0s) refuse("--for is \"", one_line(text, 40), "\", but must be a duration such as 90m or 8h.");
+  if (budget <= 0s) refuse(name, " takes a duration such as 90m or 8h, and not \"", one_line(text, 40), "\".");
   return budget;
 }
 
-}  // namespace
+Variables caller_of(const Json& params) {
+  auto caller = params.contains("env") ? params["env"].get<Variables>() : own_environment();
+  caller.emplace("PATH", "/usr/local/bin:/usr/bin:/bin");
+  if (params.contains("cwd")) caller["PWD"] = text_at(params, "cwd");
+  return caller;
+}
 
 Path project_of(const Json& params) {
   const Path path = text_at(params, "path");
@@ -49,15 +56,14 @@ Request::Request(const Json& params)
     : project(project_of(params)),
       cwd(project / text_at(params, "cwd")),
       source(text_at(params, "source")),
-      caller(params.contains("env") ? params["env"].get<Variables>() : own_environment()),
+      caller(caller_of(params)),
       overrides(overrides_in(params)),
       fresh(is_true(params, "fresh")),
       utc_offset(utc_offset_at(wall_time())) {
-  caller.emplace("PATH", "/usr/local/bin:/usr/bin:/bin");
   if (const auto minutes = parse_integer(text_at(params, "utcOffset"))) utc_offset = *minutes % (24h / 1min) * 1min;
   if (params.contains("for") && params.contains("until"))
     refuse("--for and --until both set the time budget. Give one.");
-  if (params.contains("for")) budget = read_budget(text_at(params, "for"));
+  if (params.contains("for")) budget = read_budget("--for", text_at(params, "for"));
   if (params.contains("until")) until = read_until(text_at(params, "until"));
 }
 

@@ -12,7 +12,12 @@ namespace afk {
 /// The root of the repository that holds the "path" parameter, or else that folder itself.
 Path project_of(const Json& params);
 
-/// The parameters of plan and run, checked.
+/// The "env" parameter, or else the daemon's own environment.
+Variables caller_of(const Json& params);
+/// `name` says where it was typed.
+Duration read_budget(std::string_view name, const std::string& text);
+
+/// The parameters of plan, run and start, checked.
 struct Request {
   explicit Request(const Json& params);
 

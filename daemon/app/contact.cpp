@@ -1,0 +1,31 @@
+#include "app/contact.hpp"
+
+#include "intake/user_settings.hpp"
+
+namespace afk {
+
+std::optional<Path> find_user_settings(const Path& project, const Variables& caller) {
+  const Path home = value_of(caller, "HOME");
+  const Path cwd = project / value_of(caller, "PWD");
+  const auto named = [&](const char* variable) { return cwd / value_of(caller, variable); };
+  for (const auto& file : {named("AFK_CONFIG"), named("GRACE_AFK_CONFIG"), project / ".grace-afk.json",
+                           usual_user_settings(caller), home / ".grace/afk.json"}) {
+    if (std::error_code unreadable; fs::is_regular_file(file, unreadable)) return file;
+  }
+  return std::nullopt;
+}
+
+Path usual_user_settings(const Variables& caller) {
+  return Path(value_of(caller, "HOME")) / ".config/afkd/config.json";
+}
+
+Contact find_contact(const Charter& charter, const Variables& caller, Strings& notices) {
+  Contact contact{.network = Network::from(caller)};
+  if (!charter.settings.notify_cmd.empty()) contact.environment = caller;
+  if (const auto file = find_user_settings(charter.project, caller)) {
+    contact.user = read_user_settings(*file, read_file(*file, std::size_t{1} << 20U), notices);
+  }
+  return contact;
+}
+
+}  // namespace afk

@@ -1,0 +1,104 @@
+#include "engine/steering.hpp"
+
+#include "engine/questions.hpp"
+
+namespace afk {
+namespace {
+
+constexpr Duration longest_silence = 45min;
+
+void note_steering(Turn& turn, const std::string& what) {
+  turn.tell("", what);
+  turn.write_journal({.title = cat("Session ", what), .rationale = "Its owner asked.", .outcome = "Done."});
+}
+
+}  // namespace
+
+void on(Turn& turn, const Journaled& event) { turn.write_journal(event.entry); }
+void on(Turn& turn, const Counted& event) { ++(turn.state.session.counters.*event.counter); }
+void on(Turn& turn, const ReachChanged& event) { turn.state.session.reach = event.reach; }
+
+void on(Turn& turn, const Troubled& event) { turn.alert(event.topic, event.text); }
+
+void on(Turn& turn, const StopRequested& event) {
+  turn.begin_ending(SessionStatus::stopped, event.reason);
+  if (!event.answer_via) return;
+  for (const auto index : std::set(turn.board.open_questions))
+    on(turn, Answered{index, cat(verb::stop), cat(verb::stop), *event.answer_via});
+}
+
+void on(Turn& turn, const PauseSet& event) {
+  auto& session = turn.state.session;
+  if (session.ending || std::exchange(session.paused, event.paused) == event.paused) return;
+  session.last_heard = turn.now;
+  note_steering(turn, event.paused ? "paused" : "resumed");
+}
+
+void on(Turn& turn, const Extended& event) {
+  auto& session = turn.state.session;
+  if (session.ending || turn.now >= session.deadline) return;
+  session.deadline += event.by;
+  note_steering(turn, cat("extended by ", format_duration(event.by)));
+}
+
+void on(Turn& turn, const AllowanceRead& event) {
+  auto& session = turn.state.session;
+  auto& last = session.allowance;
+  const auto& reading = event.reading;
+  const bool is_new_week = last && reading.resets > last->resets + 24h;
+  // Readings from several agents can arrive out of order, so only a rise counts.
+  if (last && !is_new_week && (reading.percent <= last->percent || reading.resets < last->resets - 24h)) return;
+  if (last) session.allowance_used += reading.percent - (is_new_week ? 0 : last->percent);
+  last = reading;
+}
+
+void on(Turn& turn, const GuardChanged& event) {
+  turn.state.session.guard = event.guard;
+  if (!event.approval) return;
+  turn.state.decisions[*event.approval].spent = true;
+  turn.step.changes.decisions.insert(*event.approval);
+}
+
+void on(Turn& turn, const Reported& /*event*/) {
+  auto& session = turn.state.session;
+  if (!turn.state.is_active()) session.status = SessionStatus::completed;
+  turn.begin_ending(SessionStatus::completed, "its agent gave the report");
+}
+
+std::optional<std::string> spent_budget(const State& state, Time now) {
+  const auto& [charter, session] = std::tie(state.charter, state.session);
+  if (now >= session.deadline) return cat("the ", format_duration(session.deadline - charter.created), " are spent");
+  if (charter.budget_percent && session.allowance_used >= *charter.budget_percent) {
+    return cat("its ", format_number(*charter.budget_percent), "% of the weekly allowance are spent");
+  }
+  return std::nullopt;
+}
+
+void watch_the_agent(Turn& turn) {
+  auto& session = turn.state.session;
+  if (turn.now >= session.last_checkpoint + turn.state.charter.checkpoint_every) {
+    session.last_checkpoint = turn.now;
+    const auto& [commits, escalations, deferred] = session.counters;
+    turn.write_journal(
+        {.kind = DecisionClass::checkpoint,
+         .title = cat("Checkpoint after ", format_duration(turn.now - turn.state.charter.created)),
+         .rationale = cat("One is written every ", format_duration(turn.state.charter.checkpoint_every), '.'),
+         .outcome = cat(format_duration(session.deadline - turn.now), " left; commits: ", commits,
+                        ", questions: ", escalations, ", deferred: ", deferred, '.')});
+  }
+  if (turn.now < session.last_heard + longest_silence) {
+    turn.clear_alert("silence");
+  } else if (!session.paused && turn.board.open_questions.empty()) {
+    turn.alert("silence",
+               cat("Stuck? Nothing from the agent for ", format_duration(turn.now - session.last_heard), '.'));
+  }
+}
+
+Time next_look_at_the_agent(const State& state) {
+  const auto& session = state.session;
+  const auto checkpoint = session.last_checkpoint + state.charter.checkpoint_every;
+  const auto too_quiet = session.last_heard + longest_silence;
+  return too_quiet > session.updated ? std::min(checkpoint, too_quiet) : checkpoint;
+}
+
+}  // namespace afk

@@ -1,0 +1,1 @@
+afk_library(telegram afk_http afk_model)
