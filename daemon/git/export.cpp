@@ -93,7 +93,7 @@ void export_submodule(const Repository& repository, const Variables& caller, con
 
 std::vector<BranchUpdate> export_branches(const Repository& repository, const Variables& caller,
                                           std::vector<BranchUpdate> updates) {
-  export_lfs(repository);
+  export_lfs(repository, caller);
   for (const auto& submodule : repository.submodules) export_submodule(repository, caller, submodule, updates);
   std::vector<Branch*> branches;
   branches.reserve(updates.size());

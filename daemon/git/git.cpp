@@ -90,14 +90,24 @@ std::optional<std::string> Git::ask(const Strings& arguments) const {
 
 Strings Git::records(const Strings& arguments) const { return split(run(arguments), std::string_view("\0", 1)); }
 
-void Git::send(const Git& to, const std::string& revisions, const Path& staging, const Strings& options) const {
+void Git::send(const Git& to, const std::string& revisions, const Path& staging) const {
+  transfer(to, {"--revs"}, revisions, staging);
+}
+
+void Git::send_what_is_here(const Git& to, const std::string& revisions, const Path& staging) const {
+  // pack-objects' own walk stops at a missing tree.
+  const auto objects = run({"rev-list", "--objects", "--missing=allow-any", "--stdin"}, revisions);
+  if (!objects.empty()) transfer(to, {}, objects + '\n', staging);
+}
+
+void Git::transfer(const Git& to, const Strings& options, std::string wanted, const Path& staging) const {
   auto name = (staging / "transfer-XXXXXX").string();
   const Fd pack(mkostemp(name.data(), O_CLOEXEC));
   if (!pack) fail_with_errno(name);
   fs::remove(name);
-  auto packing = command({"pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset"});
+  auto packing = command({"pack-objects", "--stdout", "--quiet", "--delta-base-offset"});
   packing.argv.insert(packing.argv.end(), options.begin(), options.end());
-  packing.input = revisions;
+  packing.input = std::move(wanted);
   packing.output_fd = pack.get();
   checked(packing, "pack-objects");
   to.receive(pack, false);

@@ -23,7 +23,9 @@ class Git {
   [[nodiscard]] Strings records(const Strings& arguments) const;
 
   /// Copies the objects of `revisions`, given as for `git rev-list --stdin`. The pack passes through `staging`.
-  void send(const Git& to, const std::string& revisions, const Path& staging, const Strings& options = {}) const;
+  void send(const Git& to, const std::string& revisions, const Path& staging) const;
+  /// Like send, for a partial clone: it passes over the objects that are not here, and downloads none.
+  void send_what_is_here(const Git& to, const std::string& revisions, const Path& staging) const;
   /// Adds a pack's objects, durably. `strict` refuses malformed objects and broken links.
   void receive(const Fd& pack, bool strict) const;
 
@@ -33,6 +35,7 @@ class Git {
   explicit Git(Command base) : base_(std::move(base)) {}
   [[nodiscard]] Command command(const Strings& arguments) const;
   std::string checked(const Command& command, const std::string& name) const;  // NOLINT(*-nodiscard)
+  void transfer(const Git& to, const Strings& options, std::string wanted, const Path& staging) const;
 
   Command base_;
 };

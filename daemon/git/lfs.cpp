@@ -11,6 +11,10 @@ Path place_in(const Path& store, const std::string& id) { return store / id.subs
 Path vault_store(const Repository& repository) { return Path(repository.vault) / "lfs/objects"; }
 Path outgoing(const Repository& repository) { return Path(repository.vault) / "lfs/outgoing"; }
 
+bool uses_lfs(const Git& checkout, const std::string& commit) {
+  return attribute_rules(checkout, commit).contains("filter=lfs");
+}
+
 Path store_of(const Git& checkout, const Repository& repository) {
   if (checkout.folder() == repository.root) return repository.lfs_store;
   return Path(checkout.run({"rev-parse", "--absolute-git-dir"})) / "lfs/objects";
@@ -19,7 +23,7 @@ Path store_of(const Git& checkout, const Repository& repository) {
 }  // namespace
 
 void stock_lfs(const Git& checkout, const std::string& commit, const Repository& repository) {
-  if (repository.lfs_store.empty() || !attribute_rules(checkout, commit).contains("filter=lfs")) return;
+  if (repository.lfs_store.empty() || !uses_lfs(checkout, commit)) return;
   const auto store = store_of(checkout, repository);
   std::optional<Output> fetched;
   for (const auto& line : split(checkout.run({"lfs", "ls-files", "--long", commit}), "\n")) {
@@ -46,10 +50,16 @@ void admit_lfs(const Path& folder, const Repository& repository) {
   }
 }
 
-void export_lfs(const Repository& repository) {
+void export_lfs(const Repository& repository, const Variables& caller) {
   std::error_code none;
-  for (const auto& file : fs::directory_iterator(outgoing(repository), none)) {
-    link_or_copy(file.path(), place_in(repository.lfs_store, file.path().filename()));
+  if (fs::is_empty(outgoing(repository), none) || none) return;
+  std::vector<Path> stores{repository.lfs_store};
+  for (const auto& submodule : repository.submodules) {
+    const auto inner = Git::in_checkout(Path(repository.root) / submodule.path, caller);
+    if (uses_lfs(inner, submodule.commit)) stores.push_back(store_of(inner, repository));
+  }
+  for (const auto& file : fs::directory_iterator(outgoing(repository))) {
+    for (const auto& store : stores) link_or_copy(file.path(), place_in(store, file.path().filename()));
     fs::remove(file.path());
   }
 }

@@ -12,7 +12,7 @@ namespace afk {
 void stock_lfs(const Git& checkout, const std::string& commit, const Repository& repository);
 /// Takes in the files in the folder whose content matches their name.
 void admit_lfs(const Path& folder, const Repository& repository);
-/// Gives the user's store what agents have added.
-void export_lfs(const Repository& repository);
+/// Gives the user's store, and those of submodules that use LFS, what agents have added.
+void export_lfs(const Repository& repository, const Variables& caller);
 
 }  // namespace afk

@@ -9,6 +9,9 @@
 namespace afk {
 namespace {
 
+// Git tries every pattern on every untracked file.
+constexpr std::size_t most_patterns_for_a_glob = 200;
+
 class Stocker {
  public:
   Stocker(Repository& repository, const Variables& caller, Strings& notices)
@@ -52,12 +55,15 @@ class Stocker {
     const bool is_partial =
         checkout.ask({"config", "--get-regexp", R"(^(remote\..*\.promisor|extensions\.partialclone)$)"}).has_value();
 
-    // A partial clone lends the history that it has; only the base's own files are downloaded.
-    if (is_partial) checkout.send(vault_git_, commit + "^{tree}\n", repository_.vault);
     // Where the vault's history is cut off, holding a commit does not mean holding its ancestors.
     const auto revisions = cat(commit, '\n', edges.empty() ? known_to_both(checkout) : "");
-    checkout.send(vault_git_, revisions, repository_.vault,
-                  is_partial ? Strings{"--missing=allow-promisor"} : Strings{});
+    if (is_partial) {
+      // It lends the history that it has; only the base's own files are downloaded.
+      checkout.send(vault_git_, commit + "^{tree}\n", repository_.vault);
+      checkout.send_what_is_here(vault_git_, revisions, repository_.vault);
+    } else {
+      checkout.send(vault_git_, revisions, repository_.vault);
+    }
 
     edges.insert(edges.end(), their_edges.begin(), their_edges.end());
     std::string still_cut;
@@ -117,8 +123,12 @@ std::string copy_seed(const Git& checkout, const Strings& globs, const Path& to,
   fs::create_directories(to);
   for (auto glob : globs) {
     while (glob.ends_with('/')) glob.pop_back();
-    const auto files =
-        checkout.records({"ls-files", "-z", "--others", "--", ":(glob)" + glob, cat(":(glob)", glob, "/**")});
+    const auto untracked = [&](Strings words) {
+      words.insert(words.begin(), {"ls-files", "-z", "--others"});
+      words.insert(words.end(), {"--", ":(glob)" + glob, cat(":(glob)", glob, "/**")});
+      return checkout.records(words);
+    };
+    const auto files = untracked({});
     if (files.empty()) notices.push_back(cat("SEED_GLOBS: no untracked file matches ", glob, '.'));
     for (const auto& file : files) {
       const auto from = checkout.folder() / file;
@@ -131,10 +141,9 @@ std::string copy_seed(const Git& checkout, const Strings& globs, const Path& to,
       fs::create_directories((to / file).parent_path());
       fs::copy(from, to / file, stays_a_link ? fs::copy_options::copy_symlinks : fs::copy_options::none);
     }
-    for (const auto& path : checkout.records({"ls-files", "-z", "--others", "--exclude-standard", "--",
-                                              ":(glob)" + glob, cat(":(glob)", glob, "/**")})) {
-      patterns += exact_pattern(path);
-    }
+    // Named one by one, so that they stay out of commits even if an agent rewrites .gitignore.
+    const auto named = files.size() <= most_patterns_for_a_glob ? files : untracked({"--exclude-standard"});
+    for (const auto& path : named) patterns += exact_pattern(path);
   }
   return patterns;
 }

@@ -17,13 +17,20 @@ struct Movable {
   const char* variable;
 };
 
+/// Differs from the root in a linked worktree.
+Path main_checkout(const Repository& repository) {
+  const Path git_dir = repository.git_dir;
+  return git_dir.filename() == ".git" ? git_dir.parent_path() : Path(repository.root);
+}
+
 class Planner {
  public:
   Planner(const SandboxNeeds& needs, bool has_layers)
       : needs_(needs),
         home_(fs::weakly_canonical(variable("HOME"))),
         has_layers_(has_layers),
-        view_({"/tmp", "/var/tmp", "/run", "/home", "/root", "/mnt", "/media", home_, needs.repository.root}) {}
+        view_({"/tmp", "/var/tmp", "/run", "/home", "/root", "/mnt", "/media", home_, needs.repository.root,
+               main_checkout(needs.repository)}) {}
 
   SandboxPlan plan(const Path& program) && {
     view_.hide(needs_.places.state);
@@ -128,9 +135,10 @@ class Planner {
 
   /// Last, so that no setting shows them.
   void hide_own_things() {
-    for (const auto& path : {needs_.places.state, needs_.places.socket, Path(needs_.repository.git_dir),
-                             Path(needs_.repository.root) / ".grace-afk.json", Path(variable("AFK_CONFIG")),
-                             Path(variable("GRACE_AFK_CONFIG")), home_ / ".config/afkd", home_ / ".grace"}) {
+    for (const auto& path :
+         {Path(needs_.repository.root), main_checkout(needs_.repository), needs_.places.state, needs_.places.socket,
+          Path(needs_.repository.git_dir), Path(needs_.repository.root) / ".grace-afk.json",
+          Path(variable("AFK_CONFIG")), Path(variable("GRACE_AFK_CONFIG")), home_ / ".config/afkd", home_ / ".grace"}) {
       view_.hide(path);
     }
   }
@@ -173,8 +181,8 @@ SandboxPlan plan_sandbox(const SandboxNeeds& needs) {
   const auto program = find_program("bwrap", value_of(needs.caller, "PATH") + ":/usr/bin");
   if (!program)
     refuse("the sandbox needs bubblewrap. Install it (apt install bubblewrap, dnf install bubblewrap).", turn_off);
-  if (const Path home = value_of(needs.caller, "HOME"); !home.is_absolute() || home == "/") {
-    refuse("the sandbox needs HOME to name a home folder.", turn_off);
+  if (const Path home = value_of(needs.caller, "HOME"); !home.is_absolute() || home == "/" || !fs::is_directory(home)) {
+    refuse("the sandbox needs HOME to name a home folder that exists.", turn_off);
   }
   Output tried;
   // Older kernels and versions of bubblewrap cannot layer folders.

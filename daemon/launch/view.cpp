@@ -101,6 +101,8 @@ void View::show_installation(const Path& folder) {
   if (!is_too_wide(root) && has_any(root, {"lib", "lib64", "libexec", "share", "pyvenv.cfg", "versions", "installs"})) {
     return show(root);
   }
+  // A checkout's lib is its source, not something that was installed there.
+  if (has_any(root, {".git"})) return;
   for (const auto* name : {"lib", "lib64", "libexec"}) show(root / name);
 }
 

@@ -11,12 +11,22 @@ namespace afk {
 namespace {
 
 constexpr std::string_view nul("\0", 1);
-constexpr std::size_t most_side_tips = 8;
+constexpr std::size_t most_side_tips = 16;
 
-/// HEAD, its tree, then the tips of branches and the stash. Empty when the repository is past reading.
+/// HEAD, its tree, then the tips of branches. Empty when the repository is past reading.
 Strings read_tips(const CellGit& git) {
-  const auto output = git.attempt({"rev-parse", "HEAD^{commit}", "HEAD^{tree}", "--branches", "--glob=refs/stas[h]"});
+  const auto output = git.attempt({"rev-parse", "HEAD^{commit}", "HEAD^{tree}", "--branches"});
   return output.status == 0 ? split(output.out, "\n") : Strings{};
+}
+
+Strings stashes(const CellGit& git) {
+  return split(git.attempt({"rev-list", "--walk-reflogs", "refs/stash", "--"}).out, "\n");
+}
+
+/// Empty when `commit` has no submodule there, or the vault lacks it.
+std::string recorded_commit(const CellGit& git, const std::string& commit, const std::string& path) {
+  const auto id = cat(trim(git.attempt({"rev-parse", "--verify", "--quiet", cat(commit, ':', path)}).out));
+  return !id.empty() && git.attempt({"cat-file", "-e", id + "^{commit}"}).status == 0 ? id : "";
 }
 
 Strings differing_paths(const CellGit& git, const std::string& from, const std::string& to) {
@@ -39,6 +49,22 @@ void dissolve_nested_repositories(const CellGit& git, const std::set<std::string
       found = found || fs::exists(fs::symlink_status(git.folder / path / ".git"));
       remove_tree(git.folder / path / ".git");
     }
+  }
+}
+
+bool has_content(const Path& folder, const Path& root) {
+  std::error_code unreadable;
+  return is_really_under(folder, root) && fs::is_directory(folder, unreadable) && !fs::is_empty(folder, unreadable) &&
+         !unreadable;
+}
+
+/// Git adds no file under a path at which the agent committed such a pointer.
+void drop_pointers_to_nested_repositories(const CellGit& git, const std::set<std::string>& submodules) {
+  for (const auto& entry : split(git.run({"ls-files", "--stage", "-z"}), nul)) {
+    if (!entry.starts_with("160000 ")) continue;
+    const auto path = entry.substr(entry.find('\t') + 1);
+    if (!submodules.contains(path) && has_content(git.folder / path, git.folder))
+      git.run({"update-index", "--force-remove", "--", path});
   }
 }
 
@@ -73,36 +99,26 @@ CellGit Snapshot::with_own_index(const Path& folder) {
   remove_tree(index.string() + ".lock");
   if (folder == slot_.tree()) copy_index(slot_.index(), index);
   git.environment["GIT_INDEX_FILE"] = index;
+  git.insist_on(job_.repository, slot_.scratch());
   return git;
 }
 
 Strings Snapshot::ship(const Path& folder, const std::string& start) {  // NOLINT(misc-no-recursion): submodules nest
+  const bool is_outermost = folder == slot_.tree();
   const auto git = with_own_index(folder);
   auto tips = read_tips(git);
   if (tips.empty() && start.empty()) return {};
-  if (tips.empty()) {
-    fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add);
-    remove_tree(folder / ".git");
-    write_git_directory(folder, job_.repository, start, job_.branch);
-    tips = read_tips(git);
-    if (tips.empty()) fail("the worktree's repository cannot be read");
-  }
-  ship_submodules(git);
+  if (tips.empty()) tips = restore_head(git, start);
+  ship_submodules(git, start);
 
   const auto committed_head = tips[0];
-  auto head = committed_head;
-  // Most agents commit everything, which one pass over the tree can confirm.
-  const auto quick = git.attempt({"add", "--all"});
-  if (quick.status != 0 || quick.err.contains("embedded git repository") || git.run({"write-tree"}) != tips[1]) {
-    if (const auto tree = stage_everything(git, head); tree != tips[1]) {
-      head = git.run({"commit-tree", "--no-gpg-sign", "-p", head, tree}, job_.agent->commit_message);
-    }
-  }
+  const auto head = commit_leftovers(git, committed_head, tips[1]);
   // The repository around a submodule records its HEAD.
-  if (folder != slot_.tree() && head != committed_head) git.run({"update-ref", "--no-deref", "HEAD", head});
+  if (!is_outermost && head != committed_head) git.run({"update-ref", "--no-deref", "HEAD", head});
 
   Strings shipped{head};
-  for (auto tip = tips.begin() + 2; tip != tips.end() && folder == slot_.tree(); ++tip) {
+  if (is_outermost) std::ranges::move(stashes(git), std::back_inserter(tips));
+  for (auto tip = tips.begin() + 2; tip != tips.end() && is_outermost; ++tip) {
     const bool is_news = *tip != committed_head && *tip != start && std::ranges::count(shipped, *tip) == 0;
     if (is_news && shipped.size() <= most_side_tips) shipped.push_back(*tip);
   }
@@ -116,12 +132,40 @@ Strings Snapshot::ship(const Path& folder, const std::string& start) {  // NOLIN
   return shipped;
 }
 
+Strings Snapshot::restore_head(const CellGit& git, const std::string& start) const {
+  // On a branch with no commit yet, the other branches are still worth keeping.
+  std::ignore = git.attempt({"update-ref", "--no-deref", "HEAD", start});
+  if (auto tips = read_tips(git); !tips.empty()) return tips;
+  fs::permissions(git.folder, fs::perms::owner_all, fs::perm_options::add);
+  remove_tree(git.folder / ".git");
+  write_git_directory(git.folder, job_.repository, start, "");
+  auto tips = read_tips(git);
+  if (tips.empty()) fail("the worktree's repository cannot be read");
+  return tips;
+}
+
+std::string Snapshot::commit_leftovers(const CellGit& git, const std::string& head, const std::string& heads_tree) {
+  // Most agents commit everything, which one pass over the tree can confirm.
+  const auto quick = git.attempt({"add", "--all"});
+  const bool is_locked_out = quick.err.contains("Permission denied");
+  const bool is_plain = quick.status == 0 && !is_locked_out && !quick.err.contains("embedded git repository");
+  if (is_plain && git.run({"write-tree"}) == heads_tree) return head;
+  // Git only warns about a folder that it cannot read, and leaves its files out.
+  if (is_locked_out)
+    cell_.run({.argv = {"chmod", "-R", "u+rX", "."}, .environment = git.environment, .folder = git.folder}, false);
+  const auto tree = stage_everything(git, head);
+  if (tree == heads_tree) return head;
+  return git.run({"commit-tree", "--no-gpg-sign", "-p", head, tree}, job_.agent->commit_message);
+}
+
 std::string Snapshot::stage_everything(const CellGit& git, const std::string& head) {
   const bool is_outermost = git.folder == slot_.tree();
   if (is_outermost) copy_index(slot_.index(), git.environment.at("GIT_INDEX_FILE"));
-  if (is_outermost) dissolve_nested_repositories(git, declared_submodules(git));
+  const auto submodules = declared_submodules(git);
+  if (is_outermost) dissolve_nested_repositories(git, submodules);
   // From HEAD, so that ignored files which the agent committed on purpose stay.
   git.run({"read-tree", "--reset", head});
+  if (is_outermost) drop_pointers_to_nested_repositories(git, submodules);
   git.run({"add", "--all"});
   auto tree = git.run({"write-tree"});
   if (!is_outermost || tree_after_setup_.empty()) return tree;
@@ -135,11 +179,13 @@ std::string Snapshot::stage_everything(const CellGit& git, const std::string& he
   return git.run({"write-tree"});
 }
 
-void Snapshot::ship_submodules(const CellGit& git) {  // NOLINT(misc-no-recursion): submodules nest
+// NOLINTNEXTLINE(misc-no-recursion): submodules nest
+void Snapshot::ship_submodules(const CellGit& git, const std::string& start) {
   for (const auto& path : declared_submodules(git)) {
     const auto folder = git.folder / path;
-    if (!is_really_under(folder, git.folder) || !fs::exists(fs::symlink_status(folder / ".git"))) continue;
-    if (const auto tips = ship(folder, ""); !tips.empty()) shipment_.submodule_heads.push_back(tips.front());
+    if (!has_content(folder, git.folder)) continue;
+    const auto tips = ship(folder, start.empty() ? "" : recorded_commit(git, start, path));
+    if (!tips.empty()) shipment_.submodule_heads.push_back(tips.front());
   }
 }
 

@@ -20,9 +20,13 @@ class Snapshot {
   /// Git with an index of afkd's own, free of the agent's flags and locks.
   CellGit with_own_index(const Path& folder);
   /// Commits what is uncommitted in one repository, and packs what the vault lacks. Returns its head and side tips.
+  /// `start` is empty for a submodule that the attempt added.
   Strings ship(const Path& folder, const std::string& start);
+  /// Gives a repository that has no HEAD left one at `start`.
+  Strings restore_head(const CellGit& git, const std::string& start) const;
+  std::string commit_leftovers(const CellGit& git, const std::string& head, const std::string& heads_tree);
   std::string stage_everything(const CellGit& git, const std::string& head);
-  void ship_submodules(const CellGit& git);
+  void ship_submodules(const CellGit& git, const std::string& start);
   void ship_lfs_objects(const Path& folder) const;
 
   const Job& job_;

@@ -56,6 +56,22 @@ CellGit CellGit::in(Cell& cell, const Job& job, const Path& folder) {
   return git;
 }
 
+void CellGit::insist_on(const Repository& repository, const Path& scratch) {
+  auto settings = repository.config;
+  for (const auto& [key, text] :
+       Variables{{"core.excludesFile", repository.excludes}, {"core.attributesFile", repository.attributes}}) {
+    remove_tree(settings[key] = scratch / key);
+    write_file(settings[key], text);
+  }
+  int count = 0;
+  for (const auto& [key, value] : settings) {
+    environment[cat("GIT_CONFIG_KEY_", count)] = key;
+    environment[cat("GIT_CONFIG_VALUE_", count++)] = value;
+  }
+  environment["GIT_CONFIG_COUNT"] = std::to_string(count);
+  environment["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = quoted(std::string_view(repository.vault + "/objects"));
+}
+
 Output CellGit::attempt(const Strings& arguments, std::string input, int output_fd) const {
   Strings argv{
       "git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.sparseCheckout=false"};

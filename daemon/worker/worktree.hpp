@@ -14,6 +14,8 @@ struct CellGit {
   bool interruptible = false;
 
   static CellGit in(Cell& cell, const Job& job, const Path& folder);
+  /// Applies the user's settings and ignore rules, and the vault's objects, whatever became of the git directory.
+  void insist_on(const Repository& repository, const Path& scratch);
   [[nodiscard]] Output attempt(const Strings& arguments, std::string input = "", int output_fd = -1) const;
   /// Its standard output, without the last line feed. Throws when it fails.
   std::string run(const Strings& arguments, std::string input = "", int output_fd = -1) const;  // NOLINT(*-nodiscard)
