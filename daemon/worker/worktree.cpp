@@ -123,6 +123,8 @@ void check_out(const Job& job, Cell& cell) {
                                 .folder = slot.tree()},
                                true);
   if (copied.status != 0) fail("cannot copy the SEED_GLOBS files: ", one_line(copied.err));
+  // Where the commit has a file of the same name, the commit wins.
+  read_tree(git, job.commit);
 }
 
 void write_git_directory(const Path& folder, const Repository& repository, const std::string& commit,

@@ -48,8 +48,9 @@ class Accounts : public World, public WithParamInterface<std::string> {
  private:
   void hand_over() const {
     if (!is_another_account()) return;
+    // The state directory is the account's already, and its files come and go.
     const auto changed =
-        afk::run({.argv = {"find", root.path(), "-path", borrowed, "-prune", "-o", "-path", state, "-prune", "-o",
+        afk::run({.argv = {"find", root.path(), "-path", borrowed, "-prune", "-o", "-name", "*state", "-prune", "-o",
                            "-user", "0", "-exec", "chown", "-h", "65534:65534", "{}", "+"},
                   .environment = {{"PATH", "/usr/bin:/bin"}}});
     if (changed.status != 0) fail(changed.err);

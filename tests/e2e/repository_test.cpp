@@ -186,6 +186,14 @@ TEST_P(Repositories, SeedFilesReachAgentsAndGatesButNoCommit) {
   EXPECT_EQ(read_file(repo / ".env"), "seed\n");
 }
 
+TEST_P(Repositories, ASeedFileDoesNotStandInForACommittedOne) {
+  sh("echo good > local.cfg");
+  settings["SEED_GLOBS"] = "local.cfg";
+  settings["VERIFY_CMD"] = "grep -q good local.cfg";
+  task("a", "echo bad > local.cfg; git add -f local.cfg; commit");
+  EXPECT_EQ(run().states(), "a:failed");
+}
+
 TEST_P(Repositories, ARecycledWorktreeCarriesNothingOver) {
   commit({{".gitignore", ".afk.env\n*.o\n"}, {"kept/file", "same\n"}, {"linked/file", "same\n"}});
   write_file(shared / "pristine.sh", R"sh(set -e
@@ -234,6 +242,14 @@ TEST_P(Repositories, WorkSurvivesWhateverAnAgentDoesToItsRepository) {
               IsSupersetOf({"newest.txt", "inner/nested.txt", "sub/gitlink.txt", "in/closed.txt", "off/shut.txt"}));
   EXPECT_EQ(sh(cat("git merge -q --ff-only ", night.integration_branch(), "; git log --format=%an | sort -u")),
             "Test User");
+}
+
+TEST_P(Repositories, AResetBelowTheBaseBecomesACommitOnTopOfIt) {
+  commit({{"newest.txt", "base\n"}});
+  task("a", "git reset -q --hard HEAD~; work");
+  const auto night = run();
+  ASSERT_EQ(night.states(), "a:proven") << night;
+  EXPECT_EQ(sh(cat("git log --format= --name-status main..", night.branch("a"))), "A\ta.txt\nD\tnewest.txt");
 }
 
 TEST_P(Repositories, WhatAnAgentSetAsideIsKeptOnBranches) {
