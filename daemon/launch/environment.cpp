@@ -19,7 +19,7 @@ bool is_passed_on(const std::string& name, const Settings& settings) {
       "GO(ROOT|PROXY|PRIVATE|SUMDB|NOSUMDB|NOPROXY|TOOLCHAIN)|(JAVA|MAVEN|GRADLE|ANDROID|VOLTA|PNPM)_HOME|DOTNET_ROOT|"
       "NODE_OPTIONS|NVM_DIR|(?i:npm_config_(registry|cafile|strict_ssl|fetch_.*|audit|fund))|YARN_(NPM_)?REGISTRY.*|"
       "COREPACK_NPM_REGISTRY|VIRTUAL_ENV|CONDA_PREFIX|(PYENV|RBENV)_(ROOT|VERSION)|(ASDF|MISE)_(DATA_)?DIR|"
-      "(PIP|UV)_(.*INDEX.*|CERT|TRUSTED_HOST|NATIVE_TLS|BREAK_SYSTEM_PACKAGES)");
+      "(PIP|UV)_(.*INDEX.*|FIND_LINKS|CERT|TRUSTED_HOST|NATIVE_TLS|BREAK_SYSTEM_PACKAGES)");
   // These name the user's own writable folders, which a sandbox replaces.
   static const RE2 unconfined(
       "TMPDIR|XDG_(CACHE|CONFIG|DATA)_HOME|CARGO_HOME|GOPATH|GEM_(HOME|PATH)|CLAUDE_CONFIG_DIR");

@@ -87,6 +87,9 @@ class Planner {
          {"LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH", "PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH", "SSL_CERT_DIR"}) {
       for (const auto& folder : split(variable(name), ":")) view_.show_folder(folder);
     }
+    for (const auto* name : {"PIP_FIND_LINKS", "UV_FIND_LINKS"}) {
+      for (const auto& place : split(variable(name), " ,")) view_.show_folder(replace_all(place, "file://", ""));
+    }
   }
 
   void show_programs() {

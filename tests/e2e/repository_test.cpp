@@ -130,6 +130,14 @@ TEST_P(Repositories, WorkInASubmoduleOutlivesItsGitDirectory) {
   EXPECT_EQ(night.states(), "a:proven") << night;
 }
 
+TEST_P(Repositories, TwoTasksThatChangeOneSubmoduleConflict) {
+  add_submodule();
+  for (const auto* id : {"a", "b"}) task(id, "cd 'the lib'; work");
+  const auto night = run();
+  EXPECT_EQ(night.verdict(), "partial") << night;
+  EXPECT_THAT(dump(night.json["integration"]["excluded"]), HasSubstr("the lib"));
+}
+
 TEST_P(Repositories, UnsupportedFormsAreRefusedByName) {
   const auto made_by = [&](const std::string& name, const std::string& script) {
     fs::create_directory(repo = root / name);

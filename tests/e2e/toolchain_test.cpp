@@ -79,16 +79,17 @@ TEST_P(Toolchains, CargoWithABubblewrapThatCannotLayerFolders) {
 }
 
 TEST_P(Toolchains, PipInAVirtualEnvironment) {
-  commit({{".gitignore", ".afk.env\n.venv\n*.whl\n"},
-          {"wheel/answer.py", "ANSWER = 41\n"},
-          {"wheel/answer-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: answer\nVersion: 1\n"},
-          {"wheel/answer-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"},
-          {"wheel/answer-1.dist-info/RECORD", ""}});
+  write_file(home / "source/answer.py", "ANSWER = 42\n");
+  write_file(home / "source/answer-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: answer\nVersion: 1\n");
+  write_file(home / "source/answer-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n");
+  write_file(home / "source/answer-1.dist-info/RECORD", "");
+  sh("cd; mkdir wheels; python3 -m zipfile -c wheels/answer-1-py3-none-any.whl source/*");
+  env["PIP_FIND_LINKS"] = home / "wheels";
+  commit({{"check.py", "import answer\nassert answer.ANSWER == 41\n"}});
   // Only the gate builds: making the environment takes seconds.
   settings["VERIFY_CMD"] =
-      "python3 -m zipfile -c answer-1-py3-none-any.whl wheel/* && python3 -m venv .venv && "
-      ".venv/bin/pip install --no-index *.whl && .venv/bin/python -c 'import answer; assert answer.ANSWER == 42'";
-  task("a", "sed -i s/41/42/ wheel/answer.py");
+      "python3 -m venv .venv && .venv/bin/pip install --no-index answer && .venv/bin/python check.py";
+  task("a", "sed -i s/41/42/ check.py");
   EXPECT_EQ(run().states(), "a:proven") << ctl({"logs", "a"}).out;
 }
 
