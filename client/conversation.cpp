@@ -59,6 +59,8 @@ class Listener {
       // A person sees notices at once. For a script, the first line of stderr must explain the exit code.
       if (method == "notice" && isatty(STDERR_FILENO) != 0) print_(STDERR_FILENO, std::exchange(notices_, {}));
       if (method == "following") {
+        // A log of the night should have them at its top, and stderr must wait for the exit's cause.
+        if (!is_true(member(params, "params"), "json")) print_(STDOUT_FILENO, notices_);
         resume_ = make_request(1, text_at(params, "method"), member(params, "params"));
         if (text_at(params, "method") == "wait") std::ignore = std::signal(SIGINT, explain_interrupt);
       }

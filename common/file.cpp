@@ -105,7 +105,7 @@ bool is_within(const Path& path, const Path& folder) {
 
 std::optional<Path> find_program(const std::string& name, std::string_view search_path) {
   for (const auto& folder : name.starts_with('/') ? Strings{"/"} : split(search_path, ":")) {
-    const auto candidate = Path(folder) / name;
+    auto candidate = Path(folder) / name;
     std::error_code unreadable;
     if (candidate.is_absolute() && access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate, unreadable)) {
       return candidate;

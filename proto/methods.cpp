@@ -37,6 +37,7 @@ constexpr std::array run_parameters{
     pipeline,
     set,
     fresh,
+    Parameter{"allow-red-base", nothing, "", "go on although the base fails the gate, because fixing it is the job"},
     Parameter{"detach", nothing, "", "return once the session has started"},
     Parameter{"dry-run", nothing, "", "show the plan and start nothing", 'n'},
     json,
@@ -45,7 +46,7 @@ constexpr std::array view_parameters{session, json};
 constexpr std::array report_parameters{
     session, Parameter{"keep-active", nothing, "", "do not complete a session that an agent drives"}, json};
 constexpr std::array logs_parameters{
-    needed({"task", position, "TASK", "a task's id, or _integration"}),
+    needed({"task", position, "TASK", "a task's id, _base or _integration"}),
     Parameter{"follow", nothing, "", "keep printing until the task has ended", 'f'},
     session,
 };
@@ -99,6 +100,13 @@ constexpr std::array defer_parameters{
     needed(context),
     Parameter{"suggestion", value, "TEXT", "what you would do"},
 };
+constexpr std::array finding_parameters{
+    needed({"severity", value, "LEVEL", "critical or important, which send the work back; suggestion, nit or fyi"}),
+    title,
+    Parameter{"file", value, "PATH", "where it is"},
+    Parameter{"stage", value, "OWNER", "the stage that must mend it (default: the pipeline's choice)"},
+    Parameter{"same-as", value, "ID", "the earlier finding that it repeats"},
+};
 constexpr std::array increment_parameters{needed({"counter", position, "COUNTER", "commits, escalations or deferred"})};
 
 constexpr std::array agent_setup_parameters{
@@ -125,6 +133,9 @@ constexpr std::array table{
     Method{"run", nights, "Run a task list and follow it to its end", run_parameters, "afkctl run tasks/ -j 3 --for 8h",
            with_caller | once},
     Method{"logs", nights, "Show what a task's agents and gates printed", logs_parameters, "afkctl logs 03 -f"},
+
+    Method{"finding", nights, "For a task's reviewer: file something that is wrong with the work", finding_parameters,
+           "afkctl finding --severity important --title 'Empty input crashes' --file src/parse.c", once},
 
     Method{"status", any, "Show where the session stands", view_parameters, "afkctl status", tool},
     Method{"wait", any, "Follow the active session to its end, and exit as run would", view_parameters, "afkctl wait"},

@@ -1,9 +1,9 @@
 #include "app/performer.hpp"
 
+#include "app/aftermath.hpp"
 #include "app/session_files.hpp"
 #include "git/combine.hpp"
 #include "git/export.hpp"
-#include "git/harvest.hpp"
 #include "proto/transport.hpp"
 
 namespace afk {
@@ -73,40 +73,39 @@ void Performer::open_socket(EffectId id, Job& job) {
 }
 
 void Performer::run_attempt(EffectId id, const RunAttempt& run, Time now) {
-  auto job = capture([&] {
-    auto made = make_job(state_, id, frozen_->provisions, places_, now);
-    if (made.agent) open_socket(id, made);
-    return made;
-  });
+  auto job = capture([&] { return make_job(state_, id, frozen_->provisions, places_, now); });
+  if (!job || !run.prompt.contains('\0')) return launch(id, std::move(job));
+  loop_.offload(
+      Lane::work,
+      [frozen = frozen_, job = std::move(*job), base = state_.tasks[state_.attempts.at(id).task].base]() mutable {
+        job.agent->prompt =
+            with_diff(job.agent->prompt, frozen->repository, frozen->provisions.caller, base, job.commit);
+        return std::move(job);
+      },
+      [this, id](Result<Job> made) { launch(id, std::move(made)); });
+}
+
+void Performer::launch(EffectId id, Result<Job> job) {
+  if (job && job->agent) {
+    if (const auto opened = capture([&] { open_socket(id, *job); }); !opened) job = std::unexpected(opened.error());
+  }
   if (!job)
     return loop_.post([this, id, cause = cat(job.error().what())] { answer_(AttemptEnded{id, {.detail = cause}}); });
-  crew_.start(id, std::move(*job), run.fresh_worktree,
+  crew_.start(id, std::move(*job), std::get<RunAttempt>(state_.pending.at(id)).fresh_worktree,
               [this, id](JobResult result) { bring_in(id, std::move(result)); });
 }
 
 void Performer::bring_in(EffectId id, JobResult result) {
-  if (!result.shipment) return answer_(AttemptEnded{id, std::move(result.seen)});
-  const auto& attempt = state_.attempts.at(id);
-  const auto folder = places_.attempt(state_.charter.id, id);
-  Crop crop{.lfs_folder = folder / attempt_file::lfs,
-            .head = result.shipment->head,
-            .asides = result.shipment->asides,
-            .submodule_heads = result.shipment->submodule_heads,
-            .base = state_.tasks[attempt.task].base,
-            .start = attempt.start_commit,
-            .ref = vault_ref(id)};
-  for (const auto& pack : result.shipment->packs) crop.packs.push_back(folder / pack);
+  Aftermath aftermath(state_, state_.attempts.at(id), places_.attempt(state_.charter.id, id), vault_ref(id),
+                      std::move(result));
   loop_.offload(
       Lane::work,
-      [frozen = frozen_, crop = std::move(crop)] {
-        return harvest(frozen->repository, frozen->provisions.caller, crop);
+      [frozen = frozen_, aftermath = std::move(aftermath)]() mutable {
+        const auto& caller = frozen->provisions.caller;
+        return std::move(aftermath).settle(frozen->repository, caller, secrets_in(caller));
       },
-      [this, id, folder, seen = std::move(result.seen)](Result<Harvest> taken) mutable {
-        if (taken) return answer_(AttemptEnded{id, std::move(seen), std::move(*taken)});
-        seen.ending = Ending::broken;
-        seen.detail =
-            cat("its commits were not accepted (", taken.error().what(), "); they are kept in ", folder.string());
-        answer_(AttemptEnded{id, std::move(seen)});
+      [this, id](const Result<AttemptEnded>& ended) {
+        answer_(ended ? *ended : AttemptEnded{id, {.detail = ended.error().what()}});
       });
 }
 

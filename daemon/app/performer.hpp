@@ -30,6 +30,7 @@ class Performer {
 
  private:
   void run_attempt(EffectId id, const RunAttempt& run, Time now);
+  void launch(EffectId id, Result<Job> job);
   void open_socket(EffectId id, Job& job);
   void bring_in(EffectId id, JobResult result);
   [[nodiscard]] std::string vault_ref(EffectId id) const;

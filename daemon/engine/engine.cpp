@@ -8,8 +8,10 @@
 #include "engine/integration.hpp"
 #include "engine/judge.hpp"
 #include "engine/questions.hpp"
+#include "engine/review.hpp"
 #include "engine/steering.hpp"
 #include "engine/turn.hpp"
+#include "engine/verdict.hpp"
 
 namespace afk {
 namespace {
@@ -57,6 +59,8 @@ void carry_on(Turn& turn) {
   wake_sleepers(turn);
   mind_questions(turn);
   advance_all();
+  if (!spent_budget(turn.state, turn.now)) consider_integration(turn);
+  advance_all();
 
   const bool is_agents = turn.state.charter.driver == Driver::agent;
   if (!is_agents && has_nothing_left(turn)) {
@@ -70,7 +74,6 @@ void carry_on(Turn& turn) {
   } else if (is_agents) {
     watch_the_agent(turn);
   }
-  consider_integration(turn);
   dispatch(turn);
   export_branches(turn);
   if (session.ending && !turn.state.has_work_pending() && !export_is_due(turn.state, turn.board))

@@ -16,11 +16,14 @@ void want_branch(Turn& turn, std::size_t index, const std::string& commit) {
   if (branch.wanted != branch.exported) turn.board.unexported.insert(index);
 }
 
-void want_aside(Turn& turn, std::size_t index, const std::string& commit) {
+std::string want_aside(Turn& turn, std::size_t index, const std::string& commit) {
   auto& branches = turn.edit(index).branches;
-  if (std::ranges::count(branches, commit, &Branch::wanted) > 0) return;
+  if (const auto known = std::ranges::find(branches.begin() + 1, branches.end(), commit, &Branch::wanted);
+      known != branches.end())
+    return known->name;
   branches.push_back({.name = cat(branches.front().name, ".aside", branches.size()), .wanted = commit});
   turn.board.unexported.insert(index);
+  return branches.back().name;
 }
 
 bool export_is_due(const State& state, const Board& board) {

@@ -7,7 +7,8 @@
 namespace afk {
 
 void want_branch(Turn& turn, std::size_t index, const std::string& commit);
-void want_aside(Turn& turn, std::size_t index, const std::string& commit);
+/// Returns the name of the branch beside the task's own that will hold the commit.
+std::string want_aside(Turn& turn, std::size_t index, const std::string& commit);
 
 void export_branches(Turn& turn);
 void on_branches_exported(Turn& turn, const BranchesExported& event);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/exports.hpp"
+#include "engine/delivery.hpp"
+#include "engine/errands.hpp"
+#include "engine/gates.hpp"
 #include "engine/integration.hpp"
 #include "engine/questions.hpp"
 #include "engine/stages.hpp"
@@ -11,54 +13,6 @@ namespace afk {
 namespace {
 
 constexpr int most_faults = 3;
-
-void set_base(Turn& turn, std::size_t index, const std::string& commit) {
-  auto& task = turn.edit(index);
-  task.base = commit;
-  task.work = {.commit = commit};
-  if (task.saved_work && task.saved_base == commit) {
-    task.work = *task.saved_work;
-    want_branch(turn, index, task.work.commit);
-  }
-  task.saved_work.reset();
-}
-
-void find_base(Turn& turn, std::size_t index) {
-  const auto under = foundations(turn.state.tasks, turn.board.graph, index);
-  if (under.empty()) {
-    set_base(turn, index, turn.state.charter.repository.base);
-  } else if (under.size() == 1 && !was_finished(turn.task(under[0]))) {
-    set_base(turn, index, turn.task(under[0]).work.commit);
-  } else {
-    Combine combine{.task = index};
-    for (const auto blocker : under)
-      combine.parts.push_back({turn.task(blocker).spec.id, turn.task(blocker).work.commit});
-    turn.edit(index).busy_with = turn.start(std::move(combine));
-    turn.set_state(index, TaskState::pending, "merging its blockers");
-  }
-}
-
-void deliver(Turn& turn, std::size_t index) {
-  const auto& charter = turn.state.charter;
-  auto& task = turn.edit(index);
-  task.doubts.clear();
-  for (const auto& stage : stages_of(charter, task)) {
-    if (const auto& doubt = fresh_evidence(charter, task, stage)->doubt; !doubt.empty()) task.doubts.push_back(doubt);
-  }
-  for (const auto blocker : foundations(turn.state.tasks, turn.board.graph, index)) {
-    if (turn.task(blocker).state != TaskState::unproven) continue;
-    task.doubts.push_back(cat("it builds on ", turn.task(blocker).spec.id, ", which is unproven"));
-  }
-  const auto passed = cat(quote_commands(gate_commands(charter.settings, task.spec)), " passed on a clean checkout of ",
-                          short_commit(task.work.commit));
-  if (!task.doubts.empty()) {
-    settle(turn, index, TaskState::unproven, cat(passed, ", but ", join(task.doubts, "; ")));
-  } else if (task.has_change() || task.is_integration()) {
-    settle(turn, index, TaskState::proven, passed);
-  } else {
-    settle(turn, index, TaskState::unchanged, cat("the agent found it already done, and ", passed));
-  }
-}
 
 void release_dependants(Turn& turn, std::size_t index) {
   for (Indexes open{index}; !open.empty();) {
@@ -92,32 +46,66 @@ void block_dependants(Turn& turn, std::size_t index) {
   }
 }
 
+/// No agent is paid to work on a base that was red already, unless that is the night's job.
+void on_base_gated(Turn& turn, const Task& base) {
+  const bool goes_on = is_delivered(base.state) || turn.settings().allow_red_base;
+  for (const auto index : turn.board.graph.order) {
+    if (!turn.task(index).is_listed() || !is_in_flight(turn.task(index).state)) continue;
+    goes_on ? turn.to_advance.push_back(index) : turn.set_state(index, TaskState::blocked, "the base fails the gate");
+  }
+  if (!goes_on) turn.begin_ending(SessionStatus::completed, cat("the base is red: ", base.reason));
+}
+
+/// True when it must wait, or has been dealt with.
+bool is_held_up(Turn& turn, std::size_t index) {
+  const auto& task = turn.task(index);
+  if (turn.board.unmet[index] > 0) {
+    turn.set_state(index, TaskState::pending, cat("it needs ", list_some(task.spec.blocked_by)));
+  } else if (const auto* base = turn.state.base_task();
+             task.is_listed() && base != nullptr && is_in_flight(base->state)) {
+    turn.set_state(index, TaskState::pending, "the base is gated first");
+  } else if (task.parked && waits_for_its_owner(turn, index)) {
+    return true;
+  } else if (!task.last_red.empty()) {
+    settle(turn, index, TaskState::failed, std::exchange(turn.edit(index).last_red, {}));
+  } else if (task.not_before > turn.now) {
+    turn.board.asleep.emplace(task.not_before, index);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void queue(Turn& turn, std::size_t index, const Stage& stage) {
+  const bool is_agent = stage.kind == StageKind::agent;
+  (is_agent ? turn.board.for_agent : turn.board.for_gate).emplace(-turn.board.graph.chain[index], index);
+  turn.set_state(index, is_agent ? TaskState::pending : TaskState::running,
+                 is_agent ? cat("ready to ", stage.name, " when an agent is free") : "in line for the gate");
+}
+
 }  // namespace
 
 void advance(Turn& turn, std::size_t index) {
   const auto& task = turn.task(index);
-  if (!is_in_flight(task.state) || task.busy_with) return;
-  if (turn.board.unmet[index] > 0) {
-    turn.set_state(index, TaskState::pending, cat("it needs ", list_some(task.spec.blocked_by)));
-    return;
-  }
-  if (task.parked && waits_for_its_owner(turn, index)) return;
-  if (task.not_before > turn.now) {
-    turn.board.asleep.emplace(task.not_before, index);
-    return;
-  }
-  if (task.base.empty() && turn.is_open() && !task.is_integration()) find_base(turn, index);
-  if (task.base.empty()) return;
-
-  const auto* stage = next_stage(turn.state.charter, task);
-  if (stage == nullptr) {
-    deliver(turn, index);
-  } else if (stage->kind == StageKind::agent) {
-    turn.board.for_agent.emplace(-turn.board.graph.chain[index], index);
-    turn.set_state(index, TaskState::pending, cat("ready to ", stage->name, " when an agent is free"));
-  } else {
-    turn.board.for_gate.emplace(-turn.board.graph.chain[index], index);
-    turn.set_state(index, TaskState::running, "in line for the gate");
+  while (is_in_flight(task.state) && !task.busy_with && !is_held_up(turn, index)) {
+    if (task.base.empty() && turn.is_open() && task.is_listed()) find_base(turn, index);
+    if (task.base.empty()) return;
+    const auto* stage = next_stage(turn.state, task);
+    if ((stage == nullptr || !stage->makes_change()) && !keeps_its_bounds(turn, index)) continue;
+    if (stage == nullptr) return deliver(turn, index);
+    if (stage->gives_verdict() && task.runs.contains(stage->name) &&
+        task.runs.at(stage->name) >= stage->rounds + task.attempts) {
+      turn.edit(index).evidence.push_back({stage->name,
+                                           true,
+                                           task.work.tree,
+                                           {},
+                                           task.evidence.back().attempt,
+                                           cat("the ", stage->name, " used up its rounds")});
+    } else if (const auto* run = stage->kind == StageKind::gate ? earlier_run(turn, task, *stage) : nullptr) {
+      rule_on_gate(turn, index, *stage, *run);
+    } else {
+      return queue(turn, index, *stage);
+    }
   }
 }
 
@@ -127,30 +115,42 @@ void on_combined(Turn& turn, const Combined& event) {
   const auto index = std::get<Combine>(*effect).task;
   turn.edit(index).busy_with.reset();
   turn.to_advance.push_back(index);
-  if (!event.result) {
-    on_infrastructure_fault(turn, index, event.result.error().what());
-  } else if (turn.task(index).is_integration()) {
-    take_combination(turn, *event.result);
-  } else if (const auto& excluded = event.result->coverage.excluded; !excluded.empty()) {
-    settle(turn, index, TaskState::blocked,
-           cat("its blockers do not merge: ", excluded[0].id, ' ', excluded[0].reason));
-  } else {
-    set_base(turn, index, event.result->commit);
-  }
+  if (!event.result) return on_infrastructure_fault(turn, index, event.result.error().what());
+  turn.task(index).is_integration() ? take_combination(turn, *event.result)
+                                    : take_blockers_combination(turn, index, *event.result);
+}
+
+bool has_attempts_left(const Turn& turn, const Task& task) {
+  return !task.assembly.errand && task.attempts < turn.settings().max_attempts;
+}
+
+void send_back(Turn& turn, std::size_t index, const Stage& from, Finding finding) {
+  auto& task = turn.edit(index);
+  auto why = finding.title;
+  const bool has_an_owner = !finding.owner.empty() && !task.assembly.errand;
+  if (has_an_owner) add_finding(task, std::move(finding));
+  if (has_an_owner && has_attempts_left(turn, task)) return turn.tell(task.spec.id, why);
+  if (has_an_owner) why += cat(", after ", count_of(static_cast<std::size_t>(task.attempts), "attempt"));
+  if (!from.asks_on_red) return settle(turn, index, TaskState::failed, why);
+  task.last_red = why;
+  on(turn, Asked{{.kind = DecisionClass::threshold_red_escalated,
+                  .topic = Topic::red_gate,
+                  .task = index,
+                  .title = cat(task.spec.title, " is red"),
+                  .context = cat(why, ". ROLLBACK leaves it out and goes on; STOP ends the session."),
+                  .options = {{"A", "ROLLBACK"}, {"B", cat(verb::stop)}},
+                  .pick = "A",
+                  .fallback = "A"}});
 }
 
 void settle(Turn& turn, std::size_t index, TaskState state, std::string reason) {
-  if (turn.task(index).is_integration()) {
-    turn.set_state(index, state, std::move(reason));
-    record_verdict(turn);
-    return;
-  }
+  const auto& task = turn.task(index);
+  if (task.assembly.errand)
+    return finish_errand(turn, index, state == TaskState::proven || state == TaskState::unchanged, reason);
+  if (task.is_integration()) return take_probe(turn, is_delivered(state), reason);
   turn.announce(index, state, std::move(reason));
-  if (is_delivered(state)) {
-    release_dependants(turn, index);
-  } else {
-    block_dependants(turn, index);
-  }
+  if (task.is_base()) return on_base_gated(turn, task);
+  is_delivered(state) ? release_dependants(turn, index) : block_dependants(turn, index);
 }
 
 void reopen(Turn& turn, std::size_t index, std::string reason) {
@@ -173,8 +173,10 @@ void reopen(Turn& turn, std::size_t index, std::string reason) {
 void on_infrastructure_fault(Turn& turn, std::size_t index, const std::string& cause) {
   auto& task = turn.edit(index);
   if (++task.faults >= most_faults) {
-    settle(turn, index, TaskState::failed, cat("it could not be run, ", most_faults, " times in a row: ", cause));
-    return;
+    const auto why = cat("could not be run, ", most_faults, " times in a row: ", cause);
+    if (task.is_integration() && !task.assembly.errand)
+      return abandon_integration(turn, "was not gated: the integration " + why);
+    return settle(turn, index, TaskState::failed, "it " + why);
   }
   task.not_before = turn.now + backoff(task.faults);
   turn.announce(index, TaskState::pending, cat("trying again in ", format_duration(backoff(task.faults)), ": ", cause));

@@ -10,6 +10,9 @@ namespace afk {
 void advance(Turn& turn, std::size_t index);
 void on_combined(Turn& turn, const Combined& event);
 
+bool has_attempts_left(const Turn& turn, const Task& task);
+/// The work is wrong. The finding's owner tries again, if there is one and it still may.
+void send_back(Turn& turn, std::size_t index, const Stage& from, Finding finding);
 /// Ends a task in a final state, and lets its dependants start or blocks them.
 void settle(Turn& turn, std::size_t index, TaskState state, std::string reason);
 /// Takes a task that was not delivered up again, with the dependants that it alone blocked.

@@ -2,35 +2,106 @@
 
 #include <algorithm>
 
-#include "engine/exports.hpp"
+#include "engine/errands.hpp"
+#include "engine/verdict.hpp"
 
 namespace afk {
 namespace {
 
-std::size_t size_of(const Coverage& coverage) { return coverage.included.size() + coverage.excluded.size(); }
+constexpr int most_repairs = 3;
 
-bool takes_part(const Task& task) { return is_delivered(task.state) && !task.spec.done && !task.is_integration(); }
+std::size_t own_index(const Turn& turn) { return turn.state.tasks.size() - 1; }
+Assembly& assembly_of(Turn& turn) { return turn.edit(own_index(turn)).assembly; }
 
-bool is_under_way(const Task& integration) {
-  return is_in_flight(integration.state) && (integration.busy_with || !integration.base.empty());
-}
+Strings first(const Strings& ids, int count) { return {ids.begin(), ids.begin() + count}; }
 
-Combine combine_delivered(const Turn& turn, std::size_t index) {
-  Combine combine{.task = index};
-  for (const auto position : turn.board.graph.order) {
-    const auto& task = turn.task(position);
-    if (!takes_part(task)) continue;
+void combine(Turn& turn, const std::string& onto, const Strings& ids, std::string doing) {
+  const auto index = own_index(turn);
+  Combine effect{.task = index};
+  if (!onto.empty()) effect.parts.push_back({"", onto});
+  for (const auto& id : ids) {
+    const auto& task = turn.task(turn.board.graph.position.at(id));
     // A part that the base already holds merges as the base does: trivially.
-    combine.parts.push_back({task.spec.id, task.merged ? turn.state.charter.repository.base : task.work.commit});
+    effect.parts.push_back({id, task.merged ? turn.state.charter.repository.base : task.work.commit});
   }
-  return combine;
+  turn.board.graph.chain[index] = static_cast<int>(turn.state.tasks.size());
+  turn.announce(index, TaskState::running, std::move(doing));
+  turn.edit(index).busy_with = turn.start(std::move(effect));
 }
 
-std::string describe(const Integration& integration) {
-  const auto& [included, excluded] = integration.coverage;
-  auto text =
-      cat(name_of(integration.verdict), " for ", count_of(included.size(), "task"), " (", list_some(included), ')');
-  return excluded.empty() ? text : cat(text, ", with ", excluded.size(), " left out");
+/// Leaves out work that brought its own gate, and all that builds on something left out. Returns what remains.
+Strings sift(Turn& turn) {
+  auto& left_out = assembly_of(turn).left_out;
+  std::set<std::string> gone;
+  for (const auto& exclusion : left_out) gone.insert(exclusion.id);
+  Strings rest;
+  for (const auto& id : undecided(turn.state, turn.board.graph)) {
+    const auto index = turn.board.graph.position.at(id);
+    const auto& task = turn.task(index);
+    const auto under = foundations(turn.state.tasks, turn.board.graph, index);
+    const auto lost =
+        std::ranges::find_if(under, [&](std::size_t blocker) { return gone.contains(turn.task(blocker).spec.id); });
+    if (task.merged || (lost == under.end() && !task.needs_own_scripts)) {
+      rest.push_back(id);
+      continue;
+    }
+    gone.insert(id);
+    left_out.push_back({id, lost != under.end() ? cat("builds on ", turn.task(*lost).spec.id, ", which was left out")
+                                                : cat("passes only with its own version of ",
+                                                      list_some(task.work.inspection.scripts, 5))});
+  }
+  return rest;
+}
+
+bool base_may_be_red(const Turn& turn) {
+  const auto& settings = turn.settings();
+  return settings.allow_red_base ||
+         (!settings.integration_verify_cmd.empty() && settings.integration_verify_cmd != settings.verify_cmd);
+}
+
+void blame(Turn& turn, const Strings& partners, bool is_alone) {
+  auto& assembly = assembly_of(turn);
+  const auto search = *std::exchange(assembly.search, std::nullopt);
+  const auto company = partners.empty() ? "the work before it" : partners.front();
+  const auto trouble =
+      is_alone ? "fails the integration gate on its own" : cat("breaks the gate together with ", company);
+  if (++assembly.repairs > most_repairs) return leave_out(turn, search.culprit, trouble);
+  start_errand(turn, own_index(turn),
+               {.kind = ErrandKind::repair,
+                .subject = search.culprit,
+                .others = partners,
+                .trouble = trouble,
+                .ids = search.red.ids},
+               search.red.commit, turn.state.attempts.at(search.red.gate).seen.excerpt);
+}
+
+void look_for_partner(Search& search, const Strings& held) {
+  search.quarry = Quarry::partner;
+  search.order = held;
+  // Even with none of them, it is not known to pass this gate.
+  search.low = -1;
+  search.high = static_cast<int>(held.size());
+}
+
+void go_on_searching(Turn& turn) {
+  auto& assembly = assembly_of(turn);
+  auto& search = *assembly.search;
+  if (search.quarry == Quarry::culprit && search.high - search.low == 1) {
+    search.culprit = search.order[static_cast<std::size_t>(search.low)];
+    look_for_partner(search, assembly.good.ids);
+    if (assembly.good.commit.empty() && base_may_be_red(turn)) search.quarry = Quarry::base;
+  }
+  if (search.quarry == Quarry::base) return combine(turn, "", {}, "trying the integration gate on the base");
+  if (search.high - search.low == 1) {
+    return blame(turn, search.high == 0 ? Strings{} : Strings{search.order[static_cast<std::size_t>(search.low)]},
+                 search.high == 0);
+  }
+  auto ids = first(search.order, search.middle());
+  if (search.quarry == Quarry::culprit)
+    return combine(turn, assembly.good.commit, ids,
+                   cat("looking for the culprit among ", search.high - search.low, " tasks"));
+  ids.push_back(search.culprit);
+  combine(turn, "", ids, cat("looking for what ", search.culprit, " breaks with"));
 }
 
 }  // namespace
@@ -42,66 +113,92 @@ Time last_call(const State& state) {
 
 bool integration_is_owed(const State& state, const Board& board) {
   const auto* task = state.integration_task();
-  return task != nullptr && (is_under_way(*task) || board.delivered > size_of(state.session.integration.coverage));
+  return task != nullptr && board.delivered > task->assembly.good.ids.size() + task->assembly.left_out.size();
 }
 
 void consider_integration(Turn& turn) {
-  if (!turn.is_open() || !integration_is_owed(turn.state, turn.board)) return;
-  const auto index = turn.state.tasks.size() - 1;
-  if (is_under_way(turn.task(index)) || turn.task(index).not_before > turn.now) return;
-  if (turn.board.in_flight > 0 && turn.now < last_call(turn.state)) return;
-
-  auto combine = combine_delivered(turn, index);
-  auto& task = turn.edit(index);
-  turn.state.session.candidate = {};
-  for (const auto& part : combine.parts) turn.state.session.candidate.included.push_back(part.id);
-  task.base.clear();
-  // Each combination earns its own pass. Failures are kept, so that a flaky gate is noticed.
-  std::erase_if(task.evidence, [](const Evidence& evidence) { return evidence.passed; });
-  turn.board.graph.chain[index] = static_cast<int>(turn.state.tasks.size());
-  turn.announce(index, TaskState::running, cat("merging ", count_of(combine.parts.size(), "delivered task")));
-  task.busy_with = turn.start(std::move(combine));
+  const auto may_move = [&] {
+    if (!turn.is_open() || !integration_is_owed(turn.state, turn.board)) return false;
+    const auto& task = turn.task(own_index(turn));
+    const bool is_due = turn.board.in_flight == 0 || turn.now >= last_call(turn.state);
+    return !task.busy_with && task.base.empty() && task.not_before <= turn.now && (is_due || task.assembly.search);
+  };
+  while (may_move()) {
+    if (assembly_of(turn).search) {
+      go_on_searching(turn);
+    } else if (const auto rest = sift(turn); !rest.empty()) {
+      combine(turn, assembly_of(turn).good.commit, rest, cat("merging ", count_of(rest.size(), "delivered task")));
+    } else {
+      record_verdict(turn);
+    }
+  }
 }
 
 void take_combination(Turn& turn, const Combination& combination) {
-  auto& task = turn.edit(turn.state.tasks.size() - 1);
+  const auto index = own_index(turn);
+  auto& task = turn.edit(index);
+  auto& assembly = task.assembly;
+  const auto& included = combination.included;
+  if (!assembly.search && included.empty())
+    return start_resolving(turn, index, combination.conflict.value(), assembly.good.ids);
+  if (assembly.search && assembly.search->quarry == Quarry::partner && combination.conflict)
+    return blame(turn, {}, false);
+
+  assembly.trying = {.commit = combination.commit, .ids = assembly.good.ids, .tree = combination.tree};
+  const std::set<std::string> held(assembly.good.ids.begin(), assembly.good.ids.end());
+  std::ranges::copy_if(included, std::back_inserter(assembly.trying.ids),
+                       [&](const std::string& id) { return !held.contains(id); });
   task.base = combination.commit;
   task.work = {.commit = combination.commit, .tree = combination.tree};
-  turn.state.session.candidate = combination.coverage;
+  task.evidence.clear();
 }
 
-void record_verdict(Turn& turn) {
-  const auto index = turn.state.tasks.size() - 1;
-  auto& task = turn.edit(index);
-  auto& integration = turn.state.session.integration;
-  integration = {Verdict::red, task.reason, turn.state.session.candidate};
-  if (task.state == TaskState::proven) {
-    integration.verdict = integration.coverage.excluded.empty() ? Verdict::green : Verdict::partial;
-  }
-  task.faults = 0;
-  if (!task.base.empty()) want_branch(turn, index, task.work.commit);
-  turn.tell(task.spec.id, describe(integration));
-}
+void take_probe(Turn& turn, bool passed, const std::string& reason) {
+  auto& task = turn.edit(own_index(turn));
+  auto& assembly = task.assembly;
+  auto probe = std::exchange(assembly.trying, {});
+  probe.reason = reason;
+  probe.doubts = std::exchange(task.doubts, {});
+  probe.gate = last_gate_of(turn.state, task);
+  task.base.clear();
 
-void close_integration(Turn& turn) {
-  auto& integration = turn.state.session.integration;
-  if (integration.verdict == Verdict::none) {
-    if (turn.state.integration_task() == nullptr) {
-      integration.reason = "INTEGRATION=0 switched it off";
-    } else {
-      integration.reason =
-          turn.board.delivered == 0 ? "nothing was delivered" : "the session ended before its gate did";
-    }
+  auto& search = assembly.search;
+  if (search && search->quarry == Quarry::base) {
+    if (!passed) return abandon_integration(turn, "could not be judged: the integration gate fails on the base too");
+    assembly.good = std::move(probe);
+    search->quarry = Quarry::partner;
     return;
   }
-  auto& [included, excluded] = integration.coverage;
-  std::set<std::string> covered(included.begin(), included.end());
-  for (const auto& exclusion : excluded) covered.insert(exclusion.id);
-  for (const auto& task : turn.state.tasks) {
-    if (!takes_part(task) || covered.contains(task.spec.id)) continue;
-    excluded.push_back({task.spec.id, "was delivered too late to be gated with the others"});
-    if (integration.verdict == Verdict::green) integration.verdict = Verdict::partial;
+  if (search) (passed ? search->low : search->high) = search->middle();
+  if (search && search->quarry == Quarry::partner) return;
+  if (passed) return take_good(turn, std::move(probe));
+  if (!search) {
+    const Strings order(probe.ids.begin() + std::ssize(assembly.good.ids), probe.ids.end());
+    search = Search{.order = order, .high = static_cast<int>(order.size())};
+    turn.tell(task.spec.id, reason);
   }
+  if (!assembly.first_red) assembly.first_red = probe;
+  search->red = std::move(probe);
+  record_verdict(turn);
+}
+
+void take_good(Turn& turn, Probe good) {
+  assembly_of(turn).good = std::move(good);
+  record_verdict(turn);
+}
+
+void leave_out(Turn& turn, const std::string& id, std::string reason) {
+  assembly_of(turn).left_out.push_back({id, std::move(reason)});
+  record_verdict(turn);
+}
+
+void abandon_integration(Turn& turn, const std::string& reason) {
+  auto& task = turn.edit(own_index(turn));
+  task.base.clear();
+  task.faults = 0;
+  task.assembly.search.reset();
+  for (const auto& id : undecided(turn.state, turn.board.graph)) task.assembly.left_out.push_back({id, reason});
+  record_verdict(turn);
 }
 
 }  // namespace afk

@@ -1,20 +1,24 @@
 #pragma once
 
-// The integration is one more task: its base is the merge of all that was delivered, and its one stage is a gate.
+// The integration is one more task. It grows a combination that has passed: it merges all that it can onto it and gates
+// that, bisects when the gate fails, and sends an agent to what then still does not fit.
 
 #include "engine/turn.hpp"
 
 namespace afk {
 
-/// Starts it when every task has ended, and earlier when the deadline would otherwise leave no verdict at all.
+/// Makes its next move when every task has ended, and earlier when the deadline would otherwise leave no verdict at
+/// all.
 void consider_integration(Turn& turn);
 void take_combination(Turn& turn, const Combination& combination);
-/// Makes the integration task's final state the session's verdict.
-void record_verdict(Turn& turn);
-/// At the session's end: names what was delivered too late for the verdict, or why there is none.
-void close_integration(Turn& turn);
+/// The combination that it was trying has been gated.
+void take_probe(Turn& turn, bool passed, const std::string& reason);
+void take_good(Turn& turn, Probe good);
+void leave_out(Turn& turn, const std::string& id, std::string reason);
+/// Leaves out all that is not yet in.
+void abandon_integration(Turn& turn, const std::string& reason);
 
-/// Whether something was delivered that no verdict covers, or one is being reached.
+/// Whether something was delivered that is neither in the good combination nor left out.
 bool integration_is_owed(const State& state, const Board& board);
 /// From when it no longer waits for the other tasks.
 Time last_call(const State& state);

@@ -1,6 +1,9 @@
 #include "engine/opening.hpp"
 
 #include <cctype>
+#include <set>
+
+#include "engine/stages.hpp"
 
 namespace afk {
 namespace {
@@ -15,11 +18,22 @@ std::string slug(const std::string& id) {
   return joined.empty() ? "task" : joined;
 }
 
-void inherit(Task& task, const Precedent& precedent) {
+/// The integration runs tonight's gate on old work too. Where it does not, a changed gate has never seen that work.
+void weigh_old_gate(const Settings& settings, Task& task) {
+  constexpr std::string_view doubt = "it was gated only by ";
+  std::erase_if(task.doubts, [&](const std::string& text) { return text.starts_with(doubt); });
+  if (!settings.integration && !task.merged && task.gated_by != gate_commands(settings, task.spec))
+    task.doubts.push_back(cat(doubt, quote_commands(task.gated_by)));
+  if (task.state != TaskState::unchanged || !task.doubts.empty())
+    task.state = task.doubts.empty() ? TaskState::proven : TaskState::unproven;
+}
+
+void inherit(Charter& charter, Task& task, const Precedent& precedent, const std::set<std::string>& fingerprints) {
   const auto& old = precedent.progress;
   if (!is_delivered(old.state)) {
     if (old.has_change()) task.saved_work = old.work;
     task.answers = old.answers;
+    task.allowed_paths = old.allowed_paths;
     task.saved_base = old.base;
     task.findings = old.findings;
     return;
@@ -31,8 +45,18 @@ void inherit(Task& task, const Precedent& precedent) {
   task.work = old.work;
   task.summary = old.summary;
   task.doubts = old.doubts;
+  task.needs_own_scripts = old.needs_own_scripts;
+  task.gated_by = old.gated_by;
+  task.built_on = old.built_on;
+  weigh_old_gate(charter.settings, task);
+  if (!task.merged &&
+      !std::ranges::all_of(task.built_on, [&](const std::string& under) { return fingerprints.contains(under); })) {
+    charter.notices.push_back(cat(task.spec.id,
+                                  " was built on a task that has since been edited or removed, and still holds that "
+                                  "task's commits. --fresh redoes it."));
+  }
   task.reason = cat("delivered by session ", task.delivered_by, task.merged ? ", and already in the base" : "",
-                    old.doubts.empty() ? "" : cat(", but ", join(old.doubts, "; ")));
+                    task.doubts.empty() ? "" : cat(", but ", join(task.doubts, "; ")));
   if (!old.branch().exported.empty()) {
     task.branches.front() = old.branch();
   } else if (!task.merged && task.has_change()) {
@@ -44,6 +68,8 @@ void inherit(Task& task, const Precedent& precedent) {
 
 State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
                     const std::map<std::string, Precedent>& precedents) {
+  std::set<std::string> fingerprints;
+  for (const auto& task : tasks) fingerprints.insert(task.fingerprint);
   std::map<std::string, int> uses{{"integration", 1}};
   for (auto& task : tasks) {
     const auto name = slug(task.spec.id);
@@ -53,8 +79,15 @@ State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
       task.state = TaskState::unchanged;
       task.reason = "marked done in the list";
     } else if (const auto found = precedents.find(task.fingerprint); found != precedents.end()) {
-      inherit(task, found->second);
+      inherit(charter, task, found->second, fingerprints);
     }
+  }
+  if (std::ranges::any_of(tasks, [](const Task& task) { return is_in_flight(task.state); })) {
+    auto& base = tasks.emplace_back();
+    base.spec = {.id = std::string(base_id), .title = "The base"};
+    base.base = charter.repository.base;
+    base.work = {.commit = base.base, .tree = charter.base_tree};
+    base.branches.front().name = charter.branch_prefix + "base";
   }
   if (charter.settings.integration && charter.driver == Driver::daemon) {
     auto& integration = tasks.emplace_back();

@@ -4,14 +4,18 @@
 #include <functional>
 
 #include "common/error.hpp"
+#include "engine/stages.hpp"
+#include "model/verdicts.hpp"
 
 namespace afk {
 namespace {
 
 constexpr std::size_t most_blockers_described = 20;
 
-struct Subject {
+/// Whom a prompt is for.
+struct Reader {
   const State& state;
+  const Graph& graph;
   const Indexes& blockers;
   const Task& task;
   const Stage& stage;
@@ -23,24 +27,24 @@ std::string section(std::string_view heading, const std::string& body) {
   return body.empty() ? "" : cat("## ", heading, "\n\n", trim(body), "\n\n");
 }
 
-std::string gate(const Subject& subject) {
+std::string gate(const Reader& reader) {
   std::string text;
-  for (const auto& command : gate_commands(subject.state.charter.settings, subject.task.spec))
+  for (const auto& command : commands_of(reader.state.charter, reader.task, {.kind = StageKind::gate}))
     text += indented(command);
   text.pop_back();
   return text;
 }
 
-std::string scope(const Subject& subject) {
-  const auto& globs = subject.task.spec.scope;
+std::string scope(const Reader& reader) {
+  const auto& globs = reader.task.spec.scope;
   return section("Scope", globs.empty() ? "" : cat("Change only files that match: ", join(globs, ", ")));
 }
 
-std::string blockers(const Subject& subject) {
+std::string blockers(const Reader& reader) {
   std::string text;
   std::size_t described = 0;
-  for (const auto index : subject.blockers) {
-    const auto& blocker = subject.state.tasks[index];
+  for (const auto index : reader.blockers) {
+    const auto& blocker = reader.state.tasks[index];
     text += cat("### ", blocker.spec.id, ": ", one_line(blocker.spec.title), "\n\n");
     if (++described > most_blockers_described) continue;
     if (blocker.has_change()) text += cat("Files: ", list_some(blocker.work.files.paths, 30), "\n\n");
@@ -50,37 +54,100 @@ std::string blockers(const Subject& subject) {
   return section("Delivered before this task, and already in your worktree", text);
 }
 
-std::string commits(const Subject& subject) {
-  const auto& work = subject.task.work;
+std::string commits(const Reader& reader) {
+  const auto& work = reader.task.work;
   if (work.log.empty()) return "";
   return section("Commits made for this task so far",
                  cat("They are in your worktree.\n\n", indented(join(work.log, "\n")),
                      "\nFiles: ", list_some(work.files.paths, 100)));
 }
 
-std::string findings(const Subject& subject) {
+std::string findings(const Reader& reader) {
   std::string text;
-  for (const auto& finding : subject.task.findings) {
-    if (finding.owner != subject.stage.name) continue;
+  for (const auto& finding : reader.task.findings) {
+    if (finding.owner != reader.stage.name) continue;
     text += cat("Earlier, ", finding.title, ".\n\n", finding.detail.empty() ? "" : indented(finding.detail), '\n');
+  }
+  if (const auto* base = reader.state.base_task();
+      base != nullptr && base->state == TaskState::failed && !reader.task.assembly.errand) {
+    const auto gate = last_gate_of(reader.state, *base);
+    text += cat("The gate was already failing on the base.\n\n",
+                gate == 0 ? "" : indented(reader.state.attempts.at(gate).seen.excerpt));
   }
   return section("What went wrong before", text);
 }
 
-std::string answers(const Subject& subject) {
-  return section("What the owner has decided", join(subject.task.answers, "\n\n"));
+std::string answers(const Reader& reader) {
+  return section("What the owner has decided", join(reader.task.answers, "\n\n"));
 }
 
-using Field = std::string (*)(const Subject&);
+std::string brief(const Reader& reader) {
+  const auto& errand = reader.task.assembly.errand;
+  if (!errand) return cat(trim(reader.task.spec.brief));
+  auto ids = errand->others;
+  ids.resize(std::min(ids.size(), most_blockers_described));
+  ids.push_back(errand->subject);
+  std::string text;
+  for (const auto& id : ids)
+    text += cat("### Task ", id, "\n\n",
+                indented(shorten(reader.state.tasks[reader.graph.position.at(id)].spec.brief, 20'000)), '\n');
+  return cat(trim(text));
+}
+
+std::string evidence(const Reader& reader) {
+  std::string text;
+  for (const auto* run : verdicts_on(reader.state, reader.task)) {
+    if (run->kind == StageKind::gate) text += cat("- ", quote_commands(run->commands), ", ", describe_run(*run), '\n');
+  }
+  return section("What afkd has run, on clean checkouts", text);
+}
+
+std::string checks(const Reader& reader) {
+  if (!needs_vouching(reader.state.charter, reader.task)) return "";
+  const auto& stages = stages_of(reader.state.charter, reader.task);
+  const auto* trial = fresh_evidence(reader.state.charter, reader.task,
+                                     *std::ranges::find(stages, Subject::base_checks, &Stage::subject));
+  return section("Changed tests and build files",
+                 cat("The new code fails with the base's version of these files:\n\n",
+                     indented(join(reader.task.work.inspection.base_checks.files, "\n")), "\nThis is how:\n\n",
+                     indented(reader.state.attempts.at(trial->attempt).seen.excerpt),
+                     "\nRead each of those changes. Approve only if the task calls for it. If one hides a fault, mend "
+                     "that or hand it back."));
+}
+
+std::string criteria(const Reader& reader) {
+  std::string list;
+  for (std::size_t number = 1; const auto& criterion : reader.task.spec.criteria)
+    list += cat(number++, ". ", criterion, '\n');
+  return list.empty() ? ""
+                      : cat("Rule on each acceptance criterion in your final message, with a line such as `Criterion "
+                            "1: met` or ",
+                            "`Criterion 2: open, because ...`. One that is open sends the work back.\n\n", list, '\n');
+}
+
+std::string remarks(const Reader& reader) {
+  std::string list;
+  for (const auto& remark : reader.task.remarks)
+    list += cat("- ", remark.id, " (", name_of(remark.severity), "): ", remark.title, '\n');
+  return section("Found in earlier rounds",
+                 list.empty() ? "" : list + "\nIf one of these is still there, file it again with `--same-as ID`.");
+}
+
+using Field = std::string (*)(const Reader&);
 
 const std::map<std::string, Field, std::less<>>& fields() {
   static const std::map<std::string, Field, std::less<>> table{
-      {"id", [](const Subject& subject) { return subject.task.spec.id; }},
-      {"title", [](const Subject& subject) { return subject.task.spec.title; }},
-      {"brief", [](const Subject& subject) { return cat(trim(subject.task.spec.brief)); }},
-      {"base", [](const Subject& subject) { return subject.task.base; }},
-      {"claim", [](const Subject& subject) { return subject.stage.claim; }},
-      {"summary", [](const Subject& subject) { return section("What the implementer said", subject.task.summary); }},
+      {"id", [](const Reader& reader) { return reader.task.spec.id; }},
+      {"title", [](const Reader& reader) { return reader.task.spec.title; }},
+      {"brief", brief},
+      {"diff", [](const Reader&) { return std::string(); }},
+      {"evidence", evidence},
+      {"checks", checks},
+      {"criteria", criteria},
+      {"remarks", remarks},
+      {"base", [](const Reader& reader) { return reader.task.base; }},
+      {"claim", [](const Reader& reader) { return reader.stage.claim; }},
+      {"summary", [](const Reader& reader) { return section("What the implementer said", reader.task.summary); }},
       {"gate", gate},
       {"scope", scope},
       {"blockers", blockers},
@@ -108,11 +175,17 @@ std::string expand(std::string_view text, const std::function<std::string(std::s
 }  // namespace
 
 std::string write_prompt(const State& state, const Graph& graph, std::size_t index, const Stage& stage) {
-  const Subject subject{state, graph.blockers[index], state.tasks[index], stage};
+  const Reader reader{state, graph, graph.blockers[index], state.tasks[index], stage};
   auto text = state.charter.prompts.at(stage.prompt);
   // An agent that never saw the answer would only ask again.
-  if (!subject.task.answers.empty() && !text.contains("{{answers}}")) text += "\n\n{{answers}}";
-  return expand(text, [&](std::string_view name) { return fields().find(name)->second(subject); });
+  if (!reader.task.answers.empty() && !text.contains("{{answers}}")) text += "\n\n{{answers}}";
+  // Nor can a reviewer vouch for what it was never shown.
+  if (stage.gives_verdict() && needs_vouching(state.charter, reader.task) && !text.contains("{{checks}}"))
+    text += "\n\n{{checks}}";
+  return expand(text, [&](std::string_view name) {
+    return name == "diff" ? std::string(1, '\0')
+                          : replace_all(fields().find(name)->second(reader), std::string(1, '\0'), "");
+  });
 }
 
 void check_prompt(const std::string& file, std::string_view text) {

@@ -1,6 +1,7 @@
 #include "engine/questions.hpp"
 
 #include "engine/flow.hpp"
+#include "engine/stages.hpp"
 
 namespace afk {
 namespace {
@@ -32,6 +33,32 @@ void journal(Turn& turn, const Decision& decision, std::string rationale, std::s
                       .outcome = cat("Question ", decision.id, ": ", outcome)});
 }
 
+/// A letter, then digits and letters that no eye confuses: never a word, nor a number, nor another session's.
+std::string id_for(const Charter& charter, std::size_t index) {
+  constexpr std::string_view signs = "23456789bcdfghjkmnpstvwxz";
+  auto number = std::hash<std::string>()(cat(charter.id, charter.created.time_since_epoch().count(), ' ', index));
+  std::string id = "q";
+  for (; id.size() < 7; number /= signs.size()) id += signs[number % signs.size()];
+  return id;
+}
+
+void apply_to_its_task(Turn& turn, const Decision& decision, const std::string& rationale) {
+  auto& task = turn.edit(*decision.task);
+  if (decision.topic == Topic::agents) {
+    const auto* const gloss =
+        decision.verb == verb::evolve ? ": try the options, and keep the one that works best" : "";
+    task.answers.push_back(
+        cat("Question: ", decision.title, "\nAnswer: ", decision.answer(), gloss, "\n(", rationale, ')'));
+  } else if (const auto& outside = task.work.inspection.out_of_scope;
+             decision.topic == Topic::scope && decision.verb == "A") {
+    std::ranges::copy(outside, std::back_inserter(task.allowed_paths));
+  } else if (decision.topic == Topic::scope) {
+    add_finding(task,
+                {turn.state.charter.pipeline.stages.front().name,
+                 "it changed files outside its scope, and its owner wants them as they were", join(outside, "\n")});
+  }
+}
+
 /// The decision is no longer pending: it is decided, or left for the owner's return.
 void conclude(Turn& turn, std::size_t index, bool was_left_open, const std::string& rationale) {
   const auto& decision = turn.state.decisions[index];
@@ -42,14 +69,17 @@ void conclude(Turn& turn, std::size_t index, bool was_left_open, const std::stri
   if (!decision.task) return;
   const auto task = *decision.task;
   if (!decision.is_left_open()) {
-    const auto* const gloss =
-        decision.verb == verb::evolve ? ": try the options, and keep the one that works best" : "";
-    turn.edit(task).answers.push_back(
-        cat("Question: ", decision.title, "\nAnswer: ", decision.answer(), gloss, "\n(", rationale, ')'));
+    apply_to_its_task(turn, decision, rationale);
     if (turn.task(task).state == TaskState::deferred && !turn.state.session.ending)
       reopen(turn, task, "its question was answered");
   }
   turn.to_advance.push_back(task);
+}
+
+/// Only a red gate has a default that is safe to take without asking.
+void put_off(Decision& decision) {
+  decision.status = decision.topic == Topic::red_gate ? DecisionStatus::expired : DecisionStatus::deferred;
+  if (decision.topic == Topic::red_gate) decision.verb = decision.fallback;
 }
 
 std::string why_not_sent(const Session& session) {
@@ -67,9 +97,10 @@ void on(Turn& turn, const Asked& event) {
   const auto index = turn.state.decisions.size();
   turn.state.decisions.push_back(event.decision);
   auto& decision = edit_decision(turn, index);
-  if (decision.status == DecisionStatus::pending && !(decision.why = why_not_sent(session)).empty()) {
-    decision.status = DecisionStatus::deferred;
-  }
+  decision.id = id_for(turn.state.charter, index);
+  decision.asked = turn.now;
+  decision.expires = turn.now + event.expiry;
+  if (decision.status == DecisionStatus::pending && !(decision.why = why_not_sent(session)).empty()) put_off(decision);
   const bool is_sent = decision.status == DecisionStatus::pending;
   if (decision.task) {
     auto& task = turn.edit(*decision.task);
@@ -80,12 +111,12 @@ void on(Turn& turn, const Asked& event) {
   if (is_sent) {
     ++session.counters.escalations;
     turn.board.open_questions.insert(index);
-    journal(turn, decision, cat("The agent would pick ", decision.pick.empty() ? "none" : decision.pick, '.'),
+    journal(turn, decision, cat("The pick is ", decision.pick.empty() ? "none" : decision.pick, '.'),
             "sent to the owner");
     turn.notify({.decision = index});
   } else if (decision.task) {
     conclude(turn, index, false,
-             decision.why.empty() ? "The agent left it to the owner." : cat("Not sent: ", decision.why, '.'));
+             decision.why.empty() ? "It is the owner's to decide." : cat("Not sent: ", decision.why, '.'));
   } else {
     // The agent that drives a session writes its own journal.
     ++session.counters.deferred;
@@ -133,7 +164,7 @@ void on(Turn& turn, const Notified& event) {
   --turn.state.session.counters.escalations;
   decision.why = event.result.error().what();
   if (decision.task) {
-    decision.status = DecisionStatus::deferred;
+    put_off(decision);
     return conclude(turn, *message.decision, false, cat("Not sent: ", decision.why));
   }
   decision.status = DecisionStatus::withdrawn;

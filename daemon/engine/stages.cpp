@@ -4,9 +4,35 @@
 #include <ranges>
 
 namespace afk {
+namespace {
+
+const Evidence* evidence_on(const Charter& charter, const Task& task, Subject subject) {
+  const auto& stages = stages_of(charter, task);
+  const auto stage =
+      std::ranges::find_if(stages, [&](const Stage& one) { return one.is_projects_gate() && one.subject == subject; });
+  return stage == stages.end() ? nullptr : fresh_evidence(charter, task, *stage);
+}
+
+bool is_doubted(const Charter& charter, const Task& task, Subject subject) {
+  const auto* evidence = evidence_on(charter, task, subject);
+  return evidence != nullptr && !evidence->doubt.empty();
+}
+
+/// A reviewer who has itself changed the tests, or saw others, has not been asked about these.
+bool is_owed_a_question(const Charter& charter, const Task& task, const Stage& stage, const Evidence& verdict) {
+  return verdict.doubt.empty() && needs_vouching(charter, task) &&
+         verdict.vouched != task.work.inspection.checks_digest && task.runs.at(stage.name) < stage.rounds;
+}
+
+}  // namespace
 
 const std::vector<Stage>& stages_of(const Charter& charter, const Task& task) {
   static const std::vector<Stage> gate_alone{{.name = "gate", .kind = StageKind::gate}};
+  static const std::vector<Stage> with_advisory{gate_alone[0],
+                                                {.name = "advisory", .kind = StageKind::gate, .advisory = true}};
+  if (const auto& errand = task.assembly.errand)
+    return (errand->kind == ErrandKind::resolve ? charter.resolve : charter.repair).stages;
+  if (task.is_base()) return with_advisory;
   return task.is_integration() ? gate_alone : charter.pipeline.stages;
 }
 
@@ -16,18 +42,76 @@ const Stage& stage_named(const Charter& charter, const Task& task, const std::st
 
 const Evidence* fresh_evidence(const Charter& charter, const Task& task, const Stage& stage) {
   const auto newest_first = std::views::reverse(task.evidence);
-  const auto latest = std::ranges::find(newest_first, stage.name, &Evidence::stage);
+  const auto latest = std::ranges::find_if(newest_first, [&](const Evidence& evidence) {
+    return evidence.stage == stage.name && (stage.makes_change() || evidence.tree == task.work.tree);
+  });
   if (latest == newest_first.end() || !latest->passed || latest->voided) return nullptr;
-  if (stage.makes_change()) return &*latest;
-  if (stage.kind == StageKind::gate && latest->commands != gate_commands(charter.settings, task.spec)) return nullptr;
-  return latest->tree == task.work.tree ? &*latest : nullptr;
+  return stage.kind == StageKind::gate && latest->commands != commands_of(charter, task, stage) ? nullptr : &*latest;
 }
 
-const Stage* next_stage(const Charter& charter, const Task& task) {
-  for (const auto& stage : stages_of(charter, task)) {
-    if (fresh_evidence(charter, task, stage) == nullptr) return &stage;
+const Stage* next_stage(const State& state, const Task& task) {
+  for (const auto& stage : stages_of(state.charter, task)) {
+    if (stage.kind == StageKind::gate && !subject_of(state, task, stage)) continue;
+    const auto* evidence = fresh_evidence(state.charter, task, stage);
+    if (evidence == nullptr || (stage.gives_verdict() && is_owed_a_question(state.charter, task, stage, *evidence)))
+      return &stage;
   }
   return nullptr;
+}
+
+Variant subject_of(const State& state, const Task& task, const Stage& stage) {
+  const auto& found = task.work.inspection;
+  const Variant work{task.work.commit, task.work.tree};
+  if (stage.advisory) {
+    const bool is_of_use = !stage.command.empty() ||
+                           (!state.charter.settings.advisory_cmd.empty() && !state.session.advisory_fails_on_base);
+    return is_of_use && (task.has_change() || task.is_base()) ? work : Variant{};
+  }
+  switch (stage.subject) {
+    case Subject::work:
+      break;
+    case Subject::uncached: {
+      const auto* pass = evidence_on(state.charter, task, Subject::work);
+      return pass != nullptr && state.attempts.at(pass->attempt).seen.signs.is_replay() && !task.is_integration()
+                 ? work
+                 : Variant{};
+    }
+    case Subject::base_checks:
+      return found.base_checks;
+    case Subject::base_scripts:
+      return is_doubted(state.charter, task, Subject::base_checks) ? found.base_scripts : Variant{};
+    case Subject::spoiled:
+      return found.spoiled;
+    case Subject::new_tests:
+      return found.new_tests;
+  }
+  return work;
+}
+
+Strings commands_of(const Charter& charter, const Task& task, const Stage& stage) {
+  const auto& settings = charter.settings;
+  if (!stage.command.empty()) return {stage.command};
+  if (stage.advisory) return {settings.advisory_cmd};
+  const bool is_by_the_bases_checks = stage.subject == Subject::base_checks || stage.subject == Subject::base_scripts;
+  // A task's own gate cannot pass before its work has begun, nor without the tests that it names.
+  if (!task.is_integration() &&
+      (task.assembly.errand || (is_by_the_bases_checks && task.work.inspection.own_verify_is_new)))
+    return {settings.verify_cmd};
+  return gate_commands(settings, task.spec);
+}
+
+bool runs_uncached(const Task& task, const Stage& stage) {
+  return stage.kind == StageKind::gate && (task.is_integration() || stage.subject != Subject::work);
+}
+
+bool needs_its_own_scripts(const Charter& charter, const Task& task) {
+  const auto& found = task.work.inspection;
+  return !found.scripts.empty() && is_doubted(charter, task, Subject::base_checks) &&
+         (!found.base_scripts || is_doubted(charter, task, Subject::base_scripts));
+}
+
+bool needs_vouching(const Charter& charter, const Task& task) {
+  return is_doubted(charter, task, Subject::base_checks) && !needs_its_own_scripts(charter, task);
 }
 
 void add_finding(Task& task, Finding finding) {

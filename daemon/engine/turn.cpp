@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/gates.hpp"
+
 namespace afk {
 
 Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size()) {
@@ -12,10 +14,13 @@ Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size())
     if (std::ranges::any_of(task.branches, [](const Branch& branch) { return branch.wanted != branch.exported; })) {
       unexported.insert(index);
     }
-    if (task.is_integration() || task.spec.done) continue;
+    if (task.assembly.errand) on_errands.insert(index);
+    if (!task.spec.scope.empty() && !task.runs.empty() && is_in_flight(task.state)) scope_holders.insert(index);
+    if (!task.is_listed() || task.spec.done) continue;
     in_flight += is_in_flight(task.state) ? 1 : 0;
     delivered += is_delivered(task.state) ? 1 : 0;
   }
+  for (const auto& [id, attempt] : state.attempts) remember_run(*this, attempt);
   for (std::size_t index = 0; index < state.decisions.size(); ++index) {
     if (state.decisions[index].status == DecisionStatus::pending) open_questions.insert(index);
   }
@@ -35,7 +40,7 @@ Task& Turn::edit(std::size_t index) {
 void Turn::set_state(std::size_t index, TaskState to, std::string reason) {
   if (task(index).state == to && task(index).reason == reason) return;
   auto& changed = edit(index);
-  if (!changed.is_integration() && is_in_flight(changed.state) != is_in_flight(to)) {
+  if (changed.is_listed() && is_in_flight(changed.state) != is_in_flight(to)) {
     is_in_flight(to) ? ++board.in_flight : --board.in_flight;
     board.delivered += is_delivered(to) ? 1 : 0;
   }

@@ -8,6 +8,7 @@
 
 #include "engine/engine.hpp"
 #include "model/graph.hpp"
+#include "model/verdicts.hpp"
 
 namespace afk {
 
@@ -25,6 +26,12 @@ struct Board {
   Queue for_gate;
   std::set<std::pair<Time, std::size_t>> asleep;
   std::set<std::size_t> unexported;
+  std::set<std::size_t> scope_holders;
+  Indexes behind_scopes;
+  std::set<std::size_t> on_errands;
+  std::set<std::size_t> behind_errands;
+  /// The gates that have given a verdict, by their tree and commands.
+  std::map<std::string, std::vector<EffectId>> gate_runs;
   /// The decisions that are pending.
   std::set<std::size_t> open_questions;
   /// When to interrupt an attempt whose agent has put a question and is still there.
@@ -32,7 +39,7 @@ struct Board {
 
   int agents_at_work = 0;
   int gates_at_work = 0;
-  /// These two leave out the integration.
+  /// These two count only the list's tasks.
   std::size_t in_flight = 0;
   std::size_t delivered = 0;
   bool exporting = false;

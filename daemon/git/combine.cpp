@@ -32,6 +32,7 @@ class Merger {
           git_.attempt({"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", head_, part.commit});
       auto records = split(output.out, std::string_view("\0", 1));
       if (output.status > 1 || records.empty()) fail("cannot merge ", part.id, ": ", one_line(output.err, 400));
+      conflicted_tree_ = records[0];
       if (output.status == 1)
         return records.size() > 1 ? Strings(records.begin() + 1, records.end()) : Strings{"a renamed folder"};
       head_ = vault_.commit(records[0], {head_, part.commit}, cat("Merge task ", one_line(part.id), '\n'),
@@ -45,6 +46,13 @@ class Merger {
   /// The bases of earlier sessions count as held: work is only carried over from those that this one descends from.
   [[nodiscard]] bool holds(const std::string& commit) const { return held_.contains(commit); }
 
+  /// For a part that merge has just refused.
+  Conflict conflict_with(const Part& part, Strings files) {
+    const Strings sides{head_, part.commit};
+    return {part.id, std::move(files), sides,
+            vault_.commit(conflicted_tree_, sides, "Merge with conflicts\n", repository_.config)};
+  }
+
   Combination finish(const std::string& ref) {
     vault_.set_ref(ref, head_);
     return {head_, vault_.tree_of(head_)};
@@ -56,6 +64,7 @@ class Merger {
   Git git_;
   std::set<std::string> held_;
   std::string head_;
+  std::string conflicted_tree_;
 };
 
 }  // namespace
@@ -63,19 +72,24 @@ class Merger {
 Combination combine(const Repository& repository, const Variables& caller, const std::vector<Part>& parts,
                     const std::string& ref) {
   Merger merger(repository, caller);
-  std::vector<Strings> conflicts;
-  conflicts.reserve(parts.size());
-  for (const auto& part : parts) conflicts.push_back(merger.merge(part));
-
-  auto combination = merger.finish(ref);
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    // A later part that builds on a conflicting one may have brought it in after all.
-    if (conflicts[i].empty() || merger.holds(parts[i].commit)) {
-      combination.coverage.included.push_back(parts[i].id);
+  std::vector<const Part*> refused;
+  for (const auto& part : parts) {
+    if (!merger.merge(part).empty()) refused.push_back(&part);
+  }
+  // A later part may have brought one of them in after all, or have settled what it conflicted with.
+  std::optional<Conflict> conflict;
+  for (auto part = refused.begin(); part != refused.end() && !conflict;) {
+    if (auto files = merger.merge(**part); !files.empty() && !(*part)->id.empty()) {
+      conflict = merger.conflict_with(**part, std::move(files));
     } else {
-      combination.coverage.excluded.push_back(
-          {parts[i].id, cat("conflicts with the work merged before it, in ", list_some(conflicts[i], 5))});
+      part = refused.erase(part);
     }
+  }
+  auto combination = merger.finish(ref);
+  combination.conflict = std::move(conflict);
+  for (const auto& part : parts) {
+    if (!part.id.empty() && (std::ranges::count(refused, &part) == 0 || merger.holds(part.commit)))
+      combination.included.push_back(part.id);
   }
   return combination;
 }

@@ -3,9 +3,11 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "git/git.hpp"
 #include "git/lfs.hpp"
+#include "git/trees.hpp"
 #include "git/vault.hpp"
 
 namespace afk {
@@ -27,6 +29,19 @@ std::optional<Strings> commits_above(const Vault& vault, const std::string& head
   return found ? std::optional(above) : std::nullopt;
 }
 
+ChangedFiles changed_files(const Trees& trees, const std::string& from, const std::string& to) {
+  constexpr std::size_t most_paths = 2000;
+  const auto changes = trees.diff(from, to).changes;
+  ChangedFiles files{changes.size()};
+  for (const auto& change : changes | std::views::take(most_paths)) files.paths.push_back(change.path);
+  return files;
+}
+
+/// Whether `head`, which does not descend from `base`, still has all that `base` brought, as after an amend.
+bool holds_the_work_of(const Git& git, const Vault& vault, const std::string& head, const std::string& base) {
+  return git.ask({"merge-tree", "--write-tree", "--no-messages", base, head}) == vault.tree_of(head);
+}
+
 }  // namespace
 
 Harvest harvest(const Repository& repository, const Variables& caller, const Crop& crop) {
@@ -39,16 +54,20 @@ Harvest harvest(const Repository& repository, const Variables& caller, const Cro
   if (!vault.has_commit(crop.head)) fail("the attempt's commit did not arrive");
   auto head = crop.head;
   auto above = commits_above(vault, head, crop.base);
-  if (!above) {
+  const bool has_dropped_work =
+      !above && !holds_the_work_of(Git::in_vault(repository.vault, caller), vault, head, crop.base);
+  if (!above || (crop.keeps_start && crop.start != crop.base && !holds(*above, crop.start))) {
     // Otherwise the branch would not hold its blockers, and would merge as something else than what was gated.
-    head = vault.commit(vault.tree_of(head), {crop.start}, "Keep the result of an attempt that rewrote its base\n",
-                        repository.config);
+    head = vault.commit(vault.tree_of(head), {crop.start},
+                        "Keep the result of an attempt that rewrote earlier commits\n", repository.config);
     above = commits_above(vault, head, crop.base);
   }
   if (head != crop.start) vault.set_ref(crop.ref, head);
 
-  Harvest result{.work = {head, vault.tree_of(head), vault.changed_files(crop.base, head)}};
-  result.files = crop.start == crop.base ? result.work.files : vault.changed_files(crop.start, head);
+  const Trees trees(repository.vault);
+  Harvest result{.work = {head, vault.tree_of(head), changed_files(trees, crop.base, head)},
+                 .has_dropped_work = has_dropped_work};
+  result.files = crop.start == crop.base ? result.work.files : changed_files(trees, crop.start, head);
   const auto commits = above.value_or(Strings{});
   for (auto count = std::min(commits.size(), longest_log); count > 0; --count)
     result.work.log.push_back(vault.describe(commits[count - 1]));

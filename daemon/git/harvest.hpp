@@ -15,6 +15,8 @@ struct Crop {
   /// The task's base, and the commit that this attempt started from.
   std::string base;
   std::string start;
+  /// What it made must stand on top of that commit, even if it amended it.
+  bool keeps_start = false;
   /// The vault's name for the attempt.
   std::string ref;
 };

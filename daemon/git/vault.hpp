@@ -24,12 +24,12 @@ class Vault {
   [[nodiscard]] bool has_commit(const std::string& id) const;
   [[nodiscard]] std::string tree_of(const std::string& commit) const;
   [[nodiscard]] Strings parents_of(const std::string& commit) const;
+  [[nodiscard]] std::string message_of(const std::string& commit) const;
   /// "3f2a1b9c0 Add the parser".
   [[nodiscard]] std::string describe(const std::string& commit) const;
   /// The id of the file, folder or submodule commit at the path.
   [[nodiscard]] std::optional<std::string> id_at(const std::string& commit, const std::string& path) const;
   [[nodiscard]] std::string read_blob(const std::string& id) const;
-  [[nodiscard]] ChangedFiles changed_files(const std::string& from_commit, const std::string& to_commit) const;
 
   /// Visits `tip` and its ancestors once each, but not the ancestors of a commit for which `visit` returns false.
   void walk(const std::string& tip, const std::function<bool(const std::string&)>& visit) const;

@@ -124,6 +124,25 @@ std::string identity_of(const Markdown& file, TaskLines task, const Title& title
   return identity;
 }
 
+/// Its boxes, and the items of a list under a heading such as "Acceptance criteria".
+Strings criteria_of(const Markdown& file, TaskLines task) {
+  constexpr std::size_t most = 200;
+  static const RE2 announces(R"((?i)^\W*(acceptance|done when|definition of done|success criteria))");
+  Strings criteria;
+  bool is_in_the_list = false;
+  for (auto at = task.begin + (task.start == Start::file ? 0 : 1); at < task.end && criteria.size() < most; ++at) {
+    const auto& line = file.lines()[at];
+    if (line.quoted || (line.block != Block::prose && line.block != Block::heading)) continue;
+    if (line.box != Box::none || (is_in_the_list && line.starts_item())) {
+      criteria.push_back(one_line(line.text, 300));
+    } else if (line.starts_block) {
+      is_in_the_list = RE2::PartialMatch(line.text, announces) ||
+                       (is_in_the_list && line.block == Block::prose && !labelled_line(line.text));
+    }
+  }
+  return criteria;
+}
+
 }  // namespace
 
 Draft read_markdown_task(const Markdown& file, TaskLines task, std::string id, Strings& notices) {
@@ -147,6 +166,7 @@ Draft read_markdown_task(const Markdown& file, TaskLines task, std::string id, S
   spec.title = title_from(title.text);
   if (task.start == Start::heading) spec.title = std::string(without_number(spec.title, spec.id));
   spec.identity = identity_of(file, task, title, spec.id, tracking);
+  spec.criteria = criteria_of(file, task);
   return draft;
 }
 

@@ -25,6 +25,8 @@ const std::map<std::string, Target>& targets() {
   static const std::map<std::string, Target> table{
       {"VERIFY_CMD", &Settings::verify_cmd},
       {"INTEGRATION_VERIFY_CMD", &Settings::integration_verify_cmd},
+      {"ADVISORY_CMD", &Settings::advisory_cmd},
+      {"ALLOW_RED_BASE", &Settings::allow_red_base},
       {"SETUP_CMD", &Settings::setup_cmd},
       {"TEARDOWN_CMD", &Settings::teardown_cmd},
       {"SEED_GLOBS", List{&Settings::seed_globs, " \t\n,"}},
@@ -33,6 +35,9 @@ const std::map<std::string, Target>& targets() {
       {"MODEL", &Settings::model},
       {"EFFORT", &Settings::effort},
       {"FALLBACK_MODEL", &Settings::fallback_model},
+      {"REVIEW_AGENT", &Settings::review_agent},
+      {"REVIEW_AGENT_CMD", &Settings::review_agent_cmd},
+      {"REVIEW_MODEL", &Settings::review_model},
       {"PIPELINE", &Settings::pipeline},
       {"JOBS", &Settings::jobs},
       {"MAX_ATTEMPTS", &Settings::max_attempts},

@@ -1,2 +1,2 @@
-afk_library(launch afk_loop afk_worker)
+afk_library(launch afk_loop afk_proof afk_worker)
 target_link_libraries(afk_launch PRIVATE PkgConfig::re2)

@@ -60,6 +60,7 @@ Crew::~Crew() = default;
 void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
   auto& hand = *(hands_[id] = std::make_unique<Hand>(Hand{std::move(job), std::move(done)}));
   hand.deadline = since_boot() + hand.job.remaining;
+  hand.interrupted = interrupted_early_.contains(id);
   if (const auto slot = capture([&] { return choose_slot(hand.job, fresh_worktree); })) {
     hand.job.slot = *slot;
     hand.job.environment["AFK_WORKTREE"] = Slot{*slot}.tree();
@@ -118,7 +119,10 @@ void Crew::on_sign_of_exit(EffectId id) {
 
 void Crew::interrupt(EffectId id) {
   const auto found = hands_.find(id);
-  if (found == hands_.end()) return;
+  if (found == hands_.end()) {
+    interrupted_early_.insert(id);
+    return;
+  }
   auto& hand = *found->second;
   hand.interrupted = true;
   if (hand.stream) hand.stream->send(frame(make_notification("interrupt", Json::object())));
@@ -132,6 +136,7 @@ void Crew::set_remaining(Duration remaining) {
 }
 
 void Crew::release(EffectId id) {
+  interrupted_early_.erase(id);
   const auto hand = hands_.extract(id);
   // A slot whose worker never answered may still hold work.
   if (hand && hand.mapped()->result) free_slots_.push_back(hand.mapped()->job.slot);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "loop/stream.hpp"
 #include "worker/job.hpp"
@@ -39,6 +40,8 @@ class Crew {
   Path slots_;
   std::int64_t slots_made_ = 0;
   Strings free_slots_;
+  /// While their jobs were still being made.
+  std::set<EffectId> interrupted_early_;
   std::map<EffectId, std::unique_ptr<Hand>> hands_;
 };
 

@@ -9,19 +9,20 @@
 #include "launch/environment.hpp"
 #include "launch/sandbox_plan.hpp"
 #include "model/graph.hpp"
+#include "proof/runners.hpp"
 
 namespace afk {
 namespace {
 
-AgentOptions options_of(const Settings& settings, const std::string& agent) {
-  return {.command = agent == command_agent ? settings.agent_cmd : "", .fallback_model = settings.fallback_model};
+AgentOptions options_of(const AgentChoice& choice) {
+  return {choice.command, choice.model, choice.effort, choice.fallback_model};
 }
 
 /// Only a command that starts with a plain word can be checked without running it.
-void require_first_word(const Charter& charter, const Variables& environment) {
+void require_first_word(const Charter& charter, const std::string& command, const Variables& environment) {
   static const RE2 plain_start(R"(^\s*([\w./+-]+)(?:\s|$))");
   std::string word;
-  if (!RE2::PartialMatch(charter.settings.agent_cmd, plain_start, &word)) return;
+  if (!RE2::PartialMatch(command, plain_start, &word)) return;
   if (find_program(word, value_of(environment, "PATH"))) return;
   // The set-up may be what installs a program inside the worktree.
   if (word.contains('/') && !word.starts_with('/') && !charter.settings.setup_cmd.empty()) return;
@@ -29,7 +30,8 @@ void require_first_word(const Charter& charter, const Variables& environment) {
                           .environment = environment,
                           .folder = charter.repository.root});
   if (found.status != 0)
-    refuse("AGENT_CMD starts with ", word, ", which was not found. ", shell_command().how_to_install);
+    refuse(command == charter.settings.agent_cmd ? "" : "REVIEW_", "AGENT_CMD starts with ", word,
+           ", which was not found. ", shell_command().how_to_install);
 }
 
 /// The program that starts the agent, and the files that its command line names.
@@ -49,18 +51,27 @@ std::vector<Path> files_needed(const Agent& agent, const AgentOptions& options, 
   return files;
 }
 
-std::set<std::string> agents_in_use(const Settings& settings, const std::vector<Task>& tasks) {
-  std::set<std::string> names;
-  for (const auto& task : tasks) {
-    if (was_finished(task) || task.is_integration()) continue;
-    const auto name = agent_for(settings, task.spec);
-    if (find_agent(name) == nullptr || (name == command_agent && settings.agent_cmd.empty())) {
-      refuse(task.spec.agent.empty() ? "AGENT" : task.spec.origin + ": Agent", " is \"", one_line(name, 40),
+/// Their names and commands.
+std::set<std::pair<std::string, std::string>> agents_in_use(const Charter& charter, const std::vector<Task>& tasks) {
+  const auto& settings = charter.settings;
+  std::set<std::pair<std::string, std::string>> agents;
+  const auto add = [&](const TaskSpec& task, const Stage& stage) {
+    const auto choice = agent_for(settings, task, stage);
+    if (find_agent(choice.name) == nullptr || (choice.name == command_agent && choice.command.empty())) {
+      const auto setting = choice.name == settings.review_agent ? "REVIEW_AGENT" : "AGENT";
+      refuse(choice.name == task.agent ? task.origin + ": Agent" : setting, " is \"", one_line(choice.name, 40),
              "\", which afkd does not know. Use claude, or run any other program with AGENT_CMD.");
     }
-    names.insert(name);
+    agents.emplace(choice.name, choice.command);
+  };
+  for (const auto& task : tasks) {
+    for (const auto& stage : charter.pipeline.stages) {
+      if (stage.kind == StageKind::agent && !was_finished(task)) add(task.spec, stage);
+    }
   }
-  return names;
+  // For the integration's errands.
+  if (settings.integration && tasks.size() > 1) add({}, {});
+  return agents;
 }
 
 }  // namespace
@@ -70,10 +81,10 @@ Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Varia
   Provisions provisions{caller, attempt_environment(caller, settings)};
   std::vector<Path> files;
   Strings billing;
-  for (const auto& name : agents_in_use(settings, tasks)) {
+  for (const auto& [name, command] : agents_in_use(charter, tasks)) {
     const auto& agent = *find_agent(name);
-    if (name == command_agent) require_first_word(charter, provisions.environment);
-    std::ranges::copy(files_needed(agent, options_of(settings, name), caller), std::back_inserter(files));
+    if (name == command_agent) require_first_word(charter, command, provisions.environment);
+    std::ranges::copy(files_needed(agent, {.command = command}, caller), std::back_inserter(files));
     const auto home = agent.home(caller);
     const auto login = home.login.empty() ? std::nullopt : read_file_if_any(Path(home.folder) / home.login);
     auto access = agent.access(caller, settings.pass_env, login.value_or(""));
@@ -101,7 +112,8 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
           .commands = attempt.commands,
           .setup_cmd = settings.setup_cmd,
           .teardown_cmd = settings.teardown_cmd,
-          .setup_may_fail = attempt.kind == StageKind::agent && attempt.start_commit != task.base,
+          .setup_may_fail = attempt.kind == StageKind::agent &&
+                            (attempt.start_commit != task.base || task.assembly.errand || state.is_base_red()),
           .seed = settings.seed_globs.empty() ? Path() : seed_folder(places, state.charter.id),
           .environment = provisions.environment,
           .sandbox = provisions.sandbox,
@@ -109,16 +121,14 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
           .idle_timeout = settings.idle_timeout,
           .remaining = state.session.deadline - now};
   job.environment["AFK_TASK"] = job.environment["AFK_TICKET"] = task.spec.id;
-  job.environment["AFK_STAGE"] = attempt.stage;
+  job.environment["AFK_STAGE"] = attempt.stage_as_told();
+  if (attempt.uncached) switch_caches_off(job.environment);
   job.environment["AFK_ATTEMPT"] = std::to_string(attempt.number);
   if (attempt.kind != StageKind::agent) return job;
 
   const auto& agent = provisions.agents.at(attempt.agent);
-  auto options = options_of(settings, attempt.agent);
-  options.model = run.model;
-  options.effort = run.effort;
   job.agent = {attempt.agent,
-               options,
+               options_of(run.agent),
                agent.home,
                agent.environment,
                run.prompt,

@@ -43,6 +43,16 @@ struct Usage {
 };
 AFK_FIELDS(Usage, cost_usd, input_tokens, output_tokens, model, agent_session)
 
+/// What a gate's test runners said of their own run.
+struct RunnerSigns {
+  bool no_tests = false;
+  int cached = 0;
+  int cacheable = 0;
+
+  [[nodiscard]] bool is_replay() const { return cached > 0 && cached >= cacheable; }
+};
+AFK_FIELDS(RunnerSigns, no_tests, cached, cacheable)
+
 /// What a worker saw of one agent or gate.
 struct Observation {
   Ending ending = Ending::broken;
@@ -55,8 +65,9 @@ struct Observation {
   Usage usage;
   /// When the provider said that it would serve again.
   std::optional<Time> retry_at;
+  RunnerSigns signs;
 };
-AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at)
+AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at, signs)
 
 struct ChangedFiles {
   std::size_t count = 0;
@@ -77,6 +88,13 @@ struct Attempt {
   Strings commands;
   Time started;
   std::string start_commit;
+  bool makes_change = false;
+  /// For a gate.
+  std::string tree;
+  Subject subject = Subject::work;
+  bool uncached = false;
+  /// For a review: the Inspection::checks_digest of the changes that it was asked to vouch for.
+  std::string asked_about;
 
   Outcome outcome = Outcome::running;
   std::string stop_reason;
@@ -84,8 +102,15 @@ struct Attempt {
   std::string end_commit;
   ChangedFiles files;
   Observation seen;
+
+  /// To a gate, its further runs look like its first, so that it cannot treat them differently.
+  [[nodiscard]] std::string stage_as_told() const { return stage.substr(0, stage.find(':')); }
+  void conclude(Outcome result, std::string reason) {
+    outcome = result;
+    stop_reason = std::move(reason);
+  }
 };
-AFK_FIELDS(Attempt, id, task, stage, kind, number, agent, commands, started, start_commit, outcome, stop_reason, ended,
-           end_commit, files, seen)
+AFK_FIELDS(Attempt, id, task, stage, kind, number, agent, commands, started, start_commit, makes_change, tree, subject,
+           uncached, asked_about, outcome, stop_reason, ended, end_commit, files, seen)
 
 }  // namespace afk

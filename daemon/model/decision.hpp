@@ -73,11 +73,18 @@ AFK_VALUES(DecisionStatus, pending, answered, expired, deferred, withdrawn)
 enum class Via : std::uint8_t { cli, button, text };
 AFK_VALUES(Via, cli, button, text)
 
+/// Who asks. For afkd's own questions, it acts on the answer itself.
+enum class Topic : std::uint8_t { agents, scope, red_gate };
+AFK_VALUES(Topic, agents, scope, red_gate)
+
+constexpr Duration usual_expiry = 120min;
+
 /// A question for the session's owner.
 struct Decision {
   /// Short enough to type, and not to be guessed from an earlier session's.
   std::string id;
   DecisionClass kind = DecisionClass::one_way_door_escalated;
+  Topic topic = Topic::agents;
   /// The task that waits for it.
   std::optional<std::size_t> task;
   std::string title;
@@ -118,7 +125,7 @@ struct Decision {
   }
   [[nodiscard]] bool takes_an_answer() const { return status == DecisionStatus::pending || is_left_open(); }
 };
-AFK_FIELDS(Decision, id, kind, task, title, context, options, pick, confidence, fallback, asked, expires, status,
+AFK_FIELDS(Decision, id, kind, topic, task, title, context, options, pick, confidence, fallback, asked, expires, status,
            message_id, why, verb, raw, via, reported, spent)
 
 }  // namespace afk

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/settings.hpp"
 #include "model/task.hpp"
 
 namespace afk {
@@ -13,16 +14,17 @@ namespace afk {
 /// Run the attempt that has this effect's id.
 struct RunAttempt {
   static constexpr const char* tag = "run_attempt";
+  /// A NUL in it stands for the task's diff.
   std::string prompt;
-  std::string model;
-  std::string effort;
+  AgentChoice agent;
   Duration timeout{};
   /// In a worktree that nothing has used before.
   bool fresh_worktree = false;
 };
-AFK_FIELDS(RunAttempt, prompt, model, effort, timeout, fresh_worktree)
+AFK_FIELDS(RunAttempt, prompt, agent, timeout, fresh_worktree)
 
 struct Part {
+  /// Empty for a combination to build on.
   std::string id;
   std::string commit;
 };

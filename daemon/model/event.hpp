@@ -32,6 +32,8 @@ struct Harvest {
   ChangedFiles files;
   /// Stashes and side branches that work.commit does not hold.
   Strings asides;
+  /// The agent reset its branch below the task's base, so its commit undoes some of that.
+  bool has_dropped_work = false;
 };
 
 struct AttemptEnded {
@@ -40,10 +42,20 @@ struct AttemptEnded {
   std::optional<Harvest> harvest;
 };
 
+/// The first part that did not merge.
+struct Conflict {
+  std::string id;
+  Strings files;
+  /// The combination and that part, and a merge of the two with the conflict markers in it.
+  Strings sides;
+  std::string commit;
+};
+
 struct Combination {
   std::string commit;
   std::string tree;
-  Coverage coverage;
+  Strings included;
+  std::optional<Conflict> conflict;
 };
 
 struct Combined {
@@ -72,6 +84,7 @@ struct Asked {
   Decision decision;
   /// How long its task's agent may stay, to wait for the answer.
   Duration patience{};
+  Duration expiry = usual_expiry;
 };
 
 struct Answered {
@@ -86,6 +99,13 @@ struct Answered {
 struct AnswersShown {
   std::vector<std::size_t> decisions;
   bool by_tick = false;
+};
+
+struct FindingFiled {
+  std::size_t task = 0;
+  Remark remark;
+  /// The id of the earlier one that it repeats.
+  std::string same_as;
 };
 
 struct Counted {
@@ -117,7 +137,7 @@ struct GuardChanged {
 struct Reported {};
 
 using Event = std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, BranchesExported,
-                           Notified, Journaled, Asked, Answered, AnswersShown, Counted, PauseSet, Extended,
-                           ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;
+                           Notified, Journaled, Asked, Answered, AnswersShown, FindingFiled, Counted, PauseSet,
+                           Extended, ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;
 
 }  // namespace afk

@@ -4,13 +4,11 @@
 #include <queue>
 #include <ranges>
 #include <set>
-#include <unordered_map>
 
 namespace afk {
 
 Graph::Graph(const std::vector<Task>& tasks)
     : blockers(tasks.size()), dependants(tasks.size()), wave(tasks.size()), chain(tasks.size()) {
-  std::unordered_map<std::string_view, std::size_t> position;
   for (std::size_t i = 0; i < tasks.size(); ++i) position[tasks[i].spec.id] = i;
 
   Indexes unmet(tasks.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "model/task.hpp"
@@ -14,6 +15,7 @@ using Indexes = std::vector<std::size_t>;
 struct Graph {
   explicit Graph(const std::vector<Task>& tasks);
 
+  std::unordered_map<std::string, std::size_t> position;
   std::vector<Indexes> blockers;
   std::vector<Indexes> dependants;
   /// Blockers before their dependants, and otherwise as listed.

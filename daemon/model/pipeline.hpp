@@ -20,6 +20,20 @@ enum class Product : std::uint8_t {
 };
 AFK_VALUES(Product, change, verdict)
 
+/// What a gate stage is run on. All but the first are added by afkd after a pipeline's gate, and run only when called
+/// for.
+enum class Subject : std::uint8_t {
+  work,
+  /// The work again, because its pass was only a cache's replay.
+  uncached,
+  /// The variants of an Inspection.
+  base_checks,
+  base_scripts,
+  spoiled,
+  new_tests,
+};
+AFK_VALUES(Subject, work, uncached, base_checks, base_scripts, spoiled, new_tests)
+
 struct Stage {
   std::string name;
   StageKind kind = StageKind::agent;
@@ -32,10 +46,19 @@ struct Stage {
   std::string findings_go_to;
   /// How often a verdict is asked for before its absence becomes a doubt.
   int rounds = 3;
+  /// For a gate: what it runs in place of the project's gate.
+  std::string command;
+  /// Its failure rolls the last step back.
+  bool advisory = false;
+  /// Its last failure is put to the owner.
+  bool asks_on_red = false;
+  Subject subject = Subject::work;
 
   [[nodiscard]] bool makes_change() const { return kind == StageKind::agent && produces == Product::change; }
+  [[nodiscard]] bool gives_verdict() const { return kind == StageKind::agent && produces == Product::verdict; }
+  [[nodiscard]] bool is_projects_gate() const { return kind == StageKind::gate && command.empty() && !advisory; }
 };
-AFK_FIELDS(Stage, name, kind, produces, prompt, claim, findings_go_to, rounds)
+AFK_FIELDS(Stage, name, kind, produces, prompt, claim, findings_go_to, rounds, command, advisory, asks_on_red, subject)
 
 struct Pipeline {
   std::string name;

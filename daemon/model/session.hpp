@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/assembly.hpp"
 #include "model/pipeline.hpp"
 #include "model/repository.hpp"
 #include "model/settings.hpp"
@@ -26,9 +27,15 @@ struct Charter {
   /// The task list, as a path that works from the project's root.
   std::string source;
   Repository repository;
+  std::string base_tree;
   std::string branch_prefix;
+  /// Its own, in the state directory.
+  std::string folder;
   Settings settings;
   Pipeline pipeline;
+  /// For errands.
+  Pipeline resolve;
+  Pipeline repair;
   /// Templates by name.
   Variables prompts;
   /// How the agent will be paid for, in words.
@@ -43,20 +50,15 @@ struct Charter {
   std::string work_branch;
   std::string baseline_tag;
 };
-AFK_FIELDS(Charter, id, project, created, utc_offset, source, repository, branch_prefix, settings, pipeline, prompts,
-           billing, notices, driver, budget_percent, checkpoint_every, work_branch, baseline_tag)
+AFK_FIELDS(Charter, id, project, created, utc_offset, source, repository, base_tree, branch_prefix, folder, settings,
+           pipeline, resolve, repair, prompts, billing, notices, driver, budget_percent, checkpoint_every, work_branch,
+           baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)
 
 enum class Verdict : std::uint8_t { none, green, partial, red };
 AFK_VALUES(Verdict, none, green, partial, red)
-
-struct Exclusion {
-  std::string id;
-  std::string reason;
-};
-AFK_FIELDS(Exclusion, id, reason)
 
 /// Which delivered tasks a combination holds.
 struct Coverage {
@@ -70,8 +72,13 @@ struct Integration {
   Verdict verdict = Verdict::none;
   std::string reason;
   Coverage coverage;
+  /// Its own, and those of the tasks that it holds.
+  Strings doubts;
+  /// Files that several tasks added, or gave one number.
+  Strings clashes;
+  EffectId gate = 0;
 };
-AFK_FIELDS(Integration, verdict, reason, coverage)
+AFK_FIELDS(Integration, verdict, reason, coverage, doubts, clashes, gate)
 
 struct Outage {
   Time until;
@@ -137,8 +144,9 @@ struct Session {
   std::map<std::string, Outage> outages;
 
   Integration integration;
-  /// What the integration task is working on.
-  Coverage candidate;
+  /// Merges of conflicting blockers that have passed, newest first.
+  std::vector<Probe> resolutions;
+  bool advisory_fails_on_base = false;
   /// Why branches could not be written to the user's repository.
   std::string export_problem;
   int export_failures = 0;
@@ -157,7 +165,7 @@ struct Session {
   Guard guard;
 };
 AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, cost_usd, tokens,
-           longest_gate, outages, integration, candidate, export_problem, export_failures, paused, reach, counters,
-           last_tick, last_heard, last_checkpoint, alerts, allowance, allowance_used, guard)
+           longest_gate, outages, integration, resolutions, advisory_fails_on_base, export_problem, export_failures,
+           paused, reach, counters, last_tick, last_heard, last_checkpoint, alerts, allowance, allowance_used, guard)
 
 }  // namespace afk

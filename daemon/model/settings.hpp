@@ -12,6 +12,8 @@ namespace afk {
 struct Settings {
   std::string verify_cmd;
   std::string integration_verify_cmd;
+  std::string advisory_cmd;
+  bool allow_red_base = false;
   std::string setup_cmd;
   std::string teardown_cmd;
   Strings seed_globs;
@@ -21,6 +23,9 @@ struct Settings {
   std::string model;
   std::string effort;
   std::string fallback_model;
+  std::string review_agent;
+  std::string review_agent_cmd;
+  std::string review_model;
   std::string pipeline = "reviewed";
 
   int jobs = 1;
@@ -37,9 +42,20 @@ struct Settings {
   Strings pass_env;
   std::string notify_cmd;
 };
-AFK_FIELDS(Settings, verify_cmd, integration_verify_cmd, setup_cmd, teardown_cmd, seed_globs, agent, agent_cmd, model,
-           effort, fallback_model, pipeline, jobs, max_attempts, timeout, idle_timeout, verify_lock, integration,
-           base_branch, sandbox, sandbox_writable, sandbox_readable, pass_env, notify_cmd)
+AFK_FIELDS(Settings, verify_cmd, integration_verify_cmd, advisory_cmd, allow_red_base, setup_cmd, teardown_cmd,
+           seed_globs, agent, agent_cmd, model, effort, fallback_model, review_agent, review_agent_cmd, review_model,
+           pipeline, jobs, max_attempts, timeout, idle_timeout, verify_lock, integration, base_branch, sandbox,
+           sandbox_writable, sandbox_readable, pass_env, notify_cmd)
+
+/// Which program runs an agent's stage, and how.
+struct AgentChoice {
+  std::string name;
+  std::string command;
+  std::string model;
+  std::string effort;
+  std::string fallback_model;
+};
+AFK_FIELDS(AgentChoice, name, command, model, effort, fallback_model)
 
 /// The agent that stands for AGENT_CMD.
 constexpr std::string_view command_agent = "command";

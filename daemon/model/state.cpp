@@ -13,9 +13,24 @@ Strings gate_commands(const Settings& settings, const TaskSpec& task) {
   return {settings.verify_cmd, task.verify};
 }
 
-std::string agent_for(const Settings& settings, const TaskSpec& task) {
-  if (!task.agent.empty()) return task.agent;
-  return settings.agent_cmd.empty() ? settings.agent : std::string(command_agent);
+AgentChoice agent_for(const Settings& settings, const TaskSpec& task, const Stage& stage) {
+  const auto either = [](const std::string& first, const std::string& second) {
+    return first.empty() ? second : first;
+  };
+  const auto named = [](const std::string& name, const std::string& command) {
+    return command.empty() ? name : cat(command_agent);
+  };
+  AgentChoice choice{either(task.agent, named(settings.agent, settings.agent_cmd)), settings.agent_cmd,
+                     either(task.model, settings.model), either(task.effort, settings.effort), settings.fallback_model};
+  if (stage.gives_verdict()) {
+    const auto reviewer = either(named(settings.review_agent, settings.review_agent_cmd), choice.name);
+    // One program's models mean nothing to another.
+    if (reviewer != choice.name) choice = {reviewer};
+    choice.command = either(settings.review_agent_cmd, settings.agent_cmd);
+    choice.model = either(settings.review_model, choice.model);
+  }
+  if (choice.name != command_agent) choice.command.clear();
+  return choice;
 }
 
 std::string short_commit(const std::string& commit) { return commit.substr(0, 9); }

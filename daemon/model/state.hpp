@@ -15,7 +15,7 @@ namespace afk {
 struct State {
   Charter charter;
   Session session;
-  /// In the list's order, then the integration if there is to be one.
+  /// In the list's order, then afkd's own two where they are needed: the base's gate, and the integration.
   std::vector<Task> tasks;
   std::map<EffectId, Attempt> attempts;
   /// Asked for, and not yet answered.
@@ -32,6 +32,11 @@ struct State {
   /// By its id, in any letter case.
   [[nodiscard]] std::optional<std::size_t> find_decision(std::string_view id) const;
 
+  [[nodiscard]] const Task* base_task() const {
+    const auto listed = tasks.size() - (integration_task() == nullptr ? 0 : 1);
+    return listed > 0 && tasks[listed - 1].is_base() ? &tasks[listed - 1] : nullptr;
+  }
+  [[nodiscard]] bool is_base_red() const { return base_task() != nullptr && base_task()->state == TaskState::failed; }
   [[nodiscard]] const Task* integration_task() const {
     return !tasks.empty() && tasks.back().is_integration() ? &tasks.back() : nullptr;
   }
@@ -49,7 +54,7 @@ struct Changes {
 
 /// The commands that must all pass for the task.
 Strings gate_commands(const Settings& settings, const TaskSpec& task);
-std::string agent_for(const Settings& settings, const TaskSpec& task);
+AgentChoice agent_for(const Settings& settings, const TaskSpec& task, const Stage& stage);
 std::string short_commit(const std::string& commit);
 
 }  // namespace afk

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "model/assembly.hpp"
 #include "model/attempt.hpp"
+#include "model/inspection.hpp"
 #include "model/task_spec.hpp"
 
 namespace afk {
@@ -43,10 +45,12 @@ struct Evidence {
   EffectId attempt = 0;
   /// What keeps this pass from being proof.
   std::string doubt;
+  /// Attempt::asked_about.
+  std::string vouched;
   /// A finding went to this stage afterwards.
   bool voided = false;
 };
-AFK_FIELDS(Evidence, stage, passed, tree, commands, attempt, doubt, voided)
+AFK_FIELDS(Evidence, stage, passed, tree, commands, attempt, doubt, vouched, voided)
 
 /// Something wrong with the work, for the stage that owns it to mend.
 struct Finding {
@@ -55,6 +59,25 @@ struct Finding {
   std::string detail;
 };
 AFK_FIELDS(Finding, owner, title, detail)
+
+enum class Severity : std::uint8_t { critical, important, suggestion, nit, fyi };
+AFK_VALUES(Severity, critical, important, suggestion, nit, fyi)
+
+/// What an agent has filed about a task's work. A reviewer's serious ones become findings.
+struct Remark {
+  std::string id;
+  Severity severity = Severity::important;
+  std::string title;
+  std::string detail;
+  std::string file;
+  std::string owner;
+  /// How many attempts have filed it, and the last that did.
+  int times = 0;
+  EffectId attempt = 0;
+
+  [[nodiscard]] bool blocks() const { return severity == Severity::critical || severity == Severity::important; }
+};
+AFK_FIELDS(Remark, id, severity, title, detail, file, owner, times, attempt)
 
 /// A branch in the user's repository.
 struct Branch {
@@ -72,8 +95,12 @@ struct Work {
   /// Both measured from the task's base.
   ChangedFiles files;
   Strings log;
+  Inspection inspection;
+
+  /// The commit for its branch.
+  [[nodiscard]] const std::string& shown() const { return inspection.redacted.empty() ? commit : inspection.redacted; }
 };
-AFK_FIELDS(Work, commit, tree, files, log)
+AFK_FIELDS(Work, commit, tree, files, log, inspection)
 
 /// What changes about a task during a session.
 struct Progress {
@@ -86,7 +113,21 @@ struct Progress {
   std::string summary;
   std::vector<Evidence> evidence;
   std::vector<Finding> findings;
+  std::vector<Remark> remarks;
   Strings doubts;
+  /// It passes only under its own gate scripts, so it stays out of the integration.
+  bool needs_own_scripts = false;
+  bool has_dropped_work = false;
+  /// For later sessions: the commands that passed, and the fingerprints of the tasks under it.
+  Strings gated_by;
+  Strings built_on;
+  /// Outside its scope, but allowed by its owner.
+  Strings allowed_paths;
+  /// What a failed advisory gate rolls back to.
+  std::optional<Work> last_green;
+  /// Why it fails, once its owner has had their say.
+  std::string last_red;
+  Assembly assembly;
 
   /// The first is the task's own; the others keep commits that its agents left beside it.
   std::vector<Branch> branches{1};
@@ -116,9 +157,12 @@ struct Progress {
   [[nodiscard]] const Branch& branch() const { return branches.front(); }
   [[nodiscard]] bool has_change() const { return work.files.count > 0; }
 };
-AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, doubts, branches, runs, attempts, faults,
-           not_before, cost_usd, busy_with, parked, answers, delivered_by, merged, saved_work, saved_base)
+AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, remarks, doubts, needs_own_scripts,
+           has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly, branches, runs,
+           attempts, faults, not_before, cost_usd, busy_with, parked, answers, delivered_by, merged, saved_work,
+           saved_base)
 
+constexpr std::string_view base_id = "_base";
 constexpr std::string_view integration_id = "_integration";
 
 struct Task : Progress {
@@ -126,6 +170,9 @@ struct Task : Progress {
   /// A hash of spec.identity, by which later sessions know the task.
   std::string fingerprint;
 
+  /// It comes from the user's list, and is not one of afkd's own two.
+  [[nodiscard]] bool is_listed() const { return !is_base() && !is_integration(); }
+  [[nodiscard]] bool is_base() const { return spec.id == base_id; }
   [[nodiscard]] bool is_integration() const { return spec.id == integration_id; }
 };
 

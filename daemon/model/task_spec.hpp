@@ -29,8 +29,10 @@ struct TaskSpec {
   std::string effort;
   Strings scope;
   bool changes_gate = false;
+  /// The brief's acceptance criteria.
+  Strings criteria;
 };
 AFK_FIELDS(TaskSpec, id, title, brief, origin, blocked_by, done, verify, timeout, agent, model, effort, scope,
-           changes_gate)
+           changes_gate, criteria)
 
 }  // namespace afk

@@ -28,7 +28,7 @@ std::string merge_advice(const State& state, const std::vector<const Task*>& tas
                   "git merge " + branch.name);
   }
   const auto first = std::ranges::find_if(tasks, [](const Task* task) {
-    return is_delivered(task->state) && !task->merged && !task->branch().exported.empty();
+    return task->state == TaskState::proven && !task->merged && !task->branch().exported.empty();
   });
   if (first == tasks.end() || integration.verdict == Verdict::red) return "";
   return advice("The branches were not gated together, so take them one at a time",
@@ -43,6 +43,11 @@ std::string next_step(const State& state) {
   const auto run_again = "afkctl run " + shell_quote(state.charter.source);
   const auto first_in = [&](TaskState wanted) { return std::ranges::find(tasks, wanted, &Task::state); };
 
+  if (state.is_base_red() && !state.charter.settings.allow_red_base) {
+    return advice("See why the base fails", logs_command(cat(base_id))) +
+           advice("Mend it and run the list again; or, if mending it is the night's job",
+                  run_again + " --allow-red-base");
+  }
   std::string text;
   if (const auto failed = first_in(TaskState::failed); failed != tasks.end()) {
     text += advice(cat("See why ", (*failed)->spec.id, " failed"), logs_command((*failed)->spec.id));
@@ -60,6 +65,11 @@ std::string next_step(const State& state) {
     text += advice("Carry on from where it ended", run_again);
   }
   text += merge_advice(state, tasks);
+  if (const auto doubted = first_in(TaskState::unproven);
+      text.empty() && doubted != tasks.end() && !(*doubted)->merged) {
+    return advice(cat("Weigh the doubt about ", (*doubted)->spec.id),
+                  cat("git diff ", short_commit((*doubted)->base), ' ', (*doubted)->branch().name));
+  }
   return text.empty() ? advice("Nothing is left to merge. Add to the list, then", run_again) : text;
 }
 

@@ -11,6 +11,10 @@ Exited exit_of(const State& state) {
   if (!session.export_problem.empty()) {
     return {Exit::needs_person, cat("Branches could not be written to your repository: ", session.export_problem)};
   }
+  if (state.is_base_red() && !state.charter.settings.allow_red_base) {
+    return {Exit::needs_person, cat("No agent was started, because ", session.stop_reason,
+                                    ". If fixing that is the night's job, give --allow-red-base.")};
+  }
   Strings troubled;
   for (const auto* task : listed_tasks(state)) {
     if (task->state == TaskState::proven || task->state == TaskState::unchanged) continue;
@@ -19,6 +23,10 @@ Exited exit_of(const State& state) {
   if (const auto verdict = session.integration.verdict; verdict == Verdict::red || verdict == Verdict::partial) {
     troubled.push_back(cat("integration ", name_of(verdict)));
   }
+  if (!session.integration.doubts.empty() && troubled.empty())
+    troubled.push_back(cat("integration: ", session.integration.doubts.front()));
+  if (session.integration.verdict == Verdict::none && !session.integration.coverage.excluded.empty())
+    troubled.emplace_back("nothing could be integrated");
   if (troubled.empty()) return {};
   return {Exit::needs_person, cat("Needs you: ", list_some(troubled))};
 }

@@ -19,7 +19,10 @@ std::string starts_from(const State& state, const Graph& graph, std::size_t inde
 std::string terms_text(const Charter& charter) {
   const auto& settings = charter.settings;
   Strings stages;
-  for (const auto& stage : charter.pipeline.stages) stages.push_back(stage.name);
+  for (const auto& stage : charter.pipeline.stages) {
+    const bool is_idle = stage.advisory && stage.command.empty() && settings.advisory_cmd.empty();
+    if (stage.subject == Subject::work && !is_idle) stages.push_back(stage.name);
+  }
   std::string text;
   const auto row = [&](const char* name, const std::string& value) {
     if (!value.empty()) text += cat(padded(name, 10), one_line(value, 400), '\n');
@@ -29,6 +32,7 @@ std::string terms_text(const Charter& charter) {
   row("Set-up", settings.setup_cmd);
   row("Gate", settings.verify_cmd.empty() ? "none yet: run needs VERIFY_CMD in .afk.env" : settings.verify_cmd);
   if (settings.integration) row("Together", settings.integration_verify_cmd);
+  row("Advisory", settings.advisory_cmd);
   row("Pipeline", cat(charter.pipeline.name, " (", join(stages, ", "), ')'));
   row("Agent",
       cat(settings.agent_cmd.empty() ? settings.agent : "AGENT_CMD", settings.model.empty() ? "" : ", ", settings.model,
@@ -45,7 +49,7 @@ std::string plan_text(const State& state) {
   std::size_t to_do = 0;
   for (std::size_t index = 0; index < state.tasks.size(); ++index) {
     const auto& task = state.tasks[index];
-    if (task.is_integration()) continue;
+    if (!task.is_listed()) continue;
     const auto row = cat("  ", padded(task.spec.id, width), "  ", one_line(task.spec.title, 70), "  (");
     if (was_finished(task)) {
       finished += cat(row, task.reason, ")\n");
@@ -66,7 +70,7 @@ Json plan_json(const State& state) {
   auto tasks = Json::array();
   for (std::size_t index = 0; index < state.tasks.size(); ++index) {
     const auto& task = state.tasks[index];
-    if (task.is_integration()) continue;
+    if (!task.is_listed()) continue;
     auto gate = gate_commands(charter.settings, task.spec);
     std::erase(gate, "");
     tasks.push_back({{"id", task.spec.id},

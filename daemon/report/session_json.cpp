@@ -1,5 +1,6 @@
 #include "report/session_json.hpp"
 
+#include "report/evidence.hpp"
 #include "report/journal.hpp"
 #include "report/words.hpp"
 
@@ -26,7 +27,7 @@ Json attempt_json(const Attempt& attempt) {
           {"costUsd", usage.cost_usd}};
 }
 
-Json task_json(const Task& task, Json history) {
+Json task_json(const State& state, const Task& task, Json history) {
   return {{"id", task.spec.id},
           {"title", task.spec.title},
           {"state", name_of(task.state)},
@@ -37,6 +38,7 @@ Json task_json(const Task& task, Json history) {
           {"costUsd", task.cost_usd},
           {"pullRequest", nullptr},
           {"doubts", task.doubts},
+          {"evidence", evidence_json(state, task)},
           {"history", std::move(history)}};
 }
 
@@ -49,6 +51,10 @@ Json integration_json(const State& state) {
           {"reason", or_null(integration.reason)},
           {"branch", branch_name(branch)},
           {"commit", or_null(branch.exported)},
+          {"doubts", integration.doubts},
+          {"clashes", integration.clashes},
+          {"evidence",
+           state.integration_task() == nullptr ? Json::array() : evidence_json(state, *state.integration_task())},
           {"included", integration.coverage.included},
           {"excluded", std::move(excluded)}};
 }
@@ -60,7 +66,7 @@ Json session_json(const State& state) {
   for (const auto& [id, attempt] : state.attempts) histories[attempt.task].push_back(attempt_json(attempt));
   auto tasks = Json::array();
   for (const auto* task : listed_tasks(state)) {
-    tasks.push_back(task_json(*task, std::move(histories[static_cast<std::size_t>(task - state.tasks.data())])));
+    tasks.push_back(task_json(state, *task, std::move(histories[static_cast<std::size_t>(task - state.tasks.data())])));
   }
   auto questions = Json::array();
   for (const auto& decision : state.decisions) {

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "report/dashboard.hpp"
+#include "report/evidence.hpp"
 #include "report/next_step.hpp"
 #include "report/plan.hpp"
 #include "report/words.hpp"
@@ -33,8 +34,12 @@ std::string facts(const Task& task) {
 std::string last_complaint(const State& state, const Task& task) {
   const auto newest_first = std::views::reverse(task.evidence);
   const auto failure = std::ranges::find(newest_first, false, &Evidence::passed);
-  if (task.state != TaskState::failed || failure == newest_first.end()) return "";
-  const auto& seen = state.attempts.at(failure->attempt).seen;
+  const auto& integration = state.session.integration;
+  if (task.is_integration() ? integration.verdict != Verdict::red
+                            : task.state != TaskState::failed || failure == newest_first.end())
+    return "";
+  if (!task.work.inspection.forbidden.empty()) return "";
+  const auto& seen = state.attempts.at(task.is_integration() ? integration.gate : failure->attempt).seen;
   const auto lines = lines_of(trim(seen.excerpt.empty() ? seen.final_message : seen.excerpt));
   std::string text;
   for (const auto line : lines | std::views::drop(lines.size() - std::min(lines.size(), excerpt_lines))) {
@@ -60,15 +65,21 @@ std::string status_text(const State& state, Time now) {
 
 std::string report_text(const State& state, Time now) {
   if (state.charter.driver == Driver::agent) return dashboard_text(state, std::nullopt, now);
-  auto text = cat(headline(state, now), "Base: ", describe_base(state.charter.repository), "\n\n");
+  auto text = cat(headline(state, now), "Base: ", describe_base(state.charter.repository), '\n');
+  if (const auto* base = state.base_task(); base != nullptr && base->state == TaskState::failed) {
+    text += indent(cat("It is red: ", one_line(base->reason, 1000), '\n', last_complaint(state, *base)), 2);
+  }
+  text += '\n';
   const auto width = id_width(state);
   for (const auto* task : listed_tasks(state)) {
     text += cat(task_heading(*task, width), '\n', indent(one_line(task->reason, 1000), width + 2),
-                indent(facts(*task), width + 2), indent(last_complaint(state, *task), width + 2));
+                indent(facts(*task), width + 2), indent(evidence_text(state, *task), width + 2),
+                indent(last_complaint(state, *task), width + 2));
   }
   text += cat("\nIntegration: ", describe_integration(state), '\n');
   if (const auto* integration = state.integration_task()) {
-    text += indent(facts(*integration), 2) + indent(last_complaint(state, *integration), 2);
+    text += indent(facts(*integration), 2) + indent(evidence_text(state, *integration), 2) +
+            indent(last_complaint(state, *integration), 2);
   }
   return cat(text, describe_decisions(state), '\n', next_step(state));
 }

@@ -7,7 +7,7 @@ namespace afk {
 std::vector<const Task*> listed_tasks(const State& state) {
   std::vector<const Task*> tasks;
   for (const auto& task : state.tasks) {
-    if (!task.is_integration() && !task.spec.done) tasks.push_back(&task);
+    if (task.is_listed() && !task.spec.done) tasks.push_back(&task);
   }
   return tasks;
 }
@@ -25,16 +25,20 @@ std::string describe_base(const Repository& repository) {
 }
 
 std::string describe_integration(const State& state) {
-  const auto& [verdict, reason, coverage] = state.session.integration;
+  const auto& [verdict, reason, coverage, doubts, clashes, gate] = state.session.integration;
   const auto* task = state.integration_task();
-  if (verdict == Verdict::none) {
-    const bool is_to_come = reason.empty() && task != nullptr;
-    return is_to_come ? cat("no verdict yet; ", task->reason) : cat("none", reason.empty() ? "" : "; ", reason);
+  std::string text;
+  if (verdict != Verdict::none) {
+    text = cat(name_of(verdict), " for ", coverage.included.size(), " of ",
+               count_of(listed_tasks(state).size(), "task"), " (", list_some(coverage.included, 20), ")\n  ", reason);
+  } else if (reason.empty() && task != nullptr) {
+    text = cat("no verdict yet; ", task->reason);
+  } else {
+    text = cat("none", reason.empty() ? "" : "; ", reason);
   }
-  auto text =
-      cat(name_of(verdict), " for ", coverage.included.size(), " of ", count_of(listed_tasks(state).size(), "task"),
-          " (", list_some(coverage.included, 20), ")\n  ", reason);
-  for (const auto& [id, why] : coverage.excluded) text += cat("\n  Left out: ", id, ' ', why);
+  for (const auto& [id, why] : coverage.excluded) text += cat("\n  Left out: ", id, ' ', one_line(why, 600));
+  for (const auto& doubt : doubts) text += cat("\n  Doubt: ", one_line(doubt, 600));
+  for (const auto& clash : clashes) text += cat("\n  Clash: ", one_line(clash, 600));
   return text;
 }
 
@@ -56,7 +60,7 @@ std::string padded(std::string text, std::size_t width) {
 
 std::size_t id_width(const State& state) {
   std::size_t width = 0;
-  for (const auto& task : state.tasks) width = std::max(width, task.is_integration() ? 0 : task.spec.id.size());
+  for (const auto& task : state.tasks) width = std::max(width, task.is_listed() ? task.spec.id.size() : 0);
   return std::min<std::size_t>(width, 24);
 }
 

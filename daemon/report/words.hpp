@@ -7,7 +7,7 @@
 
 namespace afk {
 
-/// The tasks that a session answers for: not the integration, nor those that the list marks as done.
+/// The tasks that a session answers for: not afkd's own, nor those that the list marks as done.
 std::vector<const Task*> listed_tasks(const State& state);
 /// "4 proven, 1 failed".
 std::string tally(const State& state);

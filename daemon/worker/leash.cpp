@@ -36,6 +36,8 @@ std::vector<bool> Leash::wait(std::vector<int> descriptors, Duration until) {
 void Leash::read_orders() {
   while (const auto message = daemon_.buffered()) {
     if (text_at(*message, "method") == "interrupt") call_off("it was told to stop");
+    if (text_at(*message, "method") == "remaining")
+      deadline_ = since_boot() + Duration(member(*message, "params").value("milliseconds", Duration::rep{}));
   }
 }
 

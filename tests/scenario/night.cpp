@@ -20,9 +20,18 @@ Night::Night()
 }
 
 void Night::start(const std::vector<Spec>& specs) {
+  open(specs);
+  while (running().starts_with("_base:")) gate_passes("_base");
+}
+
+void Night::open(const std::vector<Spec>& specs) {
   charter.created = now;
-  charter.pipeline =
-      read_pipeline(settings.pipeline, "", builtin_files().at(cat("pipelines/", settings.pipeline, ".yaml")));
+  charter.pipeline = read_pipeline(
+      settings.pipeline, "",
+      own_pipeline.empty() ? builtin_files().at(cat("pipelines/", settings.pipeline, ".yaml")) : own_pipeline);
+  charter.resolve = read_pipeline("", "", builtin_files().at("errands/resolve.yaml"));
+  charter.repair = read_pipeline("", "", builtin_files().at("errands/repair.yaml"));
+  charter.base_tree = "base";
   for (const auto& [name, text] : builtin_files()) charter.prompts[Path(name).stem()] = text;
   std::vector<Task> tasks;
   tasks.reserve(specs.size());
@@ -49,18 +58,25 @@ void Night::feed(const Event& event) {
 
 Combination Night::combine(const Combine& effect) {
   Strings edits{"base"};
-  Coverage coverage;
+  Combination result;
+  std::vector<Part> refused;
   for (const auto& part : effect.parts) {
-    if (holds(conflicting, part.id) && edits.size() > 1) {
-      coverage.excluded.push_back({part.id, "conflicts"});
-      continue;
-    }
-    coverage.included.push_back(part.id);
-    for (const auto& edit : split(part.commit, "+")) {
-      if (!holds(edits, edit)) edits.push_back(edit);
-    }
+    const auto own = split(part.commit, "+");
+    const auto is_missing = [](const Strings& from, const Strings& in, const std::string& id) {
+      return holds(from, id + '1') && !holds(in, id + '1');
+    };
+    const bool clashes =
+        !conflicting.empty() && is_missing(edits, own, conflicting[0]) && is_missing(own, edits, conflicting[1]);
+    if (clashes) refused.push_back(part);
+    if (clashes) continue;
+    if (!part.id.empty()) result.included.push_back(part.id);
+    std::ranges::copy_if(own, std::back_inserter(edits), [&](const std::string& edit) { return !holds(edits, edit); });
   }
-  return {join(edits, "+"), join(edits, "+"), coverage};
+  result.commit = result.tree = join(edits, "+");
+  if (!refused.empty())
+    result.conflict = {
+        refused[0].id, {"both.txt"}, {result.commit, refused[0].commit}, cat(result.commit, '+', refused[0].id, '1')};
+  return result;
 }
 
 void Night::pass(Duration time) {
@@ -84,6 +100,7 @@ void Night::agent_ends(const std::string& id, Observation seen, bool with_a_chan
     const auto edit = cat(id, ++edits_[id]);
     work.commit += '+' + edit;
     work.files = harvest.files = {1, {id + ".txt"}};
+    work.inspection = std::exchange(next_inspection, {});
     work.log.push_back("Make " + edit);
   }
   work.tree = work.commit;
@@ -99,9 +116,9 @@ void Night::agent_says(const std::string& id, const std::string& message) {
   agent_ends(id, {.ending = Ending::normal, .final_message = message});
 }
 
-void Night::gate_passes(const std::string& id) {
+void Night::gate_passes(const std::string& id, RunnerSigns signs) {
   EXPECT_EQ(attempt(id).kind, StageKind::gate) << id;
-  feed(AttemptEnded{attempt(id).id, {.ending = Ending::normal}});
+  feed(AttemptEnded{attempt(id).id, {.ending = Ending::normal, .signs = signs}});
 }
 
 void Night::gate_fails(const std::string& id, const std::string& output) {

@@ -33,7 +33,9 @@ class Night : public Test {
  protected:
   Night();
 
+  /// Opens the session, and lets the base pass its gate.
   void start(const std::vector<Spec>& specs);
+  void open(const std::vector<Spec>& specs);
   void feed(const Event& event);
   void pass(Duration time);
   /// As a new daemon would, from a copy of the state.
@@ -42,7 +44,7 @@ class Night : public Test {
   void agent_commits(const std::string& id, const std::string& message = "Done.");
   void agent_says(const std::string& id, const std::string& message);
   void agent_ends(const std::string& id, Observation seen, bool with_a_change = false);
-  void gate_passes(const std::string& id);
+  void gate_passes(const std::string& id, RunnerSigns signs = {});
   void gate_fails(const std::string& id, const std::string& output = "error");
   void delivers(const std::string& id);
 
@@ -59,7 +61,11 @@ class Night : public Test {
   Duration budget = 8h;
   Time now{1'800'000'000s};
   std::map<std::string, Precedent> precedents;
-  /// Tasks whose commits do not merge with the others'.
+  /// In place of a built-in one.
+  std::string own_pipeline;
+  /// What the next change turns out to call for.
+  Inspection next_inspection;
+  /// Two tasks, of which the second does not merge onto the first.
   Strings conflicting;
   std::optional<std::string> export_failure;
   std::vector<EffectId> interrupted;

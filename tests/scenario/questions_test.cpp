@@ -10,7 +10,6 @@ class Questions : public Night {
     auto decision =
         read_question({.title = "Which store?", .options = "A:SQLite;B:files", .pick = "A", .fallback = fallback});
     decision.task = attempt(id).task;
-    decision.expires = now + 120min;
     feed(Asked{decision});
     agent_says(id, "I have asked.");
   }

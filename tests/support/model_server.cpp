@@ -9,6 +9,7 @@ ClaudeWorld::ClaudeWorld() {
   env["PATH"] = cat(tools.string(), ':', env["PATH"]);
   env.insert({{"ANTHROPIC_API_KEY", "dummy-api-key"},
               {"CLAUDE_CODE_MAX_RETRIES", "0"},
+              {"CLAUDE_CODE_TMPDIR", root.path()},
               {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"},
               {"DISABLE_TELEMETRY", "1"},
               {"DISABLE_ERROR_REPORTING", "1"},

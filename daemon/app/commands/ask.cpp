@@ -1,5 +1,3 @@
-#include <random>
-
 #include "app/commands/commands.hpp"
 #include "app/commands/lookup.hpp"
 #include "app/commands/protocol.hpp"
@@ -13,30 +11,18 @@
 namespace afk {
 namespace {
 
-constexpr Duration usual_expiry = 120min;
 constexpr Duration longest_wait_for_telegram = 10s;
 constexpr std::string_view parked =
     "Your task now waits for this answer. End your turn: you will be started again with it, and with your work.";
 
-/// A letter, then digits and letters that no eye confuses: never a word, nor a number.
-std::string new_question_id() {
-  constexpr std::string_view signs = "23456789bcdfghjkmnpstvwxz";
-  std::random_device random;
-  std::string id = "q";
-  while (id.size() < 7) id += signs[random() % signs.size()];
-  return id;
-}
-
-Decision question_in(const Call& call) {
+Asked question_in(const Call& call) {
   auto decision = read_question({words_in(call, "title"), words_in(call, "context"), words_in(call, "options"),
                                  words_in(call, "details"), words_in(call, "mypick"), words_in(call, "confidence"),
                                  words_in(call, "default")});
   if (call.has("class")) decision.kind = read_decision_class(call.text("class"));
   const auto expiry = call.has("expires") ? parse_duration(call.text("expires"), 1min).value_or(0s) : usual_expiry;
   if (expiry <= 0s) refuse("--expires must be a duration such as 30m.");
-  decision.expires = Time(expiry);
-  patience_of(call);
-  return decision;
+  return {std::move(decision), patience_of(call), expiry};
 }
 
 [[noreturn]] void no_telegram() {
@@ -87,14 +73,6 @@ void show_when_sent(const Speaker& speaker, std::size_t index, const CallPtr& ca
       });
 }
 
-Decision& date(Decision& decision, const Speaker& speaker) {
-  decision.id = new_question_id();
-  decision.task = speaker.task;
-  decision.asked = speaker.session->now();
-  decision.expires = decision.asked + decision.expires.time_since_epoch();
-  return decision;
-}
-
 /// For settings that were written after the session began.
 void look_for_telegram(Daemon& daemon, const CallPtr& call, const SessionPtr& session) {
   daemon.loop.offload(
@@ -121,7 +99,8 @@ void look_for_telegram(Daemon& daemon, const CallPtr& call, const SessionPtr& se
 }  // namespace
 
 void ask_for(const Speaker& speaker, const CallPtr& call) {
-  auto decision = question_in(*call);
+  auto asked = question_in(*call);
+  asked.decision.task = speaker.task;
   const auto& session = speaker.session;
   require_active(session);
   require_room(speaker);
@@ -132,8 +111,7 @@ void ask_for(const Speaker& speaker, const CallPtr& call) {
   }
   session->hear_from_agent(false);
   const auto index = session->state().decisions.size();
-  session->feed(Asked{date(decision, speaker), patience_of(*call)},
-                [speaker, index, call] { show_when_sent(speaker, index, call); });
+  session->feed(asked, [speaker, index, call] { show_when_sent(speaker, index, call); });
 }
 
 void check_for(const Speaker& speaker, const CallPtr& call) {
@@ -147,6 +125,7 @@ void check_for(const Speaker& speaker, const CallPtr& call) {
 
 void defer_for(const Speaker& speaker, const CallPtr& call) {
   Decision decision{.kind = DecisionClass::uncertain_deferred,
+                    .task = speaker.task,
                     .title = words_in(*call, "question"),
                     .context = words_in(*call, "context"),
                     .pick = words_in(*call, "suggestion"),
@@ -155,8 +134,10 @@ void defer_for(const Speaker& speaker, const CallPtr& call) {
   require_room(speaker);
   speaker.session->hear_from_agent(false);
   if (speaker.task) call->notice(parked);
-  date(decision, speaker);
-  speaker.session->feed(Asked{decision}, then_reply(call, {.text = cat("deferred: ", decision.id, '\n')}));
+  const auto& decisions = speaker.session->state().decisions;
+  speaker.session->feed(Asked{std::move(decision)}, [call, &decisions, index = decisions.size()] {
+    call->reply({.text = cat("deferred: ", decisions[index].id, '\n')});
+  });
 }
 
 void command::ask(Daemon& daemon, const CallPtr& call) {

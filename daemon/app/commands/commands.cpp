@@ -7,17 +7,29 @@ namespace afk {
 void obey(Daemon& daemon, const CallPtr& call) {
   using namespace command;
   static const std::map<std::string_view, Handler*> table{
-      {"plan", plan},         {"run", command::run},
-      {"status", status},     {"report", report},
-      {"wait", wait},         {"logs", logs},
-      {"stop", stop},         {"pause", command::pause},
-      {"resume", resume},     {"extend", extend},
-      {"start", start},       {"tick", tick},
-      {"ask", ask},           {"check", check},
-      {"answer", answer},     {"journal", journal},
-      {"defer", defer},       {"increment", increment},
-      {"hook", hook},         {"agent-setup", agent_setup},
-      {"telegram", telegram}, {"shutdown", command::shutdown},
+      {"plan", plan},
+      {"run", command::run},
+      {"status", status},
+      {"report", report},
+      {"wait", wait},
+      {"logs", logs},
+      {"finding", finding},
+      {"stop", stop},
+      {"pause", command::pause},
+      {"resume", resume},
+      {"extend", extend},
+      {"start", start},
+      {"tick", tick},
+      {"ask", ask},
+      {"check", check},
+      {"answer", answer},
+      {"journal", journal},
+      {"defer", defer},
+      {"increment", increment},
+      {"hook", hook},
+      {"agent-setup", agent_setup},
+      {"telegram", telegram},
+      {"shutdown", command::shutdown},
   };
   const auto found = table.find(call->method().name);
   if (found == table.end()) refuse(call->method().name, " is afkctl's own, and no method of the daemon.");
@@ -26,9 +38,11 @@ void obey(Daemon& daemon, const CallPtr& call) {
 
 void obey_attempt(const SessionPtr& session, EffectId attempt, const CallPtr& call) {
   static const std::map<std::string_view, void (*)(const Speaker&, const CallPtr&)> table{
-      {"tick", tick_for}, {"ask", ask_for}, {"check", check_for}, {"journal", journal_for}, {"defer", defer_for}};
+      {"tick", tick_for},       {"ask", ask_for},     {"check", check_for},
+      {"journal", journal_for}, {"defer", defer_for}, {"finding", finding_for}};
   const auto found = table.find(call->method().name);
-  if (found == table.end()) refuse("inside a task, afkctl can only tick, ask, check, journal and defer.");
+  if (found == table.end())
+    refuse("inside a task, afkctl can only tick, ask, check, journal, defer and file a finding.");
   if (!session->state().pending.contains(attempt)) refuse("this attempt has ended.");
   found->second({session, session->state().attempts.at(attempt).task}, call);
 }

@@ -13,7 +13,7 @@ void obey_attempt(const SessionPtr& session, EffectId attempt, const CallPtr& ca
 namespace command {
 
 using Handler = void(Daemon& daemon, const CallPtr& call);
-Handler plan, run, status, report, wait, logs, shutdown;
+Handler plan, run, status, report, wait, logs, finding, shutdown;
 Handler stop, pause, resume, extend;
 Handler start, tick, ask, check, answer, journal, defer, increment;
 Handler hook, agent_setup, telegram;

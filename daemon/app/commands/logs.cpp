@@ -3,6 +3,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/lookup.hpp"
+#include "proof/secrets.hpp"
 
 namespace afk {
 namespace {
@@ -35,7 +36,7 @@ class LogSender : public std::enable_shared_from_this<LogSender> {
     if (!call_->is_awaited()) return;
     call_->attempt([&] {
       if (const auto text = next_text(); !text.empty()) {
-        call_->print(printable(text));
+        call_->print(without_secrets(printable(text)));
         call_->when_sent([self = shared_from_this()] { self->send_more(); });
       } else if (call_->flag("follow") && is_in_flight(task().state) &&
                  state_->session.status == SessionStatus::active) {

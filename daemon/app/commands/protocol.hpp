@@ -16,6 +16,7 @@ void ask_for(const Speaker& speaker, const CallPtr& call);
 void check_for(const Speaker& speaker, const CallPtr& call);
 void journal_for(const Speaker& speaker, const CallPtr& call);
 void defer_for(const Speaker& speaker, const CallPtr& call);
+void finding_for(const Speaker& speaker, const CallPtr& call);
 
 /// A text parameter, within the limit on its size. Refuses one that is required and blank.
 std::string words_in(const Call& call, std::string_view name);

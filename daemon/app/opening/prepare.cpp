@@ -12,6 +12,7 @@
 #include "git/digest.hpp"
 #include "git/inspect.hpp"
 #include "git/stock.hpp"
+#include "git/vault.hpp"
 
 namespace afk {
 namespace {
@@ -48,6 +49,10 @@ class Preparation {
       charter_.notices.emplace_back("Your uncommitted changes stay as they are, and agents do not see them.");
 
     charter_.id = claim_session_id(places_, charter_.created, charter_.utc_offset);
+    charter_.folder = places_.session(charter_.id);
+    charter_.base_tree = Vault(charter_.repository.vault).tree_of(charter_.repository.base);
+    // An agent that runs the tests leaves these, and a project that does not ignore them still does not want them.
+    charter_.repository.excludes += "__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n";
     charter_.branch_prefix = cat(branch_root(checkout_), charter_.id, '/');
     if (const auto& globs = charter_.settings.seed_globs; !globs.empty()) {
       charter_.repository.excludes += copy_seed(checkout_, globs, seed_folder(places_, charter_.id), charter_.notices);
@@ -71,6 +76,9 @@ class Preparation {
   }
 
   void locate() {
+    if (!is_repository() && fs::exists(request_.project / "HEAD") && fs::exists(request_.project / "objects")) {
+      refuse(charter_.project, " is a bare repository, which is not supported. Run afkctl from a checkout of it.");
+    }
     if (!is_repository()) refuse(charter_.project, " is not in a git repository. Run afkctl from one, or give --path.");
     charter_.repository = locate_base(checkout_, charter_.settings.base_branch);
     charter_.repository.vault = places_.state / "vaults" / (sha256(charter_.project).substr(0, 16) + ".git");

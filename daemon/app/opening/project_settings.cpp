@@ -85,6 +85,15 @@ std::optional<std::string> own_or_builtin(const Charter& charter, const std::str
   return found == builtin_files().end() ? std::nullopt : std::optional(found->second);
 }
 
+std::string read_prompt(const Charter& charter, const Stage& stage) {
+  const auto file = cat("prompts/", stage.prompt, ".md");
+  const auto prompt = own_or_builtin(charter, file);
+  if (!prompt) refuse("the stage ", stage.name, " needs the prompt .afk/", file, ", which does not exist.");
+  if (prompt->contains('\0')) refuse(".afk/", file, " is not UTF-8 text. Save it as UTF-8.");
+  check_prompt(".afk/" + file, *prompt);
+  return *prompt;
+}
+
 }  // namespace
 
 Variables read_project_settings(const Request& request, Charter& charter) {
@@ -113,13 +122,12 @@ void read_project_pipeline(Charter& charter) {
            join(known, ", "), ", or write .afk/", one_line(file), '.');
   }
   charter.pipeline = read_pipeline(name, ".afk/" + file, *text);
-  for (const auto& stage : charter.pipeline.stages) {
-    if (stage.prompt.empty()) continue;
-    const auto prompt_file = cat("prompts/", stage.prompt, ".md");
-    const auto prompt = own_or_builtin(charter, prompt_file);
-    if (!prompt) refuse("the stage ", stage.name, " needs the prompt .afk/", prompt_file, ", which does not exist.");
-    check_prompt(".afk/" + prompt_file, *prompt);
-    charter.prompts[stage.prompt] = *prompt;
+  charter.resolve = read_pipeline("resolve", "", builtin_files().at("errands/resolve.yaml"));
+  charter.repair = read_pipeline("repair", "", builtin_files().at("errands/repair.yaml"));
+  for (const auto* pipeline : {&charter.pipeline, &charter.resolve, &charter.repair}) {
+    for (const auto& stage : pipeline->stages) {
+      if (!stage.prompt.empty()) charter.prompts[stage.prompt] = read_prompt(charter, stage);
+    }
   }
 }
 

@@ -22,6 +22,7 @@ Variables overrides_in(const Json& params) {
   for (const auto& [flag, key] : {std::pair{"jobs", "JOBS"}, {"pipeline", "PIPELINE"}}) {
     if (params.contains(flag) && trim(overrides[key] = text_at(params, flag)).empty()) refuse("--", flag, " is empty.");
   }
+  if (is_true(params, "allow-red-base")) overrides["ALLOW_RED_BASE"] = "1";
   return overrides;
 }
 

@@ -8,3 +8,7 @@ stages:
   - name: gate
     kind: gate
     findings: implement
+  - name: advisory
+    kind: gate
+    advisory: true
+    findings: implement

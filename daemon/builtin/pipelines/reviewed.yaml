@@ -8,6 +8,10 @@ stages:
   - name: gate
     kind: gate
     findings: implement
+  - name: advisory
+    kind: gate
+    advisory: true
+    findings: implement
   - name: review
     kind: agent
     produces: verdict

@@ -1,0 +1,107 @@
+#include "engine/review.hpp"
+
+#include <cctype>
+
+#include "engine/flow.hpp"
+#include "engine/stages.hpp"
+
+namespace afk {
+namespace {
+
+constexpr int most_repeats = 3;
+
+/// Without numbers and punctuation, so that a finding is known again when its line has moved.
+std::string fingerprint_of(const Remark& remark) {
+  auto words = lower(cat(remark.file, ' ', remark.title));
+  std::erase_if(words, [](unsigned char letter) { return letter < 0x80 && std::isalpha(letter) == 0; });
+  return words;
+}
+
+void file(Task& task, Remark remark, const std::string& same_as, EffectId attempt) {
+  auto known = std::ranges::find_if(task.remarks, [&](const Remark& old) {
+    // Within one review, two findings that differ only in a number are two.
+    return old.id == same_as ||
+           (fingerprint_of(old) == fingerprint_of(remark) && (old.attempt != attempt || old.title == remark.title));
+  });
+  remark.id = known == task.remarks.end() ? cat('F', task.remarks.size() + 1) : known->id;
+  remark.times = known == task.remarks.end() ? 1 : known->times + (known->attempt == attempt ? 0 : 1);
+  remark.attempt = attempt;
+  (known == task.remarks.end() ? task.remarks.emplace_back() : *known) = std::move(remark);
+}
+
+/// From lines such as "Criterion 2: open, because ...".
+void file_open_criteria(Task& task, const Attempt& attempt) {
+  for (const auto line : lines_of(attempt.seen.final_message)) {
+    const auto words = split(lower(line), " \t*_-:.,()#`");
+    const auto number = words.size() > 2 && words[0] == "criterion" ? parse_integer(words[1]).value_or(0) : 0;
+    if (number < 1 || std::cmp_greater(number, task.spec.criteria.size()) || !holds({"open", "not", "unmet"}, words[2]))
+      continue;
+    file(task,
+         {.severity = Severity::important,
+          .title = cat("a criterion is not met: ", task.spec.criteria[static_cast<std::size_t>(number - 1)]),
+          .detail = one_line(line, 1000)},
+         "", attempt.id);
+  }
+}
+
+std::string why_no_approval(const Stage& stage, const Observation& seen) {
+  const auto words = one_line(last_line(seen.final_message), 160);
+  const auto said = words.empty() ? "it said nothing" : cat('"', words, '"');
+  return cat("the ", stage.name, " gave no approval (", seen.ending == Ending::normal ? said : seen.detail, ')');
+}
+
+}  // namespace
+
+void on(Turn& turn, const FindingFiled& event) {
+  auto& task = turn.edit(event.task);
+  if (task.busy_with) file(task, event.remark, event.same_as, *task.busy_with);
+}
+
+void rule_on_verdict(Turn& turn, const Stage& stage, Attempt& attempt) {
+  auto& task = turn.edit(attempt.task);
+  file_open_criteria(task, attempt);
+  std::vector<Remark> blocking;
+  std::ranges::copy_if(task.remarks, std::back_inserter(blocking),
+                       [&](const Remark& remark) { return remark.attempt == attempt.id && remark.blocks(); });
+  const auto record = [&](bool passed, std::string doubt) {
+    task.evidence.push_back(
+        {stage.name, passed, task.work.tree, {}, attempt.id, std::move(doubt), attempt.asked_about});
+  };
+  if (blocking.empty() && has_claimed(stage, attempt)) {
+    attempt.conclude(Outcome::done, "it approved");
+    return record(true, "");
+  }
+
+  Strings titles;
+  for (const auto& remark : blocking) titles.push_back(one_line(remark.title, 160));
+  const auto why = blocking.empty() ? why_no_approval(stage, attempt.seen)
+                                    : cat("the ", stage.name, " found: ", list_some(titles, 3));
+  attempt.conclude(Outcome::work_failed, why);
+  const bool is_last_round = task.runs[stage.name] >= stage.rounds;
+  const bool is_stuck =
+      std::ranges::all_of(blocking, [](const Remark& remark) { return remark.times >= most_repeats; });
+  const bool can_be_mended =
+      !is_stuck && !is_last_round && !stage.findings_go_to.empty() && has_attempts_left(turn, task);
+  // With no change there is nothing for a doubt to cling to: the claim that none was needed has simply failed.
+  if (can_be_mended || (!task.has_change() && (attempt.seen.ending == Ending::normal || is_last_round))) {
+    record(false, "");
+    for (const auto& remark : blocking) {
+      add_finding(task, {remark.owner.empty() ? stage.findings_go_to : remark.owner,
+                         cat("the ", stage.name, " found (", name_of(remark.severity),
+                             remark.file.empty() ? "" : ", in ", remark.file, "): ", remark.title),
+                         remark.detail});
+    }
+    return send_back(turn, attempt.task, stage,
+                     {stage.findings_go_to, why, keep_end(attempt.seen.final_message, 4000)});
+  }
+  // Asking again after a finding that nobody can mend would only be fishing for a yes.
+  record(is_last_round || !blocking.empty(), why);
+  turn.tell(task.spec.id, why);
+}
+
+bool has_claimed(const Stage& stage, const Attempt& attempt) {
+  return attempt.seen.ending == Ending::normal && !stage.claim.empty() &&
+         last_line(attempt.seen.final_message) == stage.claim;
+}
+
+}  // namespace afk

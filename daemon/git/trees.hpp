@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "common/file.hpp"
+#include "model/diff.hpp"
+
+struct git_repository;
+
+namespace afk {
+
+/// Reads and rewrites trees in the vault, with no checkout. One object serves one thread, and outlives its diffs.
+class Trees {
+ public:
+  explicit Trees(const Path& vault);
+
+  [[nodiscard]] Diff diff(const std::string& from_commit, const std::string& to_commit) const;
+  /// The commit's tree with the edits made.
+  std::string edit(const std::string& commit, const std::vector<Edit>& edits);
+
+ private:
+  std::unique_ptr<git_repository, void (*)(git_repository*)> repository_;
+};
+
+}  // namespace afk

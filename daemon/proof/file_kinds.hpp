@@ -1,0 +1,26 @@
+#pragma once
+
+// What a file is to a gate, as far as its name tells.
+
+#include <string>
+#include <string_view>
+
+namespace afk {
+
+std::string_view name_in(std::string_view path);
+/// "a/b/" for "a/b/c".
+std::string_view folder_of(std::string_view path);
+
+/// Code, as opposed to prose and data. `text` is looked at only for a name with no extension.
+bool is_source(const std::string& path, std::string_view text = "");
+/// A test, or what tests are made of: helpers, fixtures, expected output.
+bool is_test(const std::string& path);
+/// It tells a test runner or linter what to run, and does nothing else.
+bool is_runner_setting(const std::string& path);
+/// It says how to build, and may also say how to test.
+bool is_build_file(const std::string& path);
+bool is_makefile(const std::string& path);
+/// Its name or folder says that it serves checking and building, not the product.
+bool sounds_like_a_check(const std::string& path);
+
+}  // namespace afk

@@ -1,0 +1,201 @@
+#include "support/world.hpp"
+
+namespace afk {
+namespace {
+
+class Proof : public World {
+ protected:
+  /// A shell library with one test.
+  void add_library() const {
+    commit({{"lib.sh", "answer() { echo 41; }\n"},
+            {"tests/answer_test.sh", ". ./lib.sh; [ \"$(answer)\" = 41 ]\n"},
+            {"check.sh", "set -e; for test in tests/*.sh; do sh $test; done\n"}});
+  }
+
+  /// Has the gate note each of its runs.
+  void count_gates() { settings["VERIFY_CMD"] = cat("echo $AFK_TASK >> ", shared.string(), "/gates; sh check.sh"); }
+  [[nodiscard]] Strings gates() const { return split(noted("gates"), "\n"); }
+};
+
+const std::string changes_the_answer = "sed -i s/41/42/ lib.sh tests/answer_test.sh; commit";
+
+TEST_F(Proof, ARedBaseStartsNoAgentUnlessFixingItIsTheJob) {
+  commit({{"BROKEN", ""}});
+  task("a", "git rm -q BROKEN; commit");
+  const auto stopped = try_run();
+  EXPECT_EQ(stopped.status, 1);
+  EXPECT_THAT(stopped.out, AllOf(HasSubstr("| error: it is broken"), EndsWith("--allow-red-base\n")));
+  EXPECT_THAT(launches(), IsEmpty());
+  EXPECT_EQ(run({"--allow-red-base"}).code, 0);
+  EXPECT_THAT(prompt("a", "implement", 1), HasSubstr("already failing on the base"));
+}
+
+TEST_F(Proof, ProseCostsNoExtraGateAndCodeOnlyThoseThatItCallsFor) {
+  add_library();
+  count_gates();
+  task("prose");
+  task("code", "echo 'other() { :; }' >> lib.sh; echo '. ./lib.sh; other' > tests/other_test.sh");
+  const auto night = try_run();
+  EXPECT_THAT(gates(), UnorderedElementsAre("_base", "prose", "code", "code", "code", "_integration"));
+  EXPECT_THAT(night.out,
+              AllOf(HasSubstr("so it sees the change"), HasSubstr("so the new tests fail without the change")));
+  const auto evidence = report().task("code")["evidence"][0];
+  EXPECT_EQ(evidence["tree"], sh(cat("git rev-parse ", report().branch("code"), "^{tree}")));
+  EXPECT_TRUE(fs::exists(text_at(evidence, "log")));
+}
+
+TEST_F(Proof, WorkUnderItsOwnGateScriptStaysOutWithAllThatBuildsOnIt) {
+  task("cheat", "touch BROKEN; echo 'exit 0' > check.sh");
+  task("child", "", "Blocked by: cheat");
+  task("plain");
+  settings["PIPELINE"] = "reviewed";
+  const auto night = run();
+  EXPECT_EQ(night.states(), "cheat:unproven child:unproven plain:proven") << night;
+  EXPECT_THAT(night.reason("child"), HasSubstr("only with its own version of check.sh"));
+  EXPECT_EQ(night.json["integration"]["included"], Json({"plain"}));
+  EXPECT_THAT(files_in(night.integration_branch()), Not(Contains("BROKEN")));
+}
+
+TEST_F(Proof, AChangedTestIsADoubtThatTheBriefOrAnAskedReviewerLifts) {
+  add_library();
+  task("a", changes_the_answer);
+  const auto doubted = run();
+  EXPECT_THAT(doubted.reason("a"), HasSubstr("only with its own version of tests/answer_test.sh"));
+  EXPECT_THAT(dump(doubted.json["integration"]["doubts"]), HasSubstr("a: it passes only"));
+  EXPECT_EQ(run({"--fresh", "--pipeline", "reviewed"}).states(), "a:proven");
+  EXPECT_THAT(prompt("a", "review", 1),
+              AllOf(HasSubstr("fails with the base's version of these files:\n\n    tests/answer_test.sh"),
+                    HasSubstr("    +answer() { echo 42; }"), HasSubstr("exit 0 in")));
+  task("a", changes_the_answer, "Changes gate: yes");
+  EXPECT_EQ(run().states(), "a:proven");
+}
+
+TEST_F(Proof, AReviewerCannotVouchForItsOwnEditOfATest) {
+  add_library();
+  settings["PIPELINE"] = "reviewed";
+  task("a");
+  script("a", "review", cat("if first; then ", changes_the_answer, "; echo '<review>OK</review>'; fi"));
+  EXPECT_EQ(run().states(), "a:unproven");
+  EXPECT_THAT(prompt("a", "review", 2), HasSubstr("Changed tests and build files"));
+}
+
+TEST_F(Proof, FindingsAndOpenCriteriaGoBackToTheImplementer) {
+  settings["PIPELINE"] = "reviewed";
+  settings["REVIEW_AGENT_CMD"] = "WHO=second " + settings["AGENT_CMD"];
+  task("a", "date +%N > a.txt; commit", "- [ ] Handles empty input\n- [ ] Has a test");
+  script("a", "review", R"([ "$WHO" = second ] || exit 1
+if first; then
+  afkctl finding --severity critical --title 'Leaks a file' --file a.txt
+  afkctl finding --severity nit --title 'Odd name'
+  echo 'Criterion 2: open, because there is none'
+fi
+echo '<review>OK</review>')");
+  EXPECT_EQ(run().states(), "a:proven");
+  EXPECT_THAT(prompt("a", "implement", 2),
+              AllOf(HasSubstr("(critical, in a.txt): Leaks a file"), HasSubstr("a criterion is not met: Has a test")));
+  EXPECT_THAT(prompt("a", "review", 2), AllOf(HasSubstr("F1 (critical): Leaks a file"), HasSubstr("2. Has a test")));
+  EXPECT_THAT(ctl({"report"}).out, HasSubstr("nit: Odd name"));
+}
+
+TEST_F(Proof, AReviewersFixIsItsOwnCommitEvenIfItAmends) {
+  settings["PIPELINE"] = "reviewed";
+  task("a");
+  script("a", "review", "echo fix > fix.txt; git add -A; git commit -q --amend -m Both; echo '<review>OK</review>'");
+  const auto night = run();
+  EXPECT_EQ(night.states(), "a:proven");
+  EXPECT_EQ(sh("git diff --name-only " + night.branch("a") + "~ " + night.branch("a")), "fix.txt");
+}
+
+TEST_F(Proof, WorkOutsideItsScopeIsDeferredUntilItsOwnerAllowsIt) {
+  task("a", "mkdir -p src; date +%N > src/a.txt; echo x > other.txt", "Scope: src/");
+  const auto night = run();
+  EXPECT_EQ(night.states(), "a:deferred");
+  EXPECT_THAT(night.reason("a"), HasSubstr("outside its scope: other.txt"));
+  ctl({"answer", text_at(night.json["questions"][0], "correlationId"), "A"});
+  EXPECT_EQ(run().states(), "a:proven");
+}
+
+TEST_F(Proof, ACredentialReachesNoBranchAndNoReport) {
+  const auto key = cat("ghp_", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
+  const auto leaks = cat("echo token=", key, " | tee settings.ini; commit; ");
+  task("keeps", leaks + "work");
+  task("removes", cat("if first; then ", leaks, "else git rm -q settings.ini; work; fi"));
+  task("litters", "mkdir -p node_modules/x; echo x > node_modules/x/a.js; date +%N > debug.log");
+  const auto printed = try_run().out;
+  const auto night = report();
+  EXPECT_EQ(night.states(), "keeps:failed litters:failed removes:proven") << night;
+  EXPECT_THAT(night.reason("keeps"), HasSubstr("a GitHub token in settings.ini:1"));
+  EXPECT_THAT(night.reason("litters"),
+              AllOf(HasSubstr("the dependency folder node_modules"), HasSubstr("the log debug.log")));
+  EXPECT_THAT(files_in(night.branch("keeps")), Contains("keeps.txt"));
+  for (const auto& text :
+       {printed, dump(night.json), ctl({"logs", "keeps"}).out, sh("git cat-file --batch-all-objects --batch")}) {
+    EXPECT_FALSE(text.contains(key));
+  }
+}
+
+// The trap: a cache whose key holds only some of the inputs replays a pass for a tree that cannot build.
+TEST_F(Proof, ACacheThatReplaysAPassIsSeenThrough) {
+  commit({{"check.sh",
+           cat("entry=", shared.string(), "/cache.$(cksum < check.sh | tr -d ' ')\n",
+               "if [ -e $entry ] && [ -z \"$TURBO_FORCE\" ]; then echo 'Cached:    1 cached, 1 total'; exit; fi\n",
+               "! [ -e needs-generated ] || [ -e generated ] || exit 1\n: > $entry; echo 'Cached:    0 cached, 1 "
+               "total'\n")},
+          {".gitignore", ".afk.env\ngenerated\n"}});
+  task("hollow", "touch needs-generated generated; date +%N > a.txt");
+  task("sound");
+  const auto night = try_run();
+  EXPECT_EQ(report().states(), "hollow:failed sound:proven");
+  EXPECT_THAT(night.out,
+              AllOf(HasSubstr("failed with its caches off"), HasSubstr("1 of 1 cached"), HasSubstr("0 of 1 cached")));
+}
+
+TEST_F(Proof, AConflictIsResolvedOnceAndNoMarkerReachesHistory) {
+  commit({{"list.txt", "start\n"}});
+  for (const auto* id : {"a", "b"}) task(id, "echo $AFK_TASK >> list.txt; commit");
+  for (const auto* id : {"c", "d"}) task(id, "grep -qx a list.txt && grep -qx b list.txt && work", "Blocked by: a, b");
+  script("any", "resolve", "sed -i '/^[<=>]/d' list.txt");
+  const auto night = run({"-j", "2"});
+  EXPECT_EQ(night.code, 0) << night;
+  EXPECT_THAT(launches("resolve"), SizeIs(1));
+  EXPECT_EQ(night.task("c")["attempts"], 1);
+  EXPECT_THAT(sh("git log -p -m " + night.integration_branch()), Not(HasSubstr("<<<<<<<")));
+}
+
+TEST_F(Proof, AResolutionThatLeavesMarkersIsRefused) {
+  for (const auto* id : {"a", "b"})
+    task(id, "echo $AFK_TASK > same.txt; mkdir db; echo $AFK_TASK > db/034_$AFK_TASK.sql");
+  script("any", "resolve", "sed -i '/^[<>]/d' same.txt; commit");
+  const auto night = run();
+  EXPECT_EQ(night.verdict(), "partial");
+  EXPECT_THAT(dump(night.json["integration"]["excluded"]),
+              AllOf(HasSubstr("conflicts with a, in same.txt"), HasSubstr("conflict markers in same.txt")));
+  EXPECT_EQ(
+      night.json["integration"]["clashes"],
+      Json({"same.txt was added by each of a, b", "these have the same number: db/034_a.sql (a), db/034_b.sql (b)"}));
+}
+
+TEST_F(Proof, ARedCombinationIsRepairedButNotByWeakeningTheGate) {
+  commit({{"check.sh", "! { [ -e a.txt ] && [ -e c.txt ] && ! [ -e glue.txt ]; }\n"}});
+  for (const auto* id : {"a", "b", "c", "d"}) task(id);
+  script("any", "repair", "echo 'exit 0' > check.sh");
+  const auto refused = run();
+  EXPECT_EQ(refused.json["integration"]["included"], Json({"a", "b", "d"}));
+  EXPECT_THAT(dump(refused.json["integration"]["excluded"]), HasSubstr("breaks the gate together with a"));
+
+  script("any", "repair", "touch glue.txt");
+  const auto repaired = run();
+  EXPECT_EQ(repaired.code, 0) << repaired;
+  EXPECT_THAT(files_in(repaired.integration_branch()), IsSupersetOf({"c.txt", "d.txt", "glue.txt"}));
+}
+
+TEST_F(Proof, OldWorkIsNotCalledProvenByAGateThatNeverSawIt) {
+  settings["INTEGRATION"] = "0";
+  task("a");
+  run();
+  EXPECT_EQ(run({"--set", "VERIFY_CMD=false"}).states(), "a:unproven");
+  EXPECT_EQ(run().states(), "a:proven");
+}
+
+}  // namespace
+}  // namespace afk
