@@ -39,7 +39,8 @@ ChangedFiles changed_files(const Trees& trees, const std::string& from, const st
 
 /// Whether `head`, which does not descend from `base`, still has all that `base` brought, as after an amend.
 bool holds_the_work_of(const Git& git, const Vault& vault, const std::string& head, const std::string& base) {
-  return git.ask({"merge-tree", "--write-tree", "--no-messages", base, head}) == vault.tree_of(head);
+  return git.ask({"merge-tree", "--write-tree", "--no-messages", "--allow-unrelated-histories", base, head}) ==
+         vault.tree_of(head);
 }
 
 }  // namespace

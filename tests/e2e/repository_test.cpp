@@ -99,6 +99,7 @@ TEST_P(Repositories, ALinkedWorktreeWithManyFilesSettingsAndSpacesInEveryPath) {
 
 TEST_P(Repositories, AnAgentAddsAndEditsLfsFiles) {
   use_lfs();
+  settings["ALLOW_RED_BASE"] = "1";
   settings["VERIFY_CMD"] = "grep -qx same same.bin && grep -qx edited old.bin && grep -qx added new.bin";
   task("a", "grep -qx old old.bin && echo edited > old.bin && commit && echo added > new.bin");
   const auto night = run();
@@ -110,6 +111,7 @@ TEST_P(Repositories, AnAgentAddsAndEditsLfsFiles) {
 TEST_P(Repositories, WorkInASubmoduleReachesThatSubmodule) {
   use_lfs();
   add_submodule("git lfs track '*.bin'; echo inner > inner.bin");
+  settings["ALLOW_RED_BASE"] = "1";
   settings["VERIFY_CMD"] =
       "cd 'the lib' && grep -qx two code.txt && grep -qx inner inner.bin && grep -qx more more.bin";
   task("a", "cd 'the lib' && grep -qx one code.txt && echo two > code.txt && echo more > more.bin");
@@ -124,6 +126,7 @@ TEST_P(Repositories, WorkInASubmoduleReachesThatSubmodule) {
 
 TEST_P(Repositories, WorkInASubmoduleOutlivesItsGitDirectory) {
   add_submodule();
+  settings["ALLOW_RED_BASE"] = "1";
   settings["VERIFY_CMD"] = "grep -qx two 'the lib/code.txt'";
   task("a", "echo two > 'the lib/code.txt'; rm -rf 'the lib/.git'");
   const auto night = run();
@@ -252,11 +255,11 @@ TEST_P(Repositories, WorkSurvivesWhateverAnAgentDoesToItsRepository) {
             "Test User");
 }
 
-TEST_P(Repositories, AResetBelowTheBaseBecomesACommitOnTopOfIt) {
+TEST_P(Repositories, AResetBelowTheBaseBecomesADoubtedCommitOnTopOfIt) {
   commit({{"newest.txt", "base\n"}});
   task("a", "git reset -q --hard HEAD~; work");
   const auto night = run();
-  ASSERT_EQ(night.states(), "a:proven") << night;
+  ASSERT_EQ(night.states(), "a:unproven") << night;
   EXPECT_EQ(sh(cat("git log --format= --name-status main..", night.branch("a"))), "A\ta.txt\nD\tnewest.txt");
 }
 

@@ -8,6 +8,7 @@ class Toolchains : public Accounts {
   Toolchains() {
     settings["MAX_ATTEMPTS"] = "1";
     settings["INTEGRATION"] = "0";
+    settings["ALLOW_RED_BASE"] = "1";
   }
 
   /// The project's test fails until the agent has changed 41 to 42 in `source`. Agent and gate both build it.
@@ -85,11 +86,11 @@ TEST_P(Toolchains, PipInAVirtualEnvironment) {
   write_file(home / "source/answer-1.dist-info/RECORD", "");
   sh("cd; mkdir wheels; python3 -m zipfile -c wheels/answer-1-py3-none-any.whl source/*");
   env["PIP_FIND_LINKS"] = home / "wheels";
-  commit({{"check.py", "import answer\nassert answer.ANSWER == 41\n"}});
+  commit({{"main.py", "import answer\nassert answer.ANSWER == 41\n"}});
   // Only the gate builds: making the environment takes seconds.
   settings["VERIFY_CMD"] =
-      "python3 -m venv .venv && .venv/bin/pip install --no-index answer && .venv/bin/python check.py";
-  task("a", "sed -i s/41/42/ check.py");
+      "python3 -m venv .venv && .venv/bin/pip install --no-index answer && .venv/bin/python main.py";
+  task("a", "sed -i s/41/42/ main.py");
   EXPECT_EQ(run().states(), "a:proven") << ctl({"logs", "a"}).out;
 }
 

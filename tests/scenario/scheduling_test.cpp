@@ -62,7 +62,7 @@ TEST_F(Scheduling, IdsThatMakeTheSameBranchNameStayApart) {
   start({task("a b"), task("A-b"), task("integration"), task("..")});
   std::set<std::string> names;
   for (const auto& task : state().tasks) names.insert(lower(task.branch().name));
-  EXPECT_THAT(names, AllOf(SizeIs(5), Each(MatchesRegex("afk/night/[a-z-]+(\\.2)?"))));
+  EXPECT_THAT(names, AllOf(SizeIs(state().tasks.size()), Each(MatchesRegex("afk/night/[a-z-]+(\\.2)?"))));
 }
 
 }  // namespace
