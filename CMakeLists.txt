@@ -3,6 +3,7 @@ project(afkd VERSION 0.1.0 LANGUAGES C CXX)
 
 option(AFK_TESTS "Build the tests" OFF)
 option(AFK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(AFK_FUZZ "Build the fuzzers, which needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -23,6 +24,10 @@ if(AFK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(AFK_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-deprecated-declarations)
 endif()
 
 # Makes the current folder the library afk_NAME. Its headers are reachable as "NAME/file.hpp" only by targets that

@@ -46,6 +46,9 @@ Fd watch_process(pid_t pid);
 void signal_process(int watched, int signal);
 /// From now on, orphaned descendants become children of this process, and no peer can trace it.
 void become_keeper_of_descendants();
+void adopt_orphans(bool adopts);
+/// It holds off sleep until its standard input closes.
+Strings stay_awake_command();
 std::vector<pid_t> own_children();
 /// Readable when one of the signals is pending; they are no longer delivered in the usual way.
 Fd watch_signals(const std::vector<int>& signals);

@@ -117,7 +117,16 @@ Fd watch_process(pid_t pid) { return Fd(static_cast<int>(syscall(SYS_pidfd_open,
 void signal_process(int watched, int signal) { syscall(SYS_pidfd_send_signal, watched, signal, nullptr, 0); }
 
 void become_keeper_of_descendants() {
-  if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 || prctl(PR_SET_DUMPABLE, 0) != 0) fail_with_errno("prctl");
+  adopt_orphans(true);
+  if (prctl(PR_SET_DUMPABLE, 0) != 0) fail_with_errno("prctl");
+}
+
+void adopt_orphans(bool adopts) {
+  if (prctl(PR_SET_CHILD_SUBREAPER, adopts ? 1 : 0) != 0) fail_with_errno("prctl");
+}
+
+Strings stay_awake_command() {
+  return {"systemd-inhibit", "--what=sleep", "--who=afkd", "--why=A session is active", "cat"};
 }
 
 std::vector<pid_t> own_children() {

@@ -28,12 +28,20 @@ constexpr std::string_view classes =
     "reversible-act, uncertain-deferred, one-way-door-escalated, one-way-door-deferred, scope-creep-deferred, "
     "threshold-yellow-rollback, threshold-red-escalated or checkpoint";
 
+constexpr Parameter max_cost{"max-cost", value, "USD", "the most that the session may cost"};
+constexpr Parameter max_tokens{"max-tokens", value, "N", "the most tokens that it may use, cached ones included"};
+constexpr Parameter task = needed({"task", position, "TASK", "a task's id"});
+
 constexpr std::array plan_parameters{source, jobs, pipeline, set, fresh, json};
 constexpr std::array run_parameters{
     source,
     jobs,
     Parameter{"for", value, "DURATION", "the time budget, such as 90m or 8h (default: 8h)"},
     Parameter{"until", value, "HH:MM", "the time budget, as a local time of day"},
+    max_cost,
+    max_tokens,
+    Parameter{"max-weekly", value, "PERCENT", "the share of a subscription's weekly allowance that it may use"},
+    Parameter{"max-task-cost", value, "USD", "the most that one task may cost"},
     pipeline,
     set,
     fresh,
@@ -52,7 +60,20 @@ constexpr std::array logs_parameters{
 };
 constexpr std::array stop_parameters{Parameter{"reason", value, "TEXT", "recorded as the stop reason"}};
 constexpr std::array extend_parameters{
-    needed({"duration", position, "DURATION", "how much longer, such as 30m or 1h"})};
+    Parameter{"duration", position, "DURATION", "how much longer, such as 30m or 1h"}, max_cost, max_tokens};
+constexpr std::array task_parameters{task};
+constexpr std::array jobs_parameters{needed({"count", position, "N", "agents at work at once"})};
+constexpr std::array add_parameters{
+    needed({"id", value, "ID", "a new id"}),
+    title,
+    Parameter{"brief", value, "TEXT", "what to do, as in a task's file"},
+    Parameter{"blocked-by", value, "A,B", "the tasks that it needs"},
+    Parameter{"scope", value, "GLOBS", "the files that it may change"},
+};
+constexpr std::array gc_parameters{
+    Parameter{"older-than", value, "DURATION", "sessions that ended this long ago (default: 30d)"},
+    Parameter{"dry-run", nothing, "", "say what would go, and remove nothing", 'n'},
+};
 constexpr std::array answer_parameters{
     needed({"id", position, "ID", "the question's id"}),
     needed(
@@ -134,6 +155,15 @@ constexpr std::array table{
            with_caller | once},
     Method{"logs", nights, "Show what a task's agents and gates printed", logs_parameters, "afkctl logs 03 -f"},
 
+    Method{"retry", nights, "Give a task that failed or was skipped new attempts", task_parameters, "afkctl retry 03",
+           once},
+    Method{"skip", nights, "Interrupt a task and leave it out; its work is kept", task_parameters, "afkctl skip 03",
+           once},
+    Method{"add", nights, "Add a task to the active session", add_parameters,
+           "afkctl add --id 09 --title 'Add --quiet' --blocked-by 03", once},
+    Method{"jobs", nights, "Change how many agents work at once", jobs_parameters, "afkctl jobs 4"},
+    Method{"gc", nights, "Remove old logs, and the vault's copies of merged work", gc_parameters,
+           "afkctl gc --older-than 7d", with_caller},
     Method{"finding", nights, "For a task's reviewer: file something that is wrong with the work", finding_parameters,
            "afkctl finding --severity important --title 'Empty input crashes' --file src/parse.c", once},
 
@@ -143,8 +173,8 @@ constexpr std::array table{
            report_parameters, "afkctl report", with_caller | tool},
     Method{"answer", any, "Answer a question", answer_parameters, "afkctl answer q7kd2mx B", once},
     Method{"pause", any, "Start nothing new until resume; the clock runs on", {}, "afkctl pause"},
-    Method{"resume", any, "Go on after a pause", {}, "afkctl resume"},
-    Method{"extend", any, "Move the deadline", extend_parameters, "afkctl extend 1h", once},
+    Method{"resume", any, "Go on after a pause, and try an absent provider again at once", {}, "afkctl resume"},
+    Method{"extend", any, "Move the deadline, or set a new cap", extend_parameters, "afkctl extend 1h", once},
     Method{"stop", any, "End the session and keep its work", stop_parameters, "afkctl stop --reason 'wrong list'",
            tool},
 

@@ -11,6 +11,8 @@ function(afk_tests folder)
   gtest_discover_tests(afk-${folder}-tests TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
 
+add_subdirectory(fuzz)
+
 afk_tests(unit afk_app afk_client)
 afk_tests(scenario afk_builtin afk_engine afk_intake afk_report afk_store)
 afk_tests(e2e)

@@ -23,6 +23,7 @@ class AgentReader {
   virtual std::string feed(std::string_view bytes) = 0;
   /// It has given its result, and has no reason to keep running.
   [[nodiscard]] virtual bool has_finished() const = 0;
+  [[nodiscard]] virtual Usage usage_so_far() const { return {}; }
   /// How it ended, by its events and exit status together. No status: afkd ended it.
   [[nodiscard]] virtual Observation conclude(std::optional<int> exit_status) = 0;
 };
@@ -33,8 +34,10 @@ struct AgentOptions {
   std::string model;
   std::string effort;
   std::string fallback_model;
+  /// 0 is no limit.
+  double max_cost = 0;
 };
-AFK_FIELDS(AgentOptions, command, model, effort, fallback_model)
+AFK_FIELDS(AgentOptions, command, model, effort, fallback_model, max_cost)
 
 /// Where an agent keeps its settings, and what of that an attempt may have.
 struct AgentHome {
@@ -55,6 +58,7 @@ struct AgentAccess {
   /// What it gets beyond what gates get.
   Variables environment;
   std::string billing;
+  bool is_subscription = false;
 };
 
 /// One coding agent's program.
@@ -62,6 +66,8 @@ struct Agent {
   std::string_view name;
   /// Said when the program is missing.
   std::string_view how_to_install;
+  /// It says what it uses, and can be held to a cost.
+  bool is_metered = false;
   /// The prompt goes to its standard input.
   Strings (*command_line)(const AgentOptions& options);
   std::unique_ptr<AgentReader> (*make_reader)();

@@ -27,11 +27,12 @@ Strings command_line(const AgentOptions& options) {
   add("--model", options.model);
   add("--effort", options.effort);
   add("--fallback-model", options.fallback_model);
+  if (options.max_cost > 0) add("--max-budget-usd", std::to_string(std::max(options.max_cost, 1e-6)));
   return words;
 }
 
 std::int64_t count_at(const Json& object, std::string_view key) {
-  return static_cast<std::int64_t>(std::clamp(number_at(object, key), 0.0, 1e15));
+  return static_cast<std::int64_t>(std::clamp(number_at(object, key), 0.0, 1e11));
 }
 
 std::string describe_tool_call(const Json& block) {
@@ -57,6 +58,8 @@ class Reader final : public AgentReader {
 
   [[nodiscard]] bool has_finished() const override { return has_finished_; }
 
+  [[nodiscard]] Usage usage_so_far() const override { return seen_.usage; }
+
   Observation conclude(std::optional<int> exit_status) override {
     feed("\n");
     seen_.ending = Ending::failed;
@@ -71,6 +74,9 @@ class Reader final : public AgentReader {
     if (succeeded && has_finished_ && exit_status.value_or(0) == 0 && (reason.empty() || reason == "completed")) {
       seen_.ending = Ending::normal;
       seen_.final_message = keep_end(text_at(result_, "result"), longest_message);
+    } else if (text_at(result_, "subtype") == "error_max_budget_usd") {
+      seen_.ending = Ending::out_of_share;
+      seen_.detail = "it used its share of the money";
     } else if (reason == "api_error") {
       classify_api_error();
     } else {
@@ -88,11 +94,20 @@ class Reader final : public AgentReader {
     if (type == "user") return take_tool_results(event);
     if (type == "result") take_result(event);
     if (const auto& limit = member(event, "rate_limit_info"); type == "rate_limit_event") {
-      const auto reset = count_at(limit, "resetsAt");
+      const auto reset = number_at(limit, "resetsAt");
       const bool rejected = text_at(limit, "status") == "rejected" && reset > 0;
-      seen_.retry_at = rejected ? std::optional(Time(std::chrono::seconds(reset))) : std::nullopt;
+      seen_.retry_at = rejected ? std::optional(time_from_seconds(reset)) : std::nullopt;
+      take_allowance(member(member(limit, "unifiedWindows"), "seven_day"));
     }
     return "";
+  }
+
+  void take_allowance(const Json& week) {
+    if (!member(week, "utilization").is_number()) return;
+    auto& readings = seen_.usage.allowance;
+    readings.resize(std::min<std::size_t>(readings.size(), 1));
+    readings.push_back(
+        {std::clamp(number_at(week, "utilization"), 0.0, 10.0) * 100, time_from_seconds(number_at(week, "resetsAt"))});
   }
 
   std::string take_system(const Json& event) {
@@ -117,9 +132,11 @@ class Reader final : public AgentReader {
     if (auto id = text_at(message, "id"); id != last_message_) {
       last_message_ = std::move(id);
       const auto& usage = member(message, "usage");
-      seen_.usage.input_tokens += count_at(usage, "input_tokens") + count_at(usage, "cache_read_input_tokens") +
-                                  count_at(usage, "cache_creation_input_tokens");
+      const auto input = count_at(usage, "input_tokens") + count_at(usage, "cache_read_input_tokens") +
+                         count_at(usage, "cache_creation_input_tokens");
+      seen_.usage.input_tokens += input;
       seen_.usage.output_tokens += count_at(usage, "output_tokens");
+      seen_.usage.unpriced_tokens += input + count_at(usage, "output_tokens");
     }
     std::string readable;
     for (const auto& block : member(message, "content")) {
@@ -143,8 +160,8 @@ class Reader final : public AgentReader {
     result_ = event;
     has_finished_ = true;
     auto& usage = seen_.usage;
-    usage.cost_usd = std::max(number_at(event, "total_cost_usd"), 0.0);
-    usage.input_tokens = usage.output_tokens = 0;
+    usage.cost_usd = std::clamp(number_at(event, "total_cost_usd"), 0.0, 1e6);
+    usage.input_tokens = usage.output_tokens = usage.unpriced_tokens = 0;
     for (const auto& model : member(event, "modelUsage")) {
       usage.input_tokens += count_at(model, "inputTokens") + count_at(model, "cacheReadInputTokens") +
                             count_at(model, "cacheCreationInputTokens");
@@ -158,10 +175,11 @@ class Reader final : public AgentReader {
       seen_.ending = Ending::provider_unavailable;
       seen_.detail = std::move(cause);
     };
+    seen_.needs_owner = api_error_ == "billing_error" || api_error_ == "authentication_failed" || status == 401;
     if (text_at(result_, "api_error") == "usage_limit_reached") return unavailable("Claude's usage limit is reached");
     if (api_error_ == "billing_error") return unavailable("the Claude account has no credit");
     if (api_error_ == "authentication_failed" || status == 401) {
-      return unavailable("Claude refused the login or key; run `claude` to log in");
+      return unavailable("Claude refused the login or key; run `claude` to log in, then afkctl resume");
     }
     if (status == 429) return unavailable("Claude's rate limit is reached");
     if (status >= 500) return unavailable(cat("Claude is overloaded or down (", status, ')'));
@@ -209,6 +227,7 @@ AgentAccess access(const Variables& caller, const Strings& pass_env, std::string
   if (environment.contains("ANTHROPIC_API_KEY") || environment.contains("ANTHROPIC_AUTH_TOKEN")) {
     access.billing = "an API key, paid by the token";
   } else if (has_subscription) {
+    access.is_subscription = true;
     access.billing = withholds_key ? "your subscription; ANTHROPIC_API_KEY is withheld unless PASS_ENV names it"
                                    : "your subscription";
   } else {
@@ -246,6 +265,7 @@ const Agent& claude_code() {
   static const Agent agent{
       .name = "claude",
       .how_to_install = "Install it with: npm install -g @anthropic-ai/claude-code   Or set AGENT_CMD in .afk.env.",
+      .is_metered = true,
       .command_line = command_line,
       .make_reader = []() -> std::unique_ptr<AgentReader> { return std::make_unique<Reader>(); },
       .home = home,

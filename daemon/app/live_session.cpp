@@ -1,6 +1,7 @@
 #include "app/live_session.hpp"
 
 #include "app/log.hpp"
+#include "app/session_files.hpp"
 #include "common/clock.hpp"
 #include "common/system.hpp"
 
@@ -9,6 +10,7 @@ namespace {
 
 // A system clock that is set forward rings no alarm, so it is looked at this often.
 constexpr Duration longest_sleep = 1min;
+constexpr Duration between_looks_at_the_disk = 1s;
 constexpr Duration time_for_last_messages = 2s;
 
 }  // namespace
@@ -40,14 +42,19 @@ bool LiveSession::is_at_rest() const {
 void LiveSession::feed(const Event& event, Callback recorded) {
   const auto time = now();
   engine_.set_clock({state().session.clock.boot, time - since_boot()});
-  auto step = engine_.step(event, time);
+  if (state().is_active() && state().charter.driver == Driver::daemon && !std::holds_alternative<HoldSet>(event) &&
+      !std::holds_alternative<Opened>(event)) {
+    if (auto trouble = disk_trouble(services_.places.state); trouble != state().session.hold)
+      feed(HoldSet{std::move(trouble)});
+  }
+  auto step = engine_.step(event, now());
   if (!linger_until_ && (!state().is_active() || std::holds_alternative<Suspended>(event))) {
     linger_until_ = since_boot() + time_for_last_messages;
   }
   if (linger_until_ && since_boot() < *linger_until_ && !state().pending.empty()) {
     alarm_.ring_in(*linger_until_ - since_boot());
   } else if (const auto wake = engine_.wake_at()) {
-    alarm_.ring_in(std::min(*wake - time, longest_sleep));
+    alarm_.ring_in(std::min(*wake - time, state().session.hold.empty() ? longest_sleep : between_looks_at_the_disk));
   }
   ++unrecorded_;
   auto writes = writes_for(state(), step.changes);

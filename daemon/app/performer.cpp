@@ -22,7 +22,10 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
       answer_(std::move(owner.answer)),
       serve_(std::make_shared<decltype(owner.serve)>(std::move(owner.serve))),
       crew_(loop, worktrees_folder(places, state.charter.id)),
-      deadline_(state.session.deadline) {}
+      deadline_(state.session.deadline),
+      room_(loop, [this] {
+        for (auto& [id, result] : std::exchange(waiting_for_room_, {})) bring_in(id, std::move(result));
+      }) {}
 
 void Performer::perform(EffectId id, Time now) {
   std::visit(Match{
@@ -96,6 +99,11 @@ void Performer::launch(EffectId id, Result<Job> job) {
 }
 
 void Performer::bring_in(EffectId id, JobResult result) {
+  // Its packs keep until there is room for them, whereas a failure to take them in would have the work redone.
+  if (result.shipment && !state_.session.ending && !disk_trouble(places_.state).empty()) {
+    waiting_for_room_.emplace_back(id, std::move(result));
+    return room_.ring_in(1s);
+  }
   Aftermath aftermath(state_, state_.attempts.at(id), places_.attempt(state_.charter.id, id), vault_ref(id),
                       std::move(result));
   loop_.offload(

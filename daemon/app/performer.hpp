@@ -51,6 +51,8 @@ class Performer {
   Crew crew_;
   std::map<EffectId, std::unique_ptr<Server>> sockets_;
   Time deadline_;
+  std::vector<std::pair<EffectId, JobResult>> waiting_for_room_;
+  Alarm room_;
 };
 
 }  // namespace afk

@@ -119,6 +119,7 @@ void Sessions::review(const SessionPtr& session, bool& was_cleared_away) {
     if (state.pending.empty() && state.session.guard.conversation.empty()) unsettled_.erase(state.charter.id);
   }
   listen();
+  wakefulness_.set(!active().empty());
   check_suspension();
 }
 

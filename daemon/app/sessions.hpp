@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "app/live_session.hpp"
+#include "app/wakefulness.hpp"
 
 namespace afk {
 
@@ -51,6 +52,7 @@ class Sessions {
   std::map<std::string, SessionPtr> unsettled_;
   std::map<std::string, std::weak_ptr<LiveSession>> in_memory_;
   std::map<std::string, std::weak_ptr<const std::string>> reserved_;
+  Wakefulness wakefulness_{services_.loop};
   const Bot* being_set_up_ = nullptr;
   bool suspending_ = false;
   Callback suspended_;

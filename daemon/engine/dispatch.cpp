@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/caps.hpp"
 #include "engine/prompt.hpp"
 #include "engine/stages.hpp"
 #include "model/scope.hpp"
@@ -13,14 +14,15 @@ std::string prepare_agent(Turn& turn, std::size_t index, const Stage& stage, Att
   const auto& charter = turn.state.charter;
   const auto& task = turn.task(index);
   ++turn.board.agents_at_work;
-  run.agent = agent_for(charter.settings, task.spec, stage);
   run.prompt = write_prompt(turn.state, turn.board.graph, index, stage);
   attempt.agent = run.agent.name;
+  attempt.provider = run.agent.provider();
   if (!task.spec.scope.empty()) turn.board.scope_holders.insert(index);
   if (stage.gives_verdict() && needs_vouching(charter, task)) attempt.asked_about = task.work.inspection.checks_digest;
   if (task.assembly.errand) return cat(task.assembly.errand->subject, ' ', task.assembly.errand->trouble);
-  return stage.gives_verdict() ? cat("round ", attempt.number)
-                               : cat("attempt ", attempt.number, " of ", charter.settings.max_attempts);
+  return stage.gives_verdict()
+             ? cat("round ", attempt.number)
+             : cat("attempt ", attempt.number, " of ", task.attempts_forgiven + charter.settings.max_attempts);
 }
 
 std::string prepare_gate(Turn& turn, const Task& task, const Stage& stage, Attempt& attempt, RunAttempt& run) {
@@ -39,16 +41,17 @@ std::string prepare_gate(Turn& turn, const Task& task, const Stage& stage, Attem
              stage.subject == Subject::work ? "on " + short_commit(subject.commit) : cat(purpose_of(stage.subject)));
 }
 
-void start_attempt(Turn& turn, std::size_t index, const Stage& stage) {
+void start_attempt(Turn& turn, std::size_t index, const Stage& stage, AgentChoice agent = {}, Share share = {}) {
   auto& task = turn.edit(index);
   Attempt attempt{.task = index,
                   .stage = stage.name,
                   .kind = stage.kind,
                   .number = task.runs[stage.name] + 1,
+                  .share = share,
                   .started = turn.now,
                   .start_commit = task.work.commit,
                   .makes_change = stage.makes_change()};
-  RunAttempt run{.timeout = task.spec.timeout.value_or(turn.settings().timeout)};
+  RunAttempt run{.agent = std::move(agent), .timeout = task.spec.timeout.value_or(turn.settings().timeout)};
   const auto doing = stage.kind == StageKind::agent ? prepare_agent(turn, index, stage, attempt, run)
                                                     : prepare_gate(turn, task, stage, attempt, run);
   attempt.id = turn.start(std::move(run));
@@ -59,17 +62,23 @@ void start_attempt(Turn& turn, std::size_t index, const Stage& stage) {
   turn.state.attempts.emplace(attempt.id, std::move(attempt));
 }
 
-/// Puts the task to sleep if its agent's provider is known to be away.
-bool waits_for_provider(Turn& turn, std::size_t index, const Stage& stage) {
+/// The first of the task's agents whose provider is not known to be away. With none, puts the task to sleep.
+std::optional<AgentChoice> choose_agent(Turn& turn, std::size_t index, const Stage& stage) {
   const auto& outages = turn.state.session.outages;
-  const auto found = outages.find(agent_for(turn.settings(), turn.task(index).spec, stage).name);
-  if (found == outages.end() || found->second.until <= turn.now) return false;
-  const auto& outage = found->second;
-  turn.board.asleep.emplace(outage.until, index);
-  turn.set_state(index, TaskState::waiting,
-                 cat("for the provider until ", format_time(outage.until, "%H:%M:%S", turn.state.charter.utc_offset),
-                     ": ", outage.reason));
-  return true;
+  const Outage* shortest = nullptr;
+  for (auto choice :
+       {std::optional(agent_for(turn.settings(), turn.task(index).spec, stage)), fallback_agent(turn.settings())}) {
+    if (!choice) continue;
+    const auto found = outages.find(choice->provider());
+    if (found == outages.end() || found->second.until <= turn.now) return choice;
+    if (shortest == nullptr || found->second.until < shortest->until) shortest = &found->second;
+  }
+  turn.board.asleep.emplace(shortest->until, index);
+  turn.set_state(
+      index, TaskState::waiting,
+      cat("for the provider until ", format_time(shortest->until, "%a %H:%M:%S", turn.state.charter.utc_offset), ": ",
+          shortest->reason));
+  return std::nullopt;
 }
 
 /// A task holds its scope from its first agent until it ends, except while it waits for its owner.
@@ -107,16 +116,22 @@ const Stage* pop(Turn& turn, Board::Queue& queue, std::size_t& index) {
 }  // namespace
 
 void dispatch(Turn& turn) {
-  if (!turn.is_open()) return;
+  if (!turn.is_open() || !turn.state.session.hold.empty()) return;
   auto& board = turn.board;
   release_scopes(turn);
   std::size_t index = 0;
-  while (!turn.state.session.paused && !board.for_agent.empty() && board.agents_at_work < turn.settings().jobs) {
+  while (!turn.state.session.paused && !board.for_agent.empty() && board.agents_at_work < turn.state.session.jobs) {
     const auto* stage = pop(turn, board.for_agent, index);
-    if (stage != nullptr && !waits_for_provider(turn, index, *stage) && !waits_for_scope(turn, index))
-      start_attempt(turn, index, *stage);
+    auto agent = stage == nullptr ? std::nullopt : choose_agent(turn, index, *stage);
+    if (!agent || waits_for_scope(turn, index)) continue;
+    const auto share = next_share(turn, turn.task(index));
+    if (!share) {
+      board.for_agent.emplace(-board.graph.chain[index], index);
+      break;
+    }
+    start_attempt(turn, index, *stage, std::move(*agent), *share);
   }
-  const int gates_at_once = turn.settings().verify_lock ? 1 : std::max(turn.settings().jobs, 2);
+  const int gates_at_once = turn.settings().verify_lock ? 1 : std::max(turn.state.session.jobs, 2);
   while (!board.for_gate.empty() && board.gates_at_work < gates_at_once) {
     if (const auto* stage = pop(turn, board.for_gate, index)) start_attempt(turn, index, *stage);
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/caps.hpp"
+#include "engine/controls.hpp"
 #include "engine/dispatch.hpp"
 #include "engine/exports.hpp"
 #include "engine/flow.hpp"
@@ -19,6 +21,9 @@ namespace {
 void open(Turn& turn) {
   for (const auto& [id, effect] : turn.state.pending) turn.step.perform.push_back(id);
   if (turn.state.session.ending) turn.interrupt_attempts();
+  for (const auto& task : turn.state.tasks) {
+    if (task.skipped && task.busy_with) turn.step.interrupt.push_back(*task.busy_with);
+  }
   turn.to_advance.assign(turn.board.graph.order.begin(), turn.board.graph.order.end());
 }
 
@@ -38,7 +43,7 @@ void close(Turn& turn, SessionStatus status) {
     const auto* stage_reached = task.has_change() ? "before its work was proven" : "before it was done";
     const auto waited = task.state == TaskState::waiting ? cat(", while it waited ", task.reason) : "";
     turn.set_state(index, TaskState::unfinished,
-                   cat(status == SessionStatus::stopped ? "the session was stopped " : "the time ran out ",
+                   cat(status == SessionStatus::stopped ? "the session was stopped " : "the budget ran out ",
                        stage_reached, waited));
   }
   session.status = status;
@@ -48,6 +53,34 @@ void close(Turn& turn, SessionStatus status) {
 
 bool has_nothing_left(const Turn& turn) {
   return turn.board.in_flight == 0 && !integration_is_owed(turn.state, turn.board);
+}
+
+/// Why the tasks that are left can never go on in this session, once nothing else is under way.
+std::optional<std::string> standstill(const Turn& turn) {
+  const auto& board = turn.board;
+  const auto& session = turn.state.session;
+  const auto is_work = [](const auto& entry) {
+    return std::holds_alternative<RunAttempt>(entry.second) || std::holds_alternative<Combine>(entry.second);
+  };
+  if (!turn.is_open() || !board.for_gate.empty() || std::ranges::any_of(turn.state.pending, is_work))
+    return std::nullopt;
+  if (!board.for_agent.empty()) return reached_cap(turn.state);
+  const auto away = std::ranges::min_element(session.outages, {}, [](const auto& entry) { return entry.second.until; });
+  // A wait that afkd chose itself is no word from the provider.
+  if (!board.open_questions.empty() || board.asleep.empty() || board.asleep.begin()->first < session.deadline ||
+      away == session.outages.end() || !away->second.is_stated) {
+    return std::nullopt;
+  }
+  return cat(away->second.reason, " until ", format_time(away->second.until, "%a %H:%M", turn.state.charter.utc_offset),
+             ", which is past the deadline");
+}
+
+/// What was delivered still gets its verdict, which costs nothing.
+void end_at_a_standstill(Turn& turn) {
+  turn.board.is_at_a_standstill = standstill(turn).has_value();
+  if (!turn.board.is_at_a_standstill) return;
+  consider_integration(turn);
+  if (const auto why = standstill(turn)) turn.begin_ending(SessionStatus::expired, cat("Budget exhausted: ", *why));
 }
 
 /// What follows from any event: tasks move on, free slots fill, and the session ends when nothing is left.
@@ -75,6 +108,7 @@ void carry_on(Turn& turn) {
     watch_the_agent(turn);
   }
   dispatch(turn);
+  end_at_a_standstill(turn);
   export_branches(turn);
   if (session.ending && !turn.state.has_work_pending() && !export_is_due(turn.state, turn.board))
     close(turn, *session.ending);

@@ -59,7 +59,9 @@ void on_base_gated(Turn& turn, const Task& base) {
 /// True when it must wait, or has been dealt with.
 bool is_held_up(Turn& turn, std::size_t index) {
   const auto& task = turn.task(index);
-  if (turn.board.unmet[index] > 0) {
+  if (task.skipped) {
+    settle(turn, index, TaskState::unfinished, "its owner skipped it");
+  } else if (turn.board.unmet[index] > 0) {
     turn.set_state(index, TaskState::pending, cat("it needs ", list_some(task.spec.blocked_by)));
   } else if (const auto* base = turn.state.base_task();
              task.is_listed() && base != nullptr && is_in_flight(base->state)) {
@@ -103,6 +105,10 @@ void advance(Turn& turn, std::size_t index) {
                                            cat("the ", stage->name, " used up its rounds")});
     } else if (const auto* run = stage->kind == StageKind::gate ? earlier_run(turn, task, *stage) : nullptr) {
       rule_on_gate(turn, index, *stage, *run);
+    } else if (const auto cap = turn.settings().max_task_cost;
+               stage->kind == StageKind::agent && cap > 0 && task.charged_usd > cap - 1e-6) {
+      return settle(turn, index, TaskState::unfinished,
+                    cat("it reached the $", format_number(cap), " that one task may cost"));
     } else {
       return queue(turn, index, *stage);
     }
@@ -121,7 +127,7 @@ void on_combined(Turn& turn, const Combined& event) {
 }
 
 bool has_attempts_left(const Turn& turn, const Task& task) {
-  return !task.assembly.errand && task.attempts < turn.settings().max_attempts;
+  return !task.assembly.errand && task.attempts - task.attempts_forgiven < turn.settings().max_attempts;
 }
 
 void send_back(Turn& turn, std::size_t index, const Stage& from, Finding finding) {
@@ -172,7 +178,7 @@ void reopen(Turn& turn, std::size_t index, std::string reason) {
 
 void on_infrastructure_fault(Turn& turn, std::size_t index, const std::string& cause) {
   auto& task = turn.edit(index);
-  if (++task.faults >= most_faults) {
+  if (turn.state.session.hold.empty() && ++task.faults >= most_faults) {
     const auto why = cat("could not be run, ", most_faults, " times in a row: ", cause);
     if (task.is_integration() && !task.assembly.errand)
       return abandon_integration(turn, "was not gated: the integration " + why);

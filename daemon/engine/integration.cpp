@@ -10,7 +10,7 @@ namespace {
 
 constexpr int most_repairs = 3;
 
-std::size_t own_index(const Turn& turn) { return turn.state.tasks.size() - 1; }
+std::size_t own_index(const Turn& turn) { return *turn.state.session.integration_at; }
 Assembly& assembly_of(Turn& turn) { return turn.edit(own_index(turn)).assembly; }
 
 Strings first(const Strings& ids, int count) { return {ids.begin(), ids.begin() + count}; }
@@ -120,7 +120,7 @@ void consider_integration(Turn& turn) {
   const auto may_move = [&] {
     if (!turn.is_open() || !integration_is_owed(turn.state, turn.board)) return false;
     const auto& task = turn.task(own_index(turn));
-    const bool is_due = turn.board.in_flight == 0 || turn.now >= last_call(turn.state);
+    const bool is_due = turn.board.in_flight == 0 || turn.board.is_at_a_standstill || turn.now >= last_call(turn.state);
     return !task.busy_with && task.base.empty() && task.not_before <= turn.now && (is_due || task.assembly.search);
   };
   while (may_move()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/caps.hpp"
 #include "engine/exports.hpp"
 #include "engine/flow.hpp"
 #include "engine/gates.hpp"
@@ -11,15 +12,19 @@
 namespace afk {
 namespace {
 
+constexpr Duration between_tries_at_a_login = 5min;
+
 void note_outage(Turn& turn, const Attempt& attempt) {
   const auto& seen = attempt.seen;
-  auto& outage = turn.state.session.outages[attempt.agent];
+  auto& outage = turn.state.session.outages[attempt.provider];
   // Agents that ran side by side all report the same outage.
   if (outage.until <= turn.now) outage.until = turn.now + backoff(++outage.strikes);
   outage.until = std::max(outage.until, seen.retry_at.value_or(Time{}));
+  if (seen.needs_owner) outage.until = std::max(outage.until, turn.now + between_tries_at_a_login);
+  outage.is_stated = seen.retry_at == outage.until;
   outage.reason = seen.detail;
   if (outage.until - turn.now >= 1min)
-    turn.alert("provider " + attempt.agent, cat("Stuck: ", seen.detail, ". afkd keeps trying."));
+    turn.alert("provider " + attempt.provider, cat("Stuck: ", seen.detail, ". afkd keeps trying."));
   turn.tell(turn.task(attempt.task).spec.id,
             cat(seen.detail, "; no attempt charged, trying again in ", format_duration(outage.until - turn.now)));
 }
@@ -53,8 +58,12 @@ void rule_on_run(Turn& turn, const Stage& stage, Attempt& attempt) {
   task.faults = 0;
   ++task.runs[stage.name];
   if (stage.kind == StageKind::agent) {
-    session.outages.erase(attempt.agent);
-    turn.clear_alert("provider " + attempt.agent);
+    // An agent that was under way before the provider went says nothing of its return.
+    if (const auto outage = session.outages.find(attempt.provider);
+        outage != session.outages.end() && outage->second.until <= turn.now) {
+      session.outages.erase(outage);
+      turn.clear_alert("provider " + attempt.provider);
+    }
     return stage.makes_change() ? rule_on_change(turn, stage, attempt) : rule_on_verdict(turn, stage, attempt);
   }
   session.longest_gate = std::max(session.longest_gate, attempt.ended - attempt.started);
@@ -69,7 +78,10 @@ void rule(Turn& turn, Attempt& attempt) {
   const auto& task = turn.task(attempt.task);
   const auto& stage = stage_named(turn.state.charter, task, attempt.stage);
   const auto& seen = attempt.seen;
-  if (task.parked || seen.ending == Ending::interrupted) {
+  // On a full disk anything can fail, and none of it says anything of the work.
+  const bool is_excused = !turn.state.session.hold.empty() && seen.ending != Ending::normal;
+  if (task.parked || task.skipped || is_excused || seen.ending == Ending::interrupted ||
+      seen.ending == Ending::out_of_share) {
     attempt.conclude(Outcome::interrupted, task.parked ? "it put a question to its owner" : seen.detail);
   } else if (seen.ending == Ending::provider_unavailable) {
     attempt.conclude(Outcome::infrastructure_failed, seen.detail);
@@ -106,9 +118,7 @@ void on_attempt_ended(Turn& turn, const AttemptEnded& event) {
 
   auto& task = turn.edit(attempt.task);
   task.busy_with.reset();
-  task.cost_usd += event.seen.usage.cost_usd;
-  turn.state.session.cost_usd += event.seen.usage.cost_usd;
-  turn.state.session.tokens += event.seen.usage.input_tokens + event.seen.usage.output_tokens;
+  charge(turn, attempt);
   if (event.harvest) keep_harvest(turn, attempt, *event.harvest);
 
   rule(turn, attempt);

@@ -18,6 +18,13 @@ std::string slug(const std::string& id) {
   return joined.empty() ? "task" : joined;
 }
 
+/// In any letter case, since some file systems do not tell them apart.
+std::string claim_name(std::set<std::string>& taken, const std::string& id) {
+  auto name = slug(id);
+  for (int use = 2; !taken.insert(lower(name)).second; ++use) name = cat(slug(id), '.', use);
+  return name;
+}
+
 /// The integration runs tonight's gate on old work too. Where it does not, a changed gate has never seen that work.
 void weigh_old_gate(const Settings& settings, Task& task) {
   constexpr std::string_view doubt = "it was gated only by ";
@@ -70,11 +77,9 @@ State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
                     const std::map<std::string, Precedent>& precedents) {
   std::set<std::string> fingerprints;
   for (const auto& task : tasks) fingerprints.insert(task.fingerprint);
-  std::map<std::string, int> uses{{"integration", 1}};
+  std::set<std::string> names{"base", "integration"};
   for (auto& task : tasks) {
-    const auto name = slug(task.spec.id);
-    const int use = ++uses[lower(name)];
-    task.branches.front().name = cat(charter.branch_prefix, name, use == 1 ? "" : cat('.', use));
+    task.branches.front().name = charter.branch_prefix + claim_name(names, task.spec.id);
     if (task.spec.done) {
       task.state = TaskState::unchanged;
       task.reason = "marked done in the list";
@@ -82,7 +87,16 @@ State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
       inherit(charter, task, found->second, fingerprints);
     }
   }
+  const auto& settings = charter.settings;
+  const auto created = charter.created;
+  Session session{.deadline = deadline,
+                  .updated = created,
+                  .jobs = settings.jobs,
+                  .caps = {settings.max_cost, static_cast<std::int64_t>(settings.max_tokens), settings.max_weekly},
+                  .last_heard = created,
+                  .last_checkpoint = created};
   if (std::ranges::any_of(tasks, [](const Task& task) { return is_in_flight(task.state); })) {
+    session.base_at = tasks.size();
     auto& base = tasks.emplace_back();
     base.spec = {.id = std::string(base_id), .title = "The base"};
     base.base = charter.repository.base;
@@ -90,15 +104,19 @@ State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
     base.branches.front().name = charter.branch_prefix + "base";
   }
   if (charter.settings.integration && charter.driver == Driver::daemon) {
+    session.integration_at = tasks.size();
     auto& integration = tasks.emplace_back();
     integration.spec = {.id = std::string(integration_id), .title = "Integration"};
     integration.reason = "it runs when the tasks have ended";
     integration.branches.front().name = charter.branch_prefix + "integration";
   }
-  const auto created = charter.created;
-  return {.charter = std::move(charter),
-          .session = {.deadline = deadline, .updated = created, .last_heard = created, .last_checkpoint = created},
-          .tasks = std::move(tasks)};
+  return {.charter = std::move(charter), .session = std::move(session), .tasks = std::move(tasks)};
+}
+
+std::string free_branch_name(const Charter& charter, const std::vector<Task>& tasks, const std::string& id) {
+  std::set<std::string> taken{"base", "integration"};
+  for (const auto& task : tasks) taken.insert(lower(task.branch().name.substr(task.branch().name.rfind('/') + 1)));
+  return charter.branch_prefix + claim_name(taken, id);
 }
 
 }  // namespace afk

@@ -14,4 +14,6 @@ namespace afk {
 State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
                     const std::map<std::string, Precedent>& precedents);
 
+std::string free_branch_name(const Charter& charter, const std::vector<Task>& tasks, const std::string& id);
+
 }  // namespace afk

@@ -18,7 +18,7 @@ std::string task_of(const Turn& turn, const Decision& decision) {
   return decision.task ? turn.task(*decision.task).spec.id : "";
 }
 
-void journal(Turn& turn, const Decision& decision, std::string rationale, std::string outcome) {
+void journal(Turn& turn, const Decision& decision, std::string rationale, const std::string& outcome) {
   Strings options;
   for (const auto& option : decision.options) options.push_back(cat(option.letter, ": ", option.text));
   const bool is_put_off = decision.is_left_open() && decision.kind == DecisionClass::one_way_door_escalated;

@@ -61,7 +61,7 @@ const Stage* next_stage(const State& state, const Task& task) {
 
 Variant subject_of(const State& state, const Task& task, const Stage& stage) {
   const auto& found = task.work.inspection;
-  const Variant work{task.work.commit, task.work.tree};
+  Variant work{task.work.commit, task.work.tree};
   if (stage.advisory) {
     const bool is_of_use = !stage.command.empty() ||
                            (!state.charter.settings.advisory_cmd.empty() && !state.session.advisory_fails_on_base);

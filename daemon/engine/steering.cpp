@@ -1,5 +1,6 @@
 #include "engine/steering.hpp"
 
+#include "engine/caps.hpp"
 #include "engine/questions.hpp"
 
 namespace afk {
@@ -29,6 +30,11 @@ void on(Turn& turn, const StopRequested& event) {
 
 void on(Turn& turn, const PauseSet& event) {
   auto& session = turn.state.session;
+  if (!event.paused) {
+    // After a new login, this is how to try again at once.
+    session.outages.clear();
+    for (const auto& [time, index] : std::exchange(turn.board.asleep, {})) turn.to_advance.push_back(index);
+  }
   if (session.ending || std::exchange(session.paused, event.paused) == event.paused) return;
   session.last_heard = turn.now;
   note_steering(turn, event.paused ? "paused" : "resumed");
@@ -38,18 +44,19 @@ void on(Turn& turn, const Extended& event) {
   auto& session = turn.state.session;
   if (session.ending || turn.now >= session.deadline) return;
   session.deadline += event.by;
-  note_steering(turn, cat("extended by ", format_duration(event.by)));
+  if (event.by > 0s) note_steering(turn, cat("extended by ", format_duration(event.by)));
+  if (event.caps.cost_usd > 0)
+    note_steering(turn, cat("capped at $", format_number(session.caps.cost_usd = event.caps.cost_usd)));
+  if (event.caps.tokens > 0) note_steering(turn, cat("capped at ", session.caps.tokens = event.caps.tokens, " tokens"));
 }
 
-void on(Turn& turn, const AllowanceRead& event) {
-  auto& session = turn.state.session;
-  auto& last = session.allowance;
-  const auto& reading = event.reading;
-  const bool is_new_week = last && reading.resets > last->resets + 24h;
-  // Readings from several agents can arrive out of order, so only a rise counts.
-  if (last && !is_new_week && (reading.percent <= last->percent || reading.resets < last->resets - 24h)) return;
-  if (last) session.allowance_used += reading.percent - (is_new_week ? 0 : last->percent);
-  last = reading;
+void on(Turn& turn, const AllowanceRead& event) { turn.state.session.allowance.take(event.reading); }
+
+void on(Turn& turn, const HoldSet& event) {
+  turn.state.session.hold = event.reason;
+  turn.tell("", event.reason.empty() ? "going on" : cat("nothing new starts: ", event.reason));
+  event.reason.empty() ? turn.clear_alert("hold")
+                       : turn.alert("hold", cat("Stuck: ", event.reason, ". Nothing new starts until that is mended."));
 }
 
 void on(Turn& turn, const GuardChanged& event) {
@@ -68,10 +75,8 @@ void on(Turn& turn, const Reported& /*event*/) {
 std::optional<std::string> spent_budget(const State& state, Time now) {
   const auto& [charter, session] = std::tie(state.charter, state.session);
   if (now >= session.deadline) return cat("the ", format_duration(session.deadline - charter.created), " are spent");
-  if (charter.budget_percent && session.allowance_used >= *charter.budget_percent) {
-    return cat("its ", format_number(*charter.budget_percent), "% of the weekly allowance are spent");
-  }
-  return std::nullopt;
+  // A night's gates and merges cost nothing, so it ends only when they are done too.
+  return charter.driver == Driver::agent ? reached_cap(state) : std::nullopt;
 }
 
 void watch_the_agent(Turn& turn) {

@@ -11,6 +11,7 @@ void on(Turn& turn, const StopRequested& event);
 void on(Turn& turn, const Troubled& event);
 void on(Turn& turn, const Counted& event);
 void on(Turn& turn, const PauseSet& event);
+void on(Turn& turn, const HoldSet& event);
 void on(Turn& turn, const Extended& event);
 void on(Turn& turn, const ReachChanged& event);
 void on(Turn& turn, const AllowanceRead& event);

@@ -74,7 +74,7 @@ Integration judge(const Turn& turn, const Assembly& assembly) {
 }  // namespace
 
 void record_verdict(Turn& turn) {
-  const auto index = turn.state.tasks.size() - 1;
+  const auto index = *turn.state.session.integration_at;
   const auto& assembly = turn.task(index).assembly;
   const auto& integration = turn.state.session.integration = judge(turn, assembly);
   const auto& [included, excluded] = integration.coverage;

@@ -18,8 +18,8 @@ struct List {
 };
 /// A key that only matters with a forge.
 struct Unused {};
-using Target =
-    std::variant<std::string Settings::*, int Settings::*, bool Settings::*, Duration Settings::*, List, Unused>;
+using Target = std::variant<std::string Settings::*, int Settings::*, double Settings::*, bool Settings::*,
+                            Duration Settings::*, List, Unused>;
 
 const std::map<std::string, Target>& targets() {
   static const std::map<std::string, Target> table{
@@ -35,12 +35,18 @@ const std::map<std::string, Target>& targets() {
       {"MODEL", &Settings::model},
       {"EFFORT", &Settings::effort},
       {"FALLBACK_MODEL", &Settings::fallback_model},
+      {"FALLBACK_AGENT", &Settings::fallback_agent},
+      {"FALLBACK_AGENT_CMD", &Settings::fallback_agent_cmd},
       {"REVIEW_AGENT", &Settings::review_agent},
       {"REVIEW_AGENT_CMD", &Settings::review_agent_cmd},
       {"REVIEW_MODEL", &Settings::review_model},
       {"PIPELINE", &Settings::pipeline},
       {"JOBS", &Settings::jobs},
       {"MAX_ATTEMPTS", &Settings::max_attempts},
+      {"MAX_COST", &Settings::max_cost},
+      {"MAX_TASK_COST", &Settings::max_task_cost},
+      {"MAX_TOKENS", &Settings::max_tokens},
+      {"MAX_WEEKLY", &Settings::max_weekly},
       {"TIMEOUT", &Settings::timeout},
       {"IDLE_TIMEOUT", &Settings::idle_timeout},
       {"VERIFY_LOCK", &Settings::verify_lock},
@@ -59,6 +65,16 @@ const std::map<std::string, Target>& targets() {
   return table;
 }
 
+/// "$20", "15%", "500k", "2M". A comma is refused: it could be a decimal point or part thousands.
+std::optional<double> read_amount(std::string_view text) {
+  static const RE2 form(R"(\$?([\d.]+)\s*([kKmM%]?))");
+  double number = 0;
+  std::string unit;
+  if (!RE2::FullMatch(text, form, &number, &unit)) return std::nullopt;
+  if (lower(unit) == "k") return number * 1e3;
+  return lower(unit) == "m" ? number * 1e6 : number;
+}
+
 void assign(Settings& settings, const Target& target, const std::string& key, std::string_view value) {
   const auto expect = [&](bool is_valid, std::string_view what) {
     if (!is_valid) refuse(key, " is \"", one_line(value, 60), "\", but must be ", what, '.');
@@ -69,6 +85,12 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
                    const auto number = parse_integer(value).value_or(0);
                    expect(number >= 1 && number <= most_jobs, cat("a whole number from 1 to ", most_jobs));
                    settings.*field = static_cast<int>(number);
+                 },
+                 [&](double Settings::* field) {
+                   settings.*field = read_amount(value).value_or(0);
+                   expect(settings.*field > 0 && settings.*field < 1e15, "a number above 0, such as 20, 2.50 or 500k");
+                   if (field == &Settings::max_weekly) expect(settings.max_weekly <= 100, "a percentage");
+                   if (field == &Settings::max_tokens) expect(settings.max_tokens >= 1, "at least 1");
                  },
                  [&](bool Settings::* field) {
                    const auto word = lower(value);

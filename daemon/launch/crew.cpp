@@ -42,7 +42,6 @@ struct Crew::Hand {
   int launches = 0;
   bool interrupted = false;
   std::unique_ptr<Stream> stream;
-  std::unique_ptr<Watch> process;
   std::optional<JobResult> result;
   /// The end of its output and its exit, in either order.
   int signs_awaited = 0;
@@ -92,11 +91,7 @@ void Crew::launch(EffectId id) {
                             .environment = worker_environment(),
                             .descriptors = {theirs.get(), theirs.get(), -1}});
     hand.stream = std::make_unique<Stream>(loop_, std::move(ours), Stream::Limits{});
-    hand.process = std::make_unique<Watch>(loop_, watch_process(pid), [this, id, pid](int) {
-      hands_.at(id)->process.reset();
-      reap(pid);
-      on_sign_of_exit(id);
-    });
+    loop_.when_ended(pid, [this, id](int) { on_sign_of_exit(id); });
   });
   if (!started) return loop_.post([done = hand.done, result = broken(started.error().what())] { done(result); });
 

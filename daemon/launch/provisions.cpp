@@ -14,8 +14,8 @@
 namespace afk {
 namespace {
 
-AgentOptions options_of(const AgentChoice& choice) {
-  return {choice.command, choice.model, choice.effort, choice.fallback_model};
+AgentOptions options_of(const AgentChoice& choice, const Share& share) {
+  return {choice.command, choice.model, choice.effort, choice.fallback_model, share.cost_usd};
 }
 
 /// Only a command that starts with a plain word can be checked without running it.
@@ -30,8 +30,7 @@ void require_first_word(const Charter& charter, const std::string& command, cons
                           .environment = environment,
                           .folder = charter.repository.root});
   if (found.status != 0)
-    refuse(command == charter.settings.agent_cmd ? "" : "REVIEW_", "AGENT_CMD starts with ", word,
-           ", which was not found. ", shell_command().how_to_install);
+    refuse("the agent's command starts with ", word, ", which was not found. ", shell_command().how_to_install);
 }
 
 /// The program that starts the agent, and the files that its command line names.
@@ -55,10 +54,10 @@ std::vector<Path> files_needed(const Agent& agent, const AgentOptions& options, 
 std::set<std::pair<std::string, std::string>> agents_in_use(const Charter& charter, const std::vector<Task>& tasks) {
   const auto& settings = charter.settings;
   std::set<std::pair<std::string, std::string>> agents;
-  const auto add = [&](const TaskSpec& task, const Stage& stage) {
-    const auto choice = agent_for(settings, task, stage);
+  const auto add = [&](const TaskSpec& task, const AgentChoice& choice) {
     if (find_agent(choice.name) == nullptr || (choice.name == command_agent && choice.command.empty())) {
-      const auto setting = choice.name == settings.review_agent ? "REVIEW_AGENT" : "AGENT";
+      const auto* setting = choice.name == settings.fallback_agent ? "FALLBACK_AGENT" : "AGENT";
+      if (choice.name == settings.review_agent) setting = "REVIEW_AGENT";
       refuse(choice.name == task.agent ? task.origin + ": Agent" : setting, " is \"", one_line(choice.name, 40),
              "\", which afkd does not know. Use claude, or run any other program with AGENT_CMD.");
     }
@@ -66,12 +65,36 @@ std::set<std::pair<std::string, std::string>> agents_in_use(const Charter& chart
   };
   for (const auto& task : tasks) {
     for (const auto& stage : charter.pipeline.stages) {
-      if (stage.kind == StageKind::agent && !was_finished(task)) add(task.spec, stage);
+      if (stage.kind == StageKind::agent && !was_finished(task)) add(task.spec, agent_for(settings, task.spec, stage));
     }
   }
   // For the integration's errands.
-  if (settings.integration && tasks.size() > 1) add({}, {});
+  if (settings.integration && tasks.size() > 1) add({}, agent_for(settings, {}, {}));
+  if (const auto fallback = fallback_agent(settings)) add({}, *fallback);
   return agents;
+}
+
+Variables revival_for(const Variables& caller, const Places& places) {
+  auto environment = own_environment();
+  // systemd sets this, and then restarts the daemon itself.
+  if (environment.contains("INVOCATION_ID") || value_of(caller, "AFKD_AUTOSTART") == "0") return {};
+  std::erase_if(environment, [](const auto& variable) {
+    return !holds({"PATH", "HOME", "TZ", "ASAN_OPTIONS", "UBSAN_OPTIONS"}, variable.first);
+  });
+  environment.insert({{"AFKD_HOME", places.state}, {"AFKD_SOCKET", places.socket}});
+  return environment;
+}
+
+void require_meter(const Settings& settings, const Agent& agent, const AgentAccess& access) {
+  if (settings.max_cost + settings.max_task_cost + settings.max_tokens + settings.max_weekly > 0 && !agent.is_metered) {
+    refuse(
+        "a cap on cost, tokens or the weekly allowance could not bind, because AGENT_CMD does not say what it uses. "
+        "Drop the cap, or use claude.");
+  }
+  if (settings.max_weekly > 0 && !access.is_subscription) {
+    refuse("a share of the weekly allowance could not bind, because only a subscription has one, and billing is by ",
+           access.billing, ". Use --max-cost.");
+  }
 }
 
 }  // namespace
@@ -88,6 +111,7 @@ Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Varia
     const auto home = agent.home(caller);
     const auto login = home.login.empty() ? std::nullopt : read_file_if_any(Path(home.folder) / home.login);
     auto access = agent.access(caller, settings.pass_env, login.value_or(""));
+    require_meter(settings, agent, access);
     if (!access.billing.empty()) billing.push_back(cat(name, ": ", access.billing));
     provisions.agents[name] = {home, std::move(access.environment)};
   }
@@ -124,15 +148,19 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
   job.environment["AFK_STAGE"] = attempt.stage_as_told();
   if (attempt.uncached) switch_caches_off(job.environment);
   job.environment["AFK_ATTEMPT"] = std::to_string(attempt.number);
+  job.revival = revival_for(provisions.caller, places);
   if (attempt.kind != StageKind::agent) return job;
 
   const auto& agent = provisions.agents.at(attempt.agent);
   job.agent = {attempt.agent,
-               options_of(run.agent),
+               options_of(run.agent, attempt.share),
                agent.home,
                agent.environment,
                run.prompt,
-               cat(one_line(task.spec.title, 72), "\n\nLeft uncommitted by the agent's ", attempt.stage, " stage.\n")};
+               cat(one_line(task.spec.title, 72), "\n\nLeft uncommitted by the agent's ", attempt.stage, " stage.\n"),
+               attempt.share.tokens,
+               state.session.caps.weekly_percent,
+               state.session.allowance};
   return job;
 }
 

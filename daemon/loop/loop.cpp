@@ -7,7 +7,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 
-#include "common/system.hpp"
+#include "common/process.hpp"
 
 namespace afk {
 
@@ -39,6 +39,14 @@ void Loop::run() {
 void Loop::stop() { parts_->context.stop(); }
 void Loop::post(Callback callback) { asio::post(parts_->context, std::move(callback)); }
 asio::io_context& Loop::context() { return parts_->context; }
+
+void Loop::when_ended(int pid, std::function<void(int)> then) {
+  auto process = std::make_shared<asio::posix::stream_descriptor>(parts_->context, watch_process(pid).release());
+  process->async_wait(asio::posix::descriptor_base::wait_read,
+                      [process, pid, then = std::move(then)](boost::system::error_code problem) {
+                        if (!problem) then(reap(pid));
+                      });
+}
 
 void Loop::run_on(Lane lane, Callback work) {
   asio::post(lane == Lane::store ? parts_->store : parts_->work, std::move(work));

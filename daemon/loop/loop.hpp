@@ -50,6 +50,9 @@ class Loop {
     });
   }
 
+  /// Reaps a child once it has ended, and calls back with its exit status.
+  void when_ended(int pid, std::function<void(int)> then);
+
   boost::asio::io_context& context();
 
  private:

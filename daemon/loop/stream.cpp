@@ -48,6 +48,12 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
     if (unsent_.empty()) close();
   }
 
+  void close() {
+    error_code ignored;
+    std::ignore = socket_.close(ignored);
+    std::ignore = std::exchange(waiting_, {});
+  }
+
   [[nodiscard]] bool is_open() const { return socket_.is_open(); }
 
  private:
@@ -81,12 +87,6 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
     if (dropped_) close();
   }
 
-  void close() {
-    error_code ignored;
-    std::ignore = socket_.close(ignored);
-    std::ignore = std::exchange(waiting_, {});
-  }
-
   Loop& loop_;
   asio::posix::stream_descriptor socket_;
   Limits limits_;
@@ -105,6 +105,7 @@ Stream::~Stream() { parts_->drop(); }
 void Stream::read(Handlers handlers) { parts_->read(std::move(handlers)); }
 void Stream::send(std::string_view bytes) { parts_->send(bytes); }
 void Stream::when_sent(Callback callback) { parts_->when_sent(std::move(callback)); }
+void Stream::close() { parts_->close(); }
 bool Stream::is_open() const { return parts_->is_open(); }
 
 }  // namespace afk

@@ -35,6 +35,8 @@ class Stream {
   void send(std::string_view bytes);
   /// Calls back once everything sent so far has left. Never, if the peer goes first.
   void when_sent(Callback callback);
+  /// At once, with whatever is unsent.
+  void close();
   [[nodiscard]] bool is_open() const;
 
  private:

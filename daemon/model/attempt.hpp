@@ -7,6 +7,7 @@
 #include "common/describe.hpp"
 #include "common/text.hpp"
 #include "common/time.hpp"
+#include "model/allowance.hpp"
 #include "model/pipeline.hpp"
 
 namespace afk {
@@ -25,8 +26,10 @@ enum class Ending : std::uint8_t {
   /// afkd's own machinery failed.
   broken,
   interrupted,
+  /// It used what had been set aside for it.
+  out_of_share,
 };
-AFK_VALUES(Ending, normal, failed, timed_out, setup_failed, provider_unavailable, broken, interrupted)
+AFK_VALUES(Ending, normal, failed, timed_out, setup_failed, provider_unavailable, broken, interrupted, out_of_share)
 
 /// What the engine made of it. Only work_failed spends a retry.
 enum class Outcome : std::uint8_t { running, done, work_failed, infrastructure_failed, interrupted };
@@ -40,8 +43,19 @@ struct Usage {
   /// What really ran, which a fallback can change.
   std::string model;
   std::string agent_session;
+  /// Of the tokens, those that cost_usd does not cover, because it was killed before it said.
+  std::int64_t unpriced_tokens = 0;
+  /// The first reading, and the latest.
+  std::vector<AllowanceReading> allowance;
 };
-AFK_FIELDS(Usage, cost_usd, input_tokens, output_tokens, model, agent_session)
+AFK_FIELDS(Usage, cost_usd, input_tokens, output_tokens, model, agent_session, unpriced_tokens, allowance)
+
+/// What is set aside for one run of an agent. 0 is no limit.
+struct Share {
+  double cost_usd = 0;
+  std::int64_t tokens = 0;
+};
+AFK_FIELDS(Share, cost_usd, tokens)
 
 /// What a gate's test runners said of their own run.
 struct RunnerSigns {
@@ -65,9 +79,11 @@ struct Observation {
   Usage usage;
   /// When the provider said that it would serve again.
   std::optional<Time> retry_at;
+  /// The provider will not serve until a person has logged in or paid.
+  bool needs_owner = false;
   RunnerSigns signs;
 };
-AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at, signs)
+AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at, needs_owner, signs)
 
 struct ChangedFiles {
   std::size_t count = 0;
@@ -85,6 +101,9 @@ struct Attempt {
   /// From 1, within its task and stage. A run that cost nothing leaves its number to the next.
   int number = 1;
   std::string agent;
+  /// AgentChoice::provider.
+  std::string provider;
+  Share share;
   Strings commands;
   Time started;
   std::string start_commit;
@@ -110,7 +129,7 @@ struct Attempt {
     stop_reason = std::move(reason);
   }
 };
-AFK_FIELDS(Attempt, id, task, stage, kind, number, agent, commands, started, start_commit, makes_change, tree, subject,
-           uncached, asked_about, outcome, stop_reason, ended, end_commit, files, seen)
+AFK_FIELDS(Attempt, id, task, stage, kind, number, agent, provider, share, commands, started, start_commit,
+           makes_change, tree, subject, uncached, asked_about, outcome, stop_reason, ended, end_commit, files, seen)
 
 }  // namespace afk

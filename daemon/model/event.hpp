@@ -114,8 +114,27 @@ struct Counted {
 struct PauseSet {
   bool paused = false;
 };
+struct RetryRequested {
+  std::size_t task = 0;
+};
+struct SkipRequested {
+  std::size_t task = 0;
+};
+struct TaskAdded {
+  TaskSpec spec;
+  std::string fingerprint;
+};
+struct JobsSet {
+  int jobs = 1;
+};
+/// The machine cannot take more work, for this reason; or, with none, it can again.
+struct HoldSet {
+  std::string reason;
+};
 struct Extended {
   Duration by{};
+  /// New totals; 0 leaves one as it is.
+  Caps caps;
 };
 struct ReachChanged {
   Reach reach;
@@ -138,6 +157,7 @@ struct Reported {};
 
 using Event = std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, BranchesExported,
                            Notified, Journaled, Asked, Answered, AnswersShown, FindingFiled, Counted, PauseSet,
-                           Extended, ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;
+                           RetryRequested, SkipRequested, TaskAdded, JobsSet, HoldSet, Extended, ReachChanged, Troubled,
+                           AllowanceRead, GuardChanged, Reported>;
 
 }  // namespace afk

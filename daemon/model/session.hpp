@@ -43,16 +43,13 @@ struct Charter {
   Strings notices;
 
   Driver driver = Driver::daemon;
-  /// The share of the provider's weekly allowance that it may use, in percent.
-  std::optional<double> budget_percent;
   /// These three are for a session that an agent drives.
   Duration checkpoint_every{};
   std::string work_branch;
   std::string baseline_tag;
 };
 AFK_FIELDS(Charter, id, project, created, utc_offset, source, repository, base_tree, branch_prefix, folder, settings,
-           pipeline, resolve, repair, prompts, billing, notices, driver, budget_percent, checkpoint_every, work_branch,
-           baseline_tag)
+           pipeline, resolve, repair, prompts, billing, notices, driver, checkpoint_every, work_branch, baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)
@@ -84,8 +81,10 @@ struct Outage {
   Time until;
   std::string reason;
   int strikes = 0;
+  /// The provider named that time itself.
+  bool is_stated = false;
 };
-AFK_FIELDS(Outage, until, reason, strikes)
+AFK_FIELDS(Outage, until, reason, strikes, is_stated)
 
 /// Lets the daemon tell a session's time although the system clock was set back.
 struct ClockAnchor {
@@ -109,12 +108,14 @@ struct Counters {
 };
 AFK_FIELDS(Counters, commits, escalations, deferred)
 
-/// How much of the provider's weekly allowance is used, by everything on the account.
-struct AllowanceReading {
-  double percent = 0;
-  Time resets;
+/// 0 is no cap.
+struct Caps {
+  double cost_usd = 0;
+  std::int64_t tokens = 0;
+  /// Of the provider's weekly allowance.
+  double weekly_percent = 0;
 };
-AFK_FIELDS(AllowanceReading, percent, resets)
+AFK_FIELDS(Caps, cost_usd, tokens, weekly_percent)
 
 /// The hold on the agent conversation that started the session.
 struct Guard {
@@ -137,10 +138,16 @@ struct Session {
   ClockAnchor clock;
   std::int64_t effects_started = 0;
 
+  int jobs = 1;
+  Caps caps;
+  /// Where afkd's own two tasks are, if it has them.
+  std::optional<std::size_t> base_at;
+  std::optional<std::size_t> integration_at;
+
   double cost_usd = 0;
   std::int64_t tokens = 0;
   Duration longest_gate{};
-  /// By agent.
+  /// By AgentChoice::provider.
   std::map<std::string, Outage> outages;
 
   Integration integration;
@@ -152,6 +159,8 @@ struct Session {
   int export_failures = 0;
 
   bool paused = false;
+  /// Why nothing may start, though nobody paused it.
+  std::string hold;
   Reach reach;
   Counters counters;
   std::optional<Time> last_tick;
@@ -160,12 +169,12 @@ struct Session {
   Time last_checkpoint;
   /// What the owner has been told is wrong, so that they are told once.
   Strings alerts;
-  std::optional<AllowanceReading> allowance;
-  double allowance_used = 0;
+  AllowanceMeter allowance;
   Guard guard;
 };
-AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, cost_usd, tokens,
-           longest_gate, outages, integration, resolutions, advisory_fails_on_base, export_problem, export_failures,
-           paused, reach, counters, last_tick, last_heard, last_checkpoint, alerts, allowance, allowance_used, guard)
+AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, jobs, caps, base_at,
+           integration_at, cost_usd, tokens, longest_gate, outages, integration, resolutions, advisory_fails_on_base,
+           export_problem, export_failures, paused, hold, reach, counters, last_tick, last_heard, last_checkpoint,
+           alerts, allowance, guard)
 
 }  // namespace afk

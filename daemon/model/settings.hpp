@@ -23,6 +23,8 @@ struct Settings {
   std::string model;
   std::string effort;
   std::string fallback_model;
+  std::string fallback_agent;
+  std::string fallback_agent_cmd;
   std::string review_agent;
   std::string review_agent_cmd;
   std::string review_model;
@@ -30,6 +32,11 @@ struct Settings {
 
   int jobs = 1;
   int max_attempts = 2;
+  /// 0 is no cap.
+  double max_cost = 0;
+  double max_task_cost = 0;
+  double max_tokens = 0;
+  double max_weekly = 0;
   Duration timeout = 45min;
   Duration idle_timeout = 15min;
   bool verify_lock = true;
@@ -43,8 +50,9 @@ struct Settings {
   std::string notify_cmd;
 };
 AFK_FIELDS(Settings, verify_cmd, integration_verify_cmd, advisory_cmd, allow_red_base, setup_cmd, teardown_cmd,
-           seed_globs, agent, agent_cmd, model, effort, fallback_model, review_agent, review_agent_cmd, review_model,
-           pipeline, jobs, max_attempts, timeout, idle_timeout, verify_lock, integration, base_branch, sandbox,
+           seed_globs, agent, agent_cmd, model, effort, fallback_model, fallback_agent, fallback_agent_cmd,
+           review_agent, review_agent_cmd, review_model, pipeline, jobs, max_attempts, max_cost, max_task_cost,
+           max_tokens, max_weekly, timeout, idle_timeout, verify_lock, integration, base_branch, sandbox,
            sandbox_writable, sandbox_readable, pass_env, notify_cmd)
 
 /// Which program runs an agent's stage, and how.
@@ -54,6 +62,9 @@ struct AgentChoice {
   std::string model;
   std::string effort;
   std::string fallback_model;
+
+  /// Choices with the same one are away together.
+  [[nodiscard]] std::string provider() const { return name + command; }
 };
 AFK_FIELDS(AgentChoice, name, command, model, effort, fallback_model)
 

@@ -33,6 +33,11 @@ AgentChoice agent_for(const Settings& settings, const TaskSpec& task, const Stag
   return choice;
 }
 
+std::optional<AgentChoice> fallback_agent(const Settings& settings) {
+  if (!settings.fallback_agent_cmd.empty()) return AgentChoice{cat(command_agent), settings.fallback_agent_cmd};
+  return settings.fallback_agent.empty() ? std::nullopt : std::optional(AgentChoice{settings.fallback_agent});
+}
+
 std::string short_commit(const std::string& commit) { return commit.substr(0, 9); }
 
 }  // namespace afk

@@ -15,7 +15,7 @@ namespace afk {
 struct State {
   Charter charter;
   Session session;
-  /// In the list's order, then afkd's own two where they are needed: the base's gate, and the integration.
+  /// The list's, in its order; then afkd's own two, the base's gate and the integration; then those added later.
   std::vector<Task> tasks;
   std::map<EffectId, Attempt> attempts;
   /// Asked for, and not yet answered.
@@ -32,19 +32,17 @@ struct State {
   /// By its id, in any letter case.
   [[nodiscard]] std::optional<std::size_t> find_decision(std::string_view id) const;
 
-  [[nodiscard]] const Task* base_task() const {
-    const auto listed = tasks.size() - (integration_task() == nullptr ? 0 : 1);
-    return listed > 0 && tasks[listed - 1].is_base() ? &tasks[listed - 1] : nullptr;
-  }
+  [[nodiscard]] const Task* base_task() const { return session.base_at ? &tasks[*session.base_at] : nullptr; }
   [[nodiscard]] bool is_base_red() const { return base_task() != nullptr && base_task()->state == TaskState::failed; }
   [[nodiscard]] const Task* integration_task() const {
-    return !tasks.empty() && tasks.back().is_integration() ? &tasks.back() : nullptr;
+    return session.integration_at ? &tasks[*session.integration_at] : nullptr;
   }
 };
 
 /// The parts of a State that one step touched.
 struct Changes {
   std::set<std::size_t> tasks;
+  std::vector<std::size_t> new_tasks;
   std::set<EffectId> attempts;
   std::vector<EffectId> effects_started;
   std::vector<EffectId> effects_answered;
@@ -55,6 +53,8 @@ struct Changes {
 /// The commands that must all pass for the task.
 Strings gate_commands(const Settings& settings, const TaskSpec& task);
 AgentChoice agent_for(const Settings& settings, const TaskSpec& task, const Stage& stage);
+/// What takes over while that choice's provider is away.
+std::optional<AgentChoice> fallback_agent(const Settings& settings);
 std::string short_commit(const std::string& commit);
 
 }  // namespace afk

@@ -135,6 +135,10 @@ struct Progress {
   std::map<std::string, int> runs;
   /// Of those, the ones that were to make a change.
   int attempts = 0;
+  /// What it had used when its owner last asked for another try, and has cost since.
+  int attempts_forgiven = 0;
+  double charged_usd = 0;
+  bool skipped = false;
   /// Infrastructure faults in a row.
   int faults = 0;
   Time not_before;
@@ -155,12 +159,15 @@ struct Progress {
   std::string saved_base;
 
   [[nodiscard]] const Branch& branch() const { return branches.front(); }
+  [[nodiscard]] bool can_be_retried() const {
+    return state == TaskState::failed || state == TaskState::deferred || state == TaskState::unfinished;
+  }
   [[nodiscard]] bool has_change() const { return work.files.count > 0; }
 };
 AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, remarks, doubts, needs_own_scripts,
            has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly, branches, runs,
-           attempts, faults, not_before, cost_usd, busy_with, parked, answers, delivered_by, merged, saved_work,
-           saved_base)
+           attempts, attempts_forgiven, charged_usd, skipped, faults, not_before, cost_usd, busy_with, parked, answers,
+           delivered_by, merged, saved_work, saved_base)
 
 constexpr std::string_view base_id = "_base";
 constexpr std::string_view integration_id = "_integration";

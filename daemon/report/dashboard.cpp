@@ -16,10 +16,10 @@ std::string describe_branch(const Charter& charter) {
 }
 
 std::string describe_allowance(const State& state) {
-  if (!state.charter.budget_percent) return "";
-  const auto share = cat(format_number(*state.charter.budget_percent), "% of the weekly allowance");
-  if (!state.session.allowance) return share + ", NOT enforced: no usage has been observed";
-  return cat(format_number(state.session.allowance_used), " of ", share);
+  if (state.session.caps.weekly_percent == 0) return "";
+  const auto share = cat(format_number(state.session.caps.weekly_percent), "% of the weekly allowance");
+  if (!state.session.allowance.last) return share + ", NOT enforced: no usage has been observed";
+  return cat(format_number(state.session.allowance.used), " of ", share);
 }
 
 std::string next_for_the_owner(const State& state, const std::optional<BranchFacts>& facts) {

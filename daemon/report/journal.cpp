@@ -33,7 +33,7 @@ Json state_json(const State& state) {
           {"createdAt", format_iso(charter.created)},
           {"expiresAt", format_iso(session.deadline)},
           {"hours", in_units(session.deadline - charter.created, 1h)},
-          {"budgetPercent", charter.budget_percent ? plain_number(*charter.budget_percent) : Json()},
+          {"budgetPercent", session.caps.weekly_percent > 0 ? plain_number(session.caps.weekly_percent) : Json()},
           {"checkpointMinutes", in_units(charter.checkpoint_every, 1min)},
           {"commits", session.counters.commits},
           {"escalations", session.counters.escalations},

@@ -61,7 +61,8 @@ std::string next_step(const State& state) {
         advice("Answer what is open, and carry on", cat("afkctl answer ", open->id, ' ', answer, " && ", run_again));
   } else if (!state.session.export_problem.empty()) {
     text += advice("Once the repository can be written to, get the branches", run_again);
-  } else if (state.session.status != SessionStatus::completed || first_in(TaskState::deferred) != tasks.end()) {
+  } else if (state.session.status != SessionStatus::completed || first_in(TaskState::deferred) != tasks.end() ||
+             first_in(TaskState::unfinished) != tasks.end()) {
     text += advice("Carry on from where it ended", run_again);
   }
   text += merge_advice(state, tasks);

@@ -37,6 +37,12 @@ std::string terms_text(const Charter& charter) {
   row("Agent",
       cat(settings.agent_cmd.empty() ? settings.agent : "AGENT_CMD", settings.model.empty() ? "" : ", ", settings.model,
           ", ", settings.jobs, " at a time, ", settings.sandbox ? "sandboxed" : "NOT sandboxed"));
+  Strings caps;
+  if (settings.max_cost > 0) caps.push_back(dollars(settings.max_cost));
+  if (settings.max_task_cost > 0) caps.push_back(dollars(settings.max_task_cost) + " a task");
+  if (settings.max_tokens > 0) caps.push_back(cat(static_cast<std::int64_t>(settings.max_tokens), " tokens"));
+  if (settings.max_weekly > 0) caps.push_back(format_number(settings.max_weekly) + "% of the weekly allowance");
+  row("Caps", join(caps, ", "));
   row("Billing", charter.billing);
   return text;
 }

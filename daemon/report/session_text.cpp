@@ -30,6 +30,34 @@ std::string facts(const Task& task) {
   return join(parts, ", ");
 }
 
+/// The run that made the task's work as it is.
+const Attempt* last_change(const State& state, const Task& task) {
+  for (const auto& evidence : std::views::reverse(task.evidence)) {
+    if (const auto& run = state.attempts.at(evidence.attempt); run.makes_change) return &run;
+  }
+  return nullptr;
+}
+
+/// What really ran, which a fallback can change; and for a failure, how to take over from it.
+std::string agent_lines(const State& state, const Task& task) {
+  const auto* run = last_change(state, task);
+  if (run == nullptr) return "";
+  const auto& usage = run->seen.usage;
+  const auto fallback = fallback_agent(state.charter.settings);
+  const bool fell_back = fallback && fallback->provider() == run->provider;
+  auto text = usage.model.empty() && !fell_back
+                  ? ""
+                  : cat(run->stage, ": by ", fell_back ? "the fallback agent " : "", one_line(usage.model), '\n');
+  if (task.state != TaskState::failed || task.branch().exported.empty()) return text;
+  const auto folder = cat("../", replace_all(task.branch().name, "/", "-"));
+  text += cat("Take over: git worktree add ", folder, ' ', task.branch().name, " && cd ", folder);
+  if (usage.agent_session.empty()) return text;
+  const auto id = shell_quote(one_line(usage.agent_session));
+  const auto transcripts = shell_quote(cat(state.charter.folder, "/attempts/", run->id, "/transcripts"));
+  return cat(text, " && ", run->agent, " --resume ",
+             state.charter.settings.sandbox ? cat(transcripts, "/*/", id, ".jsonl") : id);
+}
+
 /// The end of what the task's last failure printed.
 std::string last_complaint(const State& state, const Task& task) {
   const auto newest_first = std::views::reverse(task.evidence);
@@ -74,7 +102,7 @@ std::string report_text(const State& state, Time now) {
   for (const auto* task : listed_tasks(state)) {
     text += cat(task_heading(*task, width), '\n', indent(one_line(task->reason, 1000), width + 2),
                 indent(facts(*task), width + 2), indent(evidence_text(state, *task), width + 2),
-                indent(last_complaint(state, *task), width + 2));
+                indent(agent_lines(state, *task), width + 2), indent(last_complaint(state, *task), width + 2));
   }
   text += cat("\nIntegration: ", describe_integration(state), '\n');
   if (const auto* integration = state.integration_task()) {

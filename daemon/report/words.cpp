@@ -82,7 +82,12 @@ std::string headline(const State& state, Time now) {
   if (session.ending && session.ending != SessionStatus::completed)
     text += cat(" (", one_line(session.stop_reason), ')');
   text += state.charter.driver == Driver::agent ? "\n" : cat("\nTasks: ", tally(state), '\n');
-  if (session.cost_usd > 0) text += cat("Cost: ", dollars(session.cost_usd), ", ", session.tokens, " tokens\n");
+  if (session.cost_usd > 0) {
+    text += cat("Cost: ", dollars(session.cost_usd),
+                session.caps.cost_usd > 0 ? " of " + dollars(session.caps.cost_usd) : "", ", ", session.tokens,
+                session.caps.tokens > 0 ? cat(" of ", session.caps.tokens) : "", " tokens\n");
+  }
+  if (!session.hold.empty() && state.is_active()) text += cat("Nothing new starts: ", session.hold, '\n');
   if (!session.export_problem.empty()) {
     text += cat("Branches could not be written: ", session.export_problem, "\nThe work is safe in ",
                 state.charter.repository.vault, '\n');

@@ -7,6 +7,7 @@
 namespace afk {
 namespace {
 
+constexpr long held_by_its_reader = 2;
 constexpr std::size_t largest_batch = 100;
 constexpr Stream::Limits limits{.longest_line = std::size_t{4} << 20U, .most_unsent = std::size_t{8} << 20U};
 
@@ -77,6 +78,14 @@ void Server::accept(int listener) {
   const auto stream = std::make_shared<Stream>(loop_, std::move(socket), limits);
   std::erase_if(connections_,
                 [](const auto& connection) { return connection.expired() || !connection.lock()->is_open(); });
+  if (connections_.size() >= most_connections_) {
+    // Besides the two handlers that read from it, only calls hold a stream. The oldest that has none makes room.
+    const auto idle = std::ranges::find(connections_, held_by_its_reader, &std::weak_ptr<Stream>::use_count);
+    if (idle != connections_.end()) {
+      idle->lock()->close();
+      connections_.erase(idle);
+    }
+  }
   if (connections_.size() >= most_connections_) {
     const auto full = cat("the daemon already has ", most_connections_, " clients.");
     return stream->send(frame(make_error({}, static_cast<int>(Exit::unreachable), full)));

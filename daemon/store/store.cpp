@@ -86,6 +86,14 @@ Strings Store::sessions_of(const std::string& project) {
   return first_column(database_.query("SELECT session FROM charters WHERE project = ? ORDER BY rowid DESC", {project}));
 }
 
+Strings Store::sessions_ended_before(const std::string& project, Time time) {
+  const std::scoped_lock lock(turn_);
+  return first_column(database_.query(
+      "SELECT session FROM charters JOIN sessions USING (session) WHERE project = ? AND status != 'active' "
+      "AND json_extract(sessions.body, '$.updated') <= ? ORDER BY charters.rowid",
+      {project, time.time_since_epoch().count()}));
+}
+
 std::vector<Precedent> Store::precedents(const std::string& project, const std::string& fingerprint) {
   const std::scoped_lock lock(turn_);
   std::vector<Precedent> found;

@@ -24,6 +24,7 @@ class Store {
   Variables bot_memories();
   /// Newest first.
   Strings sessions_of(const std::string& project);
+  Strings sessions_ended_before(const std::string& project, Time time);
   /// The project's earlier tasks with this fingerprint that left work, newest first.
   std::vector<Precedent> precedents(const std::string& project, const std::string& fingerprint);
 

@@ -16,13 +16,12 @@ Write put(std::string_view table, const State& state, std::integral auto key, co
 Writes writes_for_new(const State& state) {
   const auto& charter = state.charter;
   Changes everything;
-  for (std::size_t index = 0; index < state.tasks.size(); ++index) everything.tasks.insert(index);
+  for (std::size_t index = 0; index < state.tasks.size(); ++index) {
+    everything.tasks.insert(index);
+    everything.new_tasks.push_back(index);
+  }
   auto writes = writes_for(state, everything);
   writes.push_back({"INSERT INTO charters VALUES (?, ?, ?)", {charter.id, charter.project, to_text(charter)}});
-  for (std::int64_t index = 0; const auto& task : state.tasks) {
-    writes.push_back(
-        {"INSERT INTO briefs VALUES (?, ?, ?, ?)", {charter.id, index++, task.fingerprint, to_text(task.spec)}});
-  }
   return writes;
 }
 
@@ -30,6 +29,11 @@ Writes writes_for(const State& state, const Changes& changes) {
   const auto& id = state.charter.id;
   Writes writes{
       {"REPLACE INTO sessions VALUES (?, ?, ?)", {id, cat(name_of(state.session.status)), to_text(state.session)}}};
+  for (const auto index : changes.new_tasks) {
+    const auto& task = state.tasks[index];
+    writes.push_back({"INSERT INTO briefs VALUES (?, ?, ?, ?)",
+                      {id, static_cast<std::int64_t>(index), task.fingerprint, to_text(task.spec)}});
+  }
   for (const auto index : changes.tasks) writes.push_back(put<Progress>("tasks", state, index, state.tasks[index]));
   for (const auto key : changes.attempts) writes.push_back(put("attempts", state, key, state.attempts.at(key)));
   for (const auto key : changes.effects_started) writes.push_back(put("effects", state, key, state.pending.at(key)));

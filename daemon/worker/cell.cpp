@@ -38,6 +38,9 @@ class Clocks {
     const bool overtime = now >= started_ + command_.timeout;
     const bool silent = now >= last_output_ + quiet_limit();
     const bool interrupted = command_.interruptible && !called_off.empty();
+    if (auto why = command_.is_over_its_share ? command_.is_over_its_share() : std::nullopt; why && !has_finished()) {
+      return Fate{.cut_off = Ending::out_of_share, .why = std::move(*why)};
+    }
     if (!overtime && !silent && !interrupted) return std::nullopt;
     if (has_finished()) return Fate{};
     if (interrupted) return Fate{.cut_off = Ending::interrupted, .why = called_off};

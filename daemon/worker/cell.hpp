@@ -25,12 +25,14 @@ struct Supervised {
   AgentReader* reader = nullptr;
   /// Called every second or so.
   std::function<void()> meanwhile;
+  /// Asked after all output: why it has had its share, if it has.
+  std::function<std::optional<std::string>()> is_over_its_share;
 };
 
 struct Fate {
   /// Nothing when afkd ended it.
   std::optional<int> status;
-  /// Ending::interrupted or timed_out when afkd ended it for that reason.
+  /// Why afkd ended it, unless that was only because it stayed on after its result.
   std::optional<Ending> cut_off;
   std::string why;
 };

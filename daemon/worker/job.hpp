@@ -52,8 +52,12 @@ struct AgentJob {
   std::string prompt;
   /// For the commit that keeps what it leaves uncommitted.
   std::string commit_message;
+  /// Where the worker stops it; 0 is nowhere. The meter is the session's.
+  std::int64_t most_tokens = 0;
+  double weekly_percent = 0;
+  AllowanceMeter allowance;
 };
-AFK_FIELDS(AgentJob, name, options, home, environment, prompt, commit_message)
+AFK_FIELDS(AgentJob, name, options, home, environment, prompt, commit_message, most_tokens, weekly_percent, allowance)
 
 /// Safe to send twice: a second worker waits for the first, returns its result, or saves what it left.
 struct Job {
@@ -81,9 +85,11 @@ struct Job {
   Duration idle_timeout{};
   /// What is left of the session's budget.
   Duration remaining{};
+  /// The environment in which to start the daemon again if it dies. Empty: leave that to others.
+  Variables revival;
 };
 AFK_FIELDS(Job, folder, slot, repository, commit, branch, agent, commands, setup_cmd, teardown_cmd, setup_may_fail,
-           seed, environment, sandbox, timeout, idle_timeout, remaining)
+           seed, environment, sandbox, timeout, idle_timeout, remaining, revival)
 
 /// An agent's work as it leaves the worktree. Nothing in it is trusted until the vault has checked it.
 struct Shipment {
@@ -107,6 +113,7 @@ namespace attempt_file {
 constexpr const char* log = "output.log";
 constexpr const char* prompt = "prompt.md";
 constexpr const char* result = "result.json";
+constexpr const char* usage = "usage.json";
 constexpr const char* lfs = "lfs";
 /// Only when its work could not be turned into commits.
 constexpr const char* worktree = "worktree";

@@ -2,15 +2,18 @@
 
 #include <csignal>
 
+#include "common/error.hpp"
+#include "common/places.hpp"
 #include "common/process.hpp"
 
 namespace afk {
 
-Leash::Leash(Channel& daemon, Duration remaining)
+Leash::Leash(Channel& daemon, Duration remaining, Variables revival)
     : daemon_(daemon),
       signals_(watch_signals({SIGTERM, SIGINT, SIGHUP})),
       alarm_(make_alarm()),
-      deadline_(since_boot() + remaining) {
+      deadline_(since_boot() + remaining),
+      revival_(std::move(revival)) {
   read_orders();
   wait({}, since_boot());
 }
@@ -24,6 +27,8 @@ std::vector<bool> Leash::wait(std::vector<int> descriptors, Duration until) {
   if (ready[ours]) {
     daemon_is_there_ = daemon_.fill();
     read_orders();
+    // A daemon that called the job off may have been shut down on purpose.
+    if (!daemon_is_there_ && reason_.empty()) revive_daemon();
   }
   if (ready[ours + 1]) {
     take_signal(signals_.get());
@@ -39,6 +44,15 @@ void Leash::read_orders() {
     if (text_at(*message, "method") == "remaining")
       deadline_ = since_boot() + Duration(member(*message, "params").value("milliseconds", Duration::rep{}));
   }
+}
+
+void Leash::revive_daemon() const {
+  if (revival_.empty() || !fs::exists(Places::from(revival_).database())) return;
+  // Otherwise the daemon would become this worker's charge, and end with the attempt.
+  adopt_orphans(false);
+  std::ignore =
+      capture([&] { run({.argv = {own_folder() / "afkctl", "status"}, .environment = revival_, .limit = 5s}); });
+  adopt_orphans(true);
 }
 
 void Leash::call_off(std::string_view reason) {

@@ -11,10 +11,10 @@ namespace afk {
 
 /// Everything that can call a job off: the daemon's word, a signal, and the session's deadline.
 ///
-/// Losing the daemon is not among them. The worker carries on, and the next daemon collects its result.
+/// Losing the daemon is not among them. The worker starts another, carries on, and is adopted.
 class Leash {
  public:
-  Leash(Channel& daemon, Duration remaining);
+  Leash(Channel& daemon, Duration remaining, Variables revival);
 
   /// Waits like wait_readable, at most until `until` on the since_boot clock, and returns early when called off.
   std::vector<bool> wait(std::vector<int> descriptors, Duration until);
@@ -23,6 +23,7 @@ class Leash {
 
  private:
   void read_orders();
+  void revive_daemon() const;
   void call_off(std::string_view reason);
 
   Channel& daemon_;
@@ -31,6 +32,7 @@ class Leash {
   Fd alarm_;
   Duration deadline_;
   std::string reason_;
+  Variables revival_;
 };
 
 }  // namespace afk

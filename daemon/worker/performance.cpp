@@ -8,6 +8,7 @@
 #include "worker/quarters.hpp"
 #include "worker/sandbox.hpp"
 #include "worker/snapshot.hpp"
+#include "worker/tab.hpp"
 
 namespace afk {
 namespace {
@@ -50,7 +51,7 @@ class Performance {
     has_unsaved_work_ = job_.agent && read_file_if_any(slot_.occupant()) == job_.folder;
     if (has_unsaved_work_) {
       sync_login();
-      result_.seen = {.ending = Ending::interrupted, .detail = "its worker was killed"};
+      result_.seen = {.ending = Ending::interrupted, .detail = "its worker was killed", .usage = Tab(job_).recall()};
     } else {
       if (!leash_.called_off().empty()) fail(leash_.called_off());
       fs::remove(slot_.occupant());
@@ -82,6 +83,7 @@ class Performance {
       } else if (const auto ran = capture([&] { run_agent(cell); }); !ran) {
         result_.seen.ending = Ending::broken;
         result_.seen.detail = ran.error().what();
+        if (result_.seen.usage.agent_session.empty()) result_.seen.usage = Tab(job_).recall();
         return;
       }
     }
@@ -144,6 +146,8 @@ class Performance {
                        .idle_timeout = job_.idle_timeout,
                        .reader = reader.get()};
     command.environment.insert(job_.environment.begin(), job_.environment.end());
+    Tab tab(job_);
+    command.is_over_its_share = [&] { return tab.note(reader->usage_so_far()); };
     if (!order.home.login.empty()) command.meanwhile = [this] { sync_login(); };
     sync_login();
     write_file(Path(job_.folder) / attempt_file::prompt, log_.redactor().clean(order.prompt));
@@ -156,7 +160,8 @@ class Performance {
 
     auto& seen = result_.seen = reader->conclude(fate.status);
     seen.exit_status = fate.status.value_or(-1);
-    if (fate.cut_off) {
+    // One that finished in spite of the signal has finished.
+    if (fate.cut_off && !(fate.cut_off == Ending::out_of_share && seen.ending == Ending::normal)) {
       seen.ending = *fate.cut_off;
       seen.detail = fate.why;
     }

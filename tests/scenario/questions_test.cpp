@@ -98,12 +98,14 @@ TEST_F(Questions, AnAgentsSessionGetsCheckpointsAndItsOwnerHearsOnceOfSilence) {
 }
 
 TEST_F(Questions, AShareOfTheWeekIsCountedAcrossItsReset) {
-  charter.budget_percent = 10;
-  start({task("a")});
+  settings.max_weekly = 10;
+  charter.driver = Driver::agent;
+  charter.checkpoint_every = 1h;
+  start({});
   for (const double percent : {93.0, 99.0, 97.0}) feed(AllowanceRead{{percent, now + 1h}});
   feed(AllowanceRead{{3, now + 169h}});
   feed(AllowanceRead{{100, now + 1h}});
-  EXPECT_EQ(state().session.allowance_used, 9);
+  EXPECT_EQ(state().session.allowance.used, 9);
   feed(AllowanceRead{{4, now + 169h}});
   EXPECT_EQ(state().session.ending, SessionStatus::expired);
 }

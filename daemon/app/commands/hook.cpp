@@ -45,7 +45,7 @@ void before_tool(Daemon& daemon, const CallPtr& call, Conversations::Known& know
     if (starts_a_session(use)) known.starting_in = may_be_elsewhere ? "" : project_or_none(*call);
     return call->reply({});
   }
-  if (known.transcript.empty() || !session->state().charter.budget_percent || !session->state().is_active())
+  if (known.transcript.empty() || session->state().session.caps.weekly_percent == 0 || !session->state().is_active())
     return rule(call, session, std::move(use));
   daemon.loop.offload(
       Lane::work, [path = known.transcript] { return allowance_in_transcript(path); },

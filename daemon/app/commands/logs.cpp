@@ -11,17 +11,6 @@ namespace {
 constexpr std::size_t chunk_size = 65536;
 constexpr Duration between_looks = 100ms;
 
-std::size_t task_named(const State& state, const std::string& id) {
-  Strings ids;
-  for (const auto& task : state.tasks) ids.push_back(task.spec.id);
-  auto found = std::ranges::find(ids, id == "integration" && !holds(ids, id) ? cat(integration_id) : id);
-  if (found == ids.end() && parse_integer(id)) found = std::ranges::find(ids, parse_integer(id), parse_integer);
-  if (found == ids.end())
-    refuse("session ", state.charter.id, " has no task \"", one_line(id, 60), "\". Known ids: ", list_some(ids, 20),
-           '.');
-  return static_cast<std::size_t>(found - ids.begin());
-}
-
 /// Sends a task's logs a chunk at a time, each when the last has left, so that a slow reader costs no memory.
 class LogSender : public std::enable_shared_from_this<LogSender> {
  public:

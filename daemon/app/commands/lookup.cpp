@@ -85,6 +85,17 @@ void require_unreported(const SessionPtr& session) {
     no_session(cat(": the last one, ", state.charter.id, ", is completed."));
 }
 
+std::size_t task_named(const State& state, const std::string& id) {
+  Strings ids;
+  for (const auto& task : state.tasks) ids.push_back(task.spec.id);
+  auto found = std::ranges::find(ids, id == "integration" && !holds(ids, id) ? cat(integration_id) : id);
+  if (found == ids.end() && parse_integer(id)) found = std::ranges::find(ids, parse_integer(id), parse_integer);
+  if (found == ids.end())
+    refuse("session ", state.charter.id, " has no task \"", one_line(id, 60), "\". Known ids: ", list_some(ids, 20),
+           '.');
+  return static_cast<std::size_t>(found - ids.begin());
+}
+
 Callback then_reply(CallPtr call, Answer answer) {
   return [call = std::move(call), answer = std::move(answer)]() mutable { call->reply(std::move(answer)); };
 }

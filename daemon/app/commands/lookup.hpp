@@ -12,6 +12,9 @@ void with_session(Daemon& daemon, const CallPtr& call, WithSession use);
 void with_question(Daemon& daemon, const CallPtr& call, const std::string& id, WithSession use,
                    std::function<void()> otherwise);
 
+/// Refuses an id that the session does not have. 3 and 03 are the same.
+std::size_t task_named(const State& state, const std::string& id);
+
 /// Throws 42, 43 or 44 for a session that is over. Ends one whose deadline has only just passed.
 void require_active(const SessionPtr& session);
 /// Allows what belongs to a wrap-up: throws 43 only once the session is completed.

@@ -18,8 +18,8 @@ Duration positive_duration(const Call& call, std::string_view name, Duration uni
   return duration;
 }
 
-std::optional<double> budget_percent(const Call& call) {
-  if (!call.has("budget") || call.text("budget") == "default") return std::nullopt;
+double budget_percent(const Call& call) {
+  if (!call.has("budget") || call.text("budget") == "default") return 0;
   const auto percent = parse_decimal(trim(replace_all(call.text("budget"), "%", ""))).value_or(0);
   if (percent <= 0 || percent > 100)
     refuse("BUDGET% must be above 0 and at most 100, and not \"", one_line(call.text("budget"), 40), "\".");
@@ -45,7 +45,7 @@ Started prepare(const Request& request, const Places& places, Charter charter, b
   const auto deadline = charter.created + request.budget;
   auto state = opening_state(std::move(charter), deadline, {}, {});
   state.session.guard.conversation = starter.id;
-  state.session.allowance = starter.allowance ? starter.allowance : allowance_in_transcript(starter.transcript);
+  state.session.allowance.last = starter.allowance ? starter.allowance : allowance_in_transcript(starter.transcript);
   return {std::move(state), std::move(contact)};
 }
 
@@ -57,10 +57,11 @@ void command::start(Daemon& daemon, const CallPtr& call) {
       positive_duration(*call, "hours", 1h, 2h, "HOURS must be a positive number, or a duration such as 90m");
   Charter charter{
       .driver = Driver::agent,
-      .budget_percent = budget_percent(*call),
+
       .checkpoint_every = std::max<Duration>(
           positive_duration(*call, "checkpoint", 1min, 30min, "--checkpoint must be a positive number of minutes"),
           100ms)};
+  const auto weekly_percent = budget_percent(*call);
   auto reservation = daemon.sessions.reserve(request.project);
   const auto starter = daemon.conversations.starter(request.project, request.caller);
   if (const auto earlier = daemon.sessions.guarding(starter.id)) {
@@ -72,7 +73,8 @@ void command::start(Daemon& daemon, const CallPtr& call) {
       [&places = daemon.places, request = std::move(request), charter = std::move(charter),
        makes_branch = !call->flag("no-branch"),
        starter] { return prepare(request, places, charter, makes_branch, starter); },
-      then(call, [&daemon, call, reservation = std::move(reservation)](Started started) {
+      then(call, [&daemon, call, weekly_percent, reservation = std::move(reservation)](Started started) {
+        started.state.session.caps = {.weekly_percent = weekly_percent};
         for (const auto& notice : started.state.charter.notices) call->notice(notice);
         const auto session = daemon.sessions.open(std::move(started.state), {}, std::move(started.contact));
         const auto& state = session->state();

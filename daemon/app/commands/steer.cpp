@@ -1,6 +1,7 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/lookup.hpp"
 #include "app/opening/request.hpp"
+#include "intake/settings.hpp"
 #include "report/words.hpp"
 
 namespace afk {
@@ -32,7 +33,25 @@ void command::pause(Daemon& daemon, const CallPtr& call) { steer(daemon, call, P
 void command::resume(Daemon& daemon, const CallPtr& call) { steer(daemon, call, PauseSet{false}); }
 
 void command::extend(Daemon& daemon, const CallPtr& call) {
-  steer(daemon, call, Extended{read_budget("extend", call->text("duration"))});
+  const auto caps = read_settings({{"MAX_COST", call->text("max-cost")}, {"MAX_TOKENS", call->text("max-tokens")}});
+  const Extended extension{call->has("duration") ? read_budget("extend", call->text("duration")) : 0s,
+                           {caps.max_cost, static_cast<std::int64_t>(caps.max_tokens)}};
+  if (extension.by == 0s && caps.max_cost + caps.max_tokens == 0)
+    refuse("say what to extend: a duration such as 1h, --max-cost or --max-tokens.");
+  with_session(daemon, call, [&daemon, call, extension](const SessionPtr& session) {
+    // Agents at work have no share of a cap that was not there, and this agent may not be one that can be held to it.
+    const auto& now = session->state().session.caps;
+    if ((extension.caps.cost_usd > 0 && now.cost_usd == 0) || (extension.caps.tokens > 0 && now.tokens == 0)) {
+      refuse(
+          "the session started without that cap, so it cannot be given one now. Stop it, and run the list again with "
+          "the cap.");
+    }
+    if ((extension.caps.cost_usd > 0 && extension.caps.cost_usd < now.cost_usd) ||
+        (extension.caps.tokens > 0 && extension.caps.tokens < now.tokens)) {
+      refuse("a cap is the session's new total, and can only be raised: agents at work already have their shares.");
+    }
+    steer(daemon, call, extension);
+  });
 }
 
 }  // namespace afk

@@ -52,7 +52,10 @@ std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, C
     std::ranges::stable_partition(earlier, [](const Precedent& old) { return is_delivered(old.progress.state); });
     const bool was_delivered = !earlier.empty() && is_delivered(earlier.front().progress.state);
     const auto found = std::ranges::find_if(earlier, [&](const Precedent& old) {
-      return history.since(old.session_base) && vault.has_commit(old.progress.work.commit);
+      const auto& gained = history.since(old.session_base);
+      // The vault may have let go of work that the base now has.
+      return gained && (old.progress.merged || gained->contains(old.progress.work.commit) ||
+                        vault.has_commit(old.progress.work.commit));
     });
     if (was_delivered && (found == earlier.end() || !is_delivered(found->progress.state)))
       stranded.push_back(task.spec.id);
@@ -65,7 +68,7 @@ std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, C
       old.findings.clear();
     }
     old.merged = old.merged || old.work.commit == found->session_base ||
-                 history.since(found->session_base).value_or(std::set<std::string>{}).contains(old.work.commit);
+                 history.since(found->session_base)->contains(old.work.commit);
     if (old.branch().exported != old.work.commit || !history.still_has(old.branch())) old.branches.front() = {};
     usable.emplace(task.fingerprint, std::move(*found));
   }

@@ -5,6 +5,7 @@
 #include "app/opening/carry_over.hpp"
 #include "app/opening/project_settings.hpp"
 #include "app/opening/task_source.hpp"
+#include "app/retention.hpp"
 #include "app/session_files.hpp"
 #include "common/clock.hpp"
 #include "common/error.hpp"
@@ -41,6 +42,8 @@ class Preparation {
     require_gate();
     locate();
     auto is_dirty = std::async(std::launch::async, [&] { return has_uncommitted_changes(checkout_); });
+    std::ignore = capture(
+        [&] { collect_garbage(store_, places_, {charter_.project, caller_, charter_.created - usual_retention}); });
     learn_habits(checkout_, caller_, charter_.repository);
     auto provisions = provide(charter_, tasks_, caller_, places_);
     auto contact = find_contact(charter_, caller_, charter_.notices);

@@ -19,7 +19,12 @@ Variables overrides_in(const Json& params) {
       refuse("--set: ", one_line(key, 60), " is not a setting.", did_you_mean(key, setting_names()));
     overrides[key] = text.substr(key.size() + 1);
   }
-  for (const auto& [flag, key] : {std::pair{"jobs", "JOBS"}, {"pipeline", "PIPELINE"}}) {
+  for (const auto& [flag, key] : {std::pair{"jobs", "JOBS"},
+                                  {"pipeline", "PIPELINE"},
+                                  {"max-cost", "MAX_COST"},
+                                  {"max-tokens", "MAX_TOKENS"},
+                                  {"max-weekly", "MAX_WEEKLY"},
+                                  {"max-task-cost", "MAX_TASK_COST"}}) {
     if (params.contains(flag) && trim(overrides[key] = text_at(params, flag)).empty()) refuse("--", flag, " is empty.");
   }
   if (is_true(params, "allow-red-base")) overrides["ALLOW_RED_BASE"] = "1";

@@ -1,0 +1,20 @@
+#include "app/commands/commands.hpp"
+#include "app/opening/request.hpp"
+#include "app/retention.hpp"
+#include "common/clock.hpp"
+
+namespace afk {
+
+void command::gc(Daemon& daemon, const CallPtr& call) {
+  const auto age = call->has("older-than") ? parse_duration(call->text("older-than"), 24h) : usual_retention;
+  if (!age) refuse("--older-than must be a duration such as 7d, or 0 for every session that has ended.");
+  const std::string project = project_of(call->params());
+  auto reservation = capture([&] { return daemon.sessions.reserve(project); }).value_or(nullptr);
+  Sweep sweep{project, caller_of(call->params()), wall_time() - *age, call->flag("dry-run"), reservation != nullptr};
+  daemon.loop.offload(
+      Lane::work, [&daemon, sweep = std::move(sweep)] { return collect_garbage(daemon.store, daemon.places, sweep); },
+      then(call,
+           [call, reservation = std::move(reservation)](std::string text) { call->reply({.text = std::move(text)}); }));
+}
+
+}  // namespace afk

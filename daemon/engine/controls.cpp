@@ -1,0 +1,73 @@
+#include "engine/controls.hpp"
+
+#include "engine/flow.hpp"
+#include "engine/opening.hpp"
+
+namespace afk {
+namespace {
+
+void withdraw_questions(Turn& turn, std::size_t index) {
+  for (std::size_t position = 0; position < turn.state.decisions.size(); ++position) {
+    auto& decision = turn.state.decisions[position];
+    if (decision.task != index || !decision.takes_an_answer()) continue;
+    decision.status = DecisionStatus::withdrawn;
+    decision.why = "its task was retried or skipped";
+    turn.board.open_questions.erase(position);
+    turn.step.changes.decisions.insert(position);
+  }
+}
+
+void journal(Turn& turn, std::size_t index, const std::string& what) {
+  turn.write_journal(
+      {.task = turn.task(index).spec.id, .title = what, .rationale = "Its owner asked.", .outcome = "Done."});
+}
+
+}  // namespace
+
+void on(Turn& turn, const RetryRequested& event) {
+  if (turn.state.session.ending || !turn.task(event.task).can_be_retried()) return;
+  withdraw_questions(turn, event.task);
+  auto& task = turn.edit(event.task);
+  task.attempts_forgiven = task.attempts;
+  task.charged_usd = 0;
+  task.faults = 0;
+  task.parked = task.skipped = false;
+  journal(turn, event.task, "Retry");
+  reopen(turn, event.task, "its owner asked for another try");
+}
+
+void on(Turn& turn, const SkipRequested& event) {
+  if (turn.state.session.ending || !is_in_flight(turn.task(event.task).state)) return;
+  withdraw_questions(turn, event.task);
+  auto& task = turn.edit(event.task);
+  task.skipped = true;
+  journal(turn, event.task, "Skip");
+  if (task.busy_with && turn.state.attempts.contains(*task.busy_with)) turn.step.interrupt.push_back(*task.busy_with);
+  turn.to_advance.push_back(event.task);
+}
+
+void on(Turn& turn, const TaskAdded& event) {
+  auto& state = turn.state;
+  if (state.session.ending) return;
+  const auto index = state.tasks.size();
+  auto& task = state.tasks.emplace_back(Task{{}, event.spec, event.fingerprint});
+  task.branches.front().name = free_branch_name(state.charter, state.tasks, task.spec.id);
+  turn.step.changes.new_tasks.push_back(index);
+  turn.edit(index);
+
+  Board board(state);
+  board.suspended = turn.board.suspended;
+  board.dismissals = turn.board.dismissals;
+  turn.board = std::move(board);
+  turn.to_advance.assign(turn.board.graph.order.begin(), turn.board.graph.order.end());
+  journal(turn, index, "Add");
+  for (const auto blocker : foundations(state.tasks, turn.board.graph, index)) {
+    const auto& other = turn.task(blocker);
+    if (is_in_flight(other.state) || is_delivered(other.state)) continue;
+    turn.announce(index, TaskState::blocked, cat("it needs ", other.spec.id, ", which was not delivered"));
+  }
+}
+
+void on(Turn& turn, const JobsSet& event) { turn.state.session.jobs = event.jobs; }
+
+}  // namespace afk

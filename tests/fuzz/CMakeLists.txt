@@ -1,0 +1,17 @@
+# Without clang they are only compiled, so that they keep up with the code.
+add_custom_target(fuzzers)
+function(afk_fuzzer name)
+  if(AFK_FUZZ)
+    add_executable(fuzz-${name} ${name}.cpp)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz-${name} OBJECT ${name}.cpp)
+  endif()
+  target_link_libraries(fuzz-${name} PRIVATE ${ARGN})
+  add_dependencies(fuzzers fuzz-${name})
+endfunction()
+
+afk_fuzzer(agent_events afk_agents)
+afk_fuzzer(framing afk_proto)
+afk_fuzzer(replies afk_intake)
+afk_fuzzer(task_lines afk_intake)

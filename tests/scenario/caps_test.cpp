@@ -1,0 +1,116 @@
+#include "night.hpp"
+#include "report/outcome.hpp"
+
+namespace afk {
+namespace {
+
+class Limits : public Night {
+ protected:
+  void spends(const std::string& id, double dollars, Ending ending = Ending::normal) {
+    agent_ends(id, {.ending = ending, .usage = {.cost_usd = dollars}}, true);
+  }
+};
+
+TEST_F(Limits, SharesAddUpToTheCapAlsoAfterARestart) {
+  settings.jobs = 3;
+  settings.max_cost = 9;
+  start({task("a"), task("b"), task("c"), task("d")});
+  EXPECT_EQ(attempt("a").share.cost_usd, 3);
+  EXPECT_EQ(attempt("c").share.cost_usd, 3);
+  restart();
+  spends("a", 1);
+  EXPECT_EQ(attempt("d").share.cost_usd, 2);
+}
+
+TEST_F(Limits, ATaskWhoseShareRanOutGoesOnWhileTheSessionHasMoney) {
+  settings.jobs = 2;
+  settings.max_cost = 10;
+  settings.max_attempts = 1;
+  start({task("dear"), task("cheap")});
+  spends("dear", 5, Ending::out_of_share);
+  EXPECT_EQ(running(), "cheap:implement");
+  spends("cheap", 1);
+  EXPECT_EQ(attempt("dear").share.cost_usd, 4);
+  EXPECT_EQ(attempt("dear").start_commit, "base+dear1");
+}
+
+TEST_F(Limits, WhatIsPaidForIsStillGatedAndIntegratedWhenTheMoneyIsGone) {
+  settings.max_cost = 5;
+  start({task("a"), task("b")});
+  spends("a", 5.2);
+  gate_passes("a");
+  gate_passes("_integration");
+  EXPECT_EQ(state("b"), TaskState::unfinished);
+  EXPECT_EQ(state().session.integration.verdict, Verdict::green);
+  EXPECT_EQ(exit_of(state()).why, "Budget exhausted: its $5 are spent");
+}
+
+TEST_F(Limits, OneTasksCapEndsOnlyThatTask) {
+  settings.max_task_cost = 2;
+  start({task("a"), task("b")});
+  spends("a", 1.5, Ending::failed);
+  EXPECT_EQ(attempt("a").share.cost_usd, 0.5);
+  spends("a", 0.6, Ending::out_of_share);
+  EXPECT_EQ(state("a"), TaskState::unfinished);
+  EXPECT_EQ(running(), "b:implement");
+}
+
+TEST_F(Limits, ARunThatNeverNamedItsCostIsChargedAtTheGoingRate) {
+  start({task("a"), task("b")});
+  agent_ends("a", {.ending = Ending::normal, .usage = {.cost_usd = 2, .input_tokens = 1000}}, true);
+  agent_ends("b", {.ending = Ending::interrupted, .usage = {.input_tokens = 500, .unpriced_tokens = 500}});
+  EXPECT_DOUBLE_EQ(state().session.cost_usd, 3);
+}
+
+TEST_F(Limits, AUsageLimitPausesUntilItsResetOrEndsTheNightIfThatIsTooLate) {
+  start({task("a"), task("b")});
+  agent_ends("a", {.ending = Ending::provider_unavailable, .detail = "the limit is reached", .retry_at = now + 3h},
+             true);
+  pass(3h - 1ms);
+  EXPECT_EQ(running(), "");
+  pass(1ms);
+  EXPECT_EQ(attempt("a").start_commit, "base+a1");
+  delivers("a");
+  agent_ends("b", {.ending = Ending::provider_unavailable, .detail = "the limit is reached", .retry_at = now + 6h});
+  gate_passes("_integration");
+  EXPECT_THAT(exit_of(state()).why,
+              AllOf(StartsWith("Budget exhausted: the limit is reached until"), EndsWith("past the deadline")));
+}
+
+TEST_F(Limits, ALostLoginAlertsOnceAndResumeTriesAgain) {
+  settings.notify_cmd = "notify";
+  start({task("a")});
+  for (int tries = 0; tries < 3; ++tries) {
+    agent_ends("a", {.ending = Ending::provider_unavailable, .needs_owner = true});
+    pass(4min);
+    EXPECT_EQ(state("a"), TaskState::waiting);
+    feed(PauseSet{false});
+  }
+  EXPECT_EQ(std::ranges::count_if(state().pending,
+                                  [](const auto& entry) { return std::holds_alternative<Notify>(entry.second); }),
+            1);
+}
+
+TEST_F(Limits, TheFallbackAgentWorksOnlyWhileTheFirstIsAway) {
+  settings.fallback_agent_cmd = "other";
+  start({task("a"), task("b")});
+  agent_ends("a", {.ending = Ending::provider_unavailable, .retry_at = now + 1h});
+  EXPECT_EQ(attempt("a").agent, "command");
+  pass(1h);
+  agent_commits("a");
+  EXPECT_EQ(attempt("b").agent, "claude");
+}
+
+TEST_F(Limits, AFullDiskStartsNothingAndChargesNothing) {
+  settings.max_attempts = 1;
+  start({task("a")});
+  feed(HoldSet{"the disk is full"});
+  agent_ends("a", {.ending = Ending::failed}, true);
+  EXPECT_EQ(running(), "");
+  feed(HoldSet{});
+  delivers("a");
+  EXPECT_EQ(state("a"), TaskState::proven);
+}
+
+}  // namespace
+}  // namespace afk
