@@ -9,7 +9,7 @@ namespace afk {
 Aftermath::Aftermath(const State& state, const Attempt& attempt, Path folder, std::string ref, JobResult result)
     : ended_{attempt.id, std::move(result.seen)}, folder_(std::move(folder)), commands_(attempt.commands) {
   if (!result.shipment) return;
-  standards_.emplace(state, attempt);
+  standards_.emplace(state, attempt.task);
   crop_ = {.lfs_folder = folder_ / attempt_file::lfs,
            .head = result.shipment->head,
            .asides = result.shipment->asides,
@@ -27,7 +27,7 @@ AttemptEnded Aftermath::settle(const Repository& repository, const Variables& ca
     if (!commands_.empty() && seen.ending == Ending::normal) read_gate_log();
     if (!crop_) return;
     auto taken = harvest(repository, caller, *crop_);
-    inspect(repository, *standards_, known_secrets, taken.work);
+    inspect(repository, *standards_, known_secrets, taken);
     ended_.harvest = std::move(taken);
   });
   if (!done) {

@@ -46,6 +46,7 @@ class Inspector {
   void run() {
     check_boundaries();
     if (!found_.forbidden.empty()) return;
+    if (!standards_.task.changes_gate && standards_.base != repository_.base) restore_first_checks();
     if (const auto& errand = standards_.errand; errand && !errand->sides.empty()) {
       found_.merge = vault_.commit(work_.tree, errand->sides,
                                    cat("Merge task ", one_line(errand->subject), ", with its conflicts resolved\n"),
@@ -55,12 +56,64 @@ class Inspector {
     }
     if (!standards_.task.changes_gate) restore_checks();
     if (standards_.errand) return;
-    const auto scripts = find_gate_scripts(standards_.commands, diff_).paths;
+    const auto scripts = find_gate_scripts(standards_.commands + Strings{standards_.task.verify}, diff_).paths;
     found_.spoiled = make_variant(spoil(diff_, scripts), "Spoil the changed source files");
     found_.new_tests = make_variant(leave_only_tests(diff_, scripts), "Keep only the tests");
   }
 
+  /// A task that weakened a check without needing to would otherwise weaken it for all that comes after.
+  void restore_first_checks() {
+    auto since = trees_.diff(repository_.base, work_.commit);
+    std::erase_if(since.changes,
+                  [&](const FileChange& change) { return standards_.replaced_checks.contains(change.path); });
+    const auto checks = find_base_checks(since, {standards_.commands, "", standards_.is_base_red});
+    const auto decisive = checks.scripts + checks.tests;
+    const auto was_changed_earlier = [&](const Edit& edit) {
+      return since.in_base(edit.path).id != diff_.in_base(edit.path).id;
+    };
+    if (std::ranges::none_of(decisive, was_changed_earlier)) return;
+    found_.first_checks = make_variant(decisive + checks.new_tests, "Restore the checks as the session found them");
+    found_.first_checks.files = paths_of(decisive);
+  }
+
+  /// What a later commit removes is still there for whoever gets the branch.
+  [[nodiscard]] bool has_a_stained_history(const std::string& tip) const {
+    bool is_stained = false;
+    const auto floors = vault_.bases();
+    vault_.walk(tip, [&](const std::string& commit) {
+      if (is_stained || commit == standards_.base || floors.contains(commit)) return false;
+      is_stained = !find_secrets("", vault_.message_of(commit), known_secrets_).empty();
+      // A stash keeps untracked files in a commit with no parent.
+      const auto parents = vault_.parents_of(commit);
+      const auto& parent = parents.empty() ? standards_.base : parents[0];
+      if (!is_stained && (commit != work_.commit || parent != standards_.base)) {
+        const auto step = trees_.diff(parent, commit);
+        is_stained = !find_credentials(step, known_secrets_).complaints.empty() ||
+                     (tip == work_.commit && !find_litter(step, standards_.task.brief).empty());
+      }
+      return true;
+    });
+    return is_stained;
+  }
+
  private:
+  /// Every file that the task changed is back as it was without it.
+  [[nodiscard]] bool has_thrown_away(const Standards::Contribution& part) const {
+    const auto result = trees_.diff(work_.commit, work_.commit).in_base;
+    const auto is_undone = [&](const FileChange& change) {
+      const auto now = result(change.path).id;
+      const auto is_a_sides = [&](const std::string& side) {
+        return trees_.diff(side, side).in_base(change.path).id == now;
+      };
+      const auto was_moved = [&](const FileChange& other) { return change.after && other.after.id == change.after.id; };
+      return now != change.after.id &&
+             (now == change.before.id || std::ranges::any_of(standards_.errand->sides, is_a_sides)) &&
+             std::ranges::none_of(diff_.changes, was_moved);
+    };
+    const auto changes = trees_.diff(part.base, part.commit).changes;
+    return !changes.empty() && std::ranges::all_of(changes, is_undone);
+  }
+
   void check_boundaries() {
     const auto& scope = standards_.task.scope;
     for (const auto& change : diff_.changes) {
@@ -71,36 +124,20 @@ class Inspector {
     const auto credentials = find_credentials(diff_, known_secrets_);
     found_.forbidden = credentials.complaints + find_litter(diff_, standards_.task.brief) +
                        find_conflict_markers(diff_, standards_.errand ? standards_.errand->files : Strings{});
+    for (const auto& part : standards_.to_keep) {
+      if (has_thrown_away(part)) found_.forbidden.push_back(cat("the undoing of all of ", part.id, "'s work"));
+    }
     found_.forbidden.resize(std::min(found_.forbidden.size(), most_listed));
     if (!credentials.redactions.empty()) {
       found_.redacted =
           squash(trees_.edit(work_.commit, credentials.redactions), "The credentials that it held are blanked out.");
-    } else if (found_.forbidden.empty() && has_a_stained_history()) {
+    } else if (found_.forbidden.empty() && has_a_stained_history(work_.commit)) {
       work_.commit =
           squash(work_.tree, "One commit, because an earlier one held a credential, a log or a dependency folder.");
       vault_.set_ref("refs/afk/squashed/" + work_.commit, work_.commit);
       work_.log = {vault_.describe(work_.commit)};
     }
     for (auto& line : work_.log) line = without_secrets(line);
-  }
-
-  /// What a later commit removes is still there for whoever gets the branch.
-  [[nodiscard]] bool has_a_stained_history() const {
-    bool is_stained = false;
-    const auto floors = vault_.bases();
-    vault_.walk(work_.commit, [&](const std::string& commit) {
-      if (is_stained || commit == standards_.base || floors.contains(commit)) return false;
-      const auto message = vault_.message_of(commit);
-      is_stained = !find_secrets("", message, known_secrets_).empty();
-      if (const auto parents = vault_.parents_of(commit);
-          !is_stained && !parents.empty() && (commit != work_.commit || parents[0] != standards_.base)) {
-        const auto step = trees_.diff(parents[0], commit);
-        is_stained = !find_credentials(step, known_secrets_).complaints.empty() ||
-                     !find_litter(step, standards_.task.brief).empty();
-      }
-      return true;
-    });
-    return is_stained;
   }
 
   std::string squash(const std::string& tree, std::string_view why) {
@@ -113,7 +150,7 @@ class Inspector {
     for (const auto& change : diff_.changes) {
       if (change.path == ".afk.env" || change.path.starts_with(".afk/")) found_.settings.push_back(change.path);
     }
-    const auto checks = find_base_checks(diff_, standards_.commands);
+    const auto checks = find_base_checks(diff_, {standards_.commands, standards_.task.verify, standards_.is_base_red});
     const auto decisive = checks.scripts + checks.tests;
     if (decisive.empty()) return;
     found_.base_checks = make_variant(decisive + checks.new_tests, "Restore the base's checks");
@@ -146,20 +183,40 @@ class Inspector {
 
 }  // namespace
 
-Standards::Standards(const State& state, const Attempt& attempt)
-    : base(state.tasks[attempt.task].base),
-      task(state.tasks[attempt.task].spec),
-      errand(state.tasks[attempt.task].assembly.errand) {
+Standards::Standards(const State& state, std::size_t index)
+    : base(state.tasks[index].base),
+      task(state.tasks[index].spec),
+      is_base_red(state.is_base_red()),
+      errand(state.tasks[index].assembly.errand) {
   const auto& settings = state.charter.settings;
-  commands = {settings.verify_cmd, settings.integration_verify_cmd, settings.advisory_cmd, settings.setup_cmd,
-              task.verify};
+  commands = {settings.verify_cmd, settings.integration_verify_cmd, settings.advisory_cmd, settings.setup_cmd};
   for (const auto& stage : state.charter.pipeline.stages) commands.push_back(stage.command);
   // What its brief allows is no licence for merging its blockers.
   if (errand) task.changes_gate = false;
+  if (base == state.charter.repository.base) return;
+  const auto involved = errand ? errand->involved() : Strings{};
+  for (const auto& other : state.tasks) {
+    if (!other.is_listed() || !is_delivered(other.state)) continue;
+    if (other.spec.changes_gate) replaced_checks.insert(other.work.files.paths.begin(), other.work.files.paths.end());
+    if (const auto& files = other.work.inspection.base_checks.files; other.needs_own_checks)
+      replaced_checks.insert(files.begin(), files.end());
+    if (holds(involved, other.spec.id) && !other.merged)
+      to_keep.push_back({other.spec.id, other.base, other.work.commit});
+  }
 }
 
-void inspect(const Repository& repository, const Standards& standards, const Strings& known_secrets, Work& work) {
-  Inspector(repository, standards, known_secrets, work).run();
+void inspect(const Repository& repository, const Standards& standards, const Strings& known_secrets, Harvest& harvest) {
+  Inspector inspector(repository, standards, known_secrets, harvest.work);
+  std::erase_if(harvest.asides, [&](const std::string& tip) { return inspector.has_a_stained_history(tip); });
+  inspector.run();
+}
+
+Variant with_first_checks(const Repository& repository, const Standards& standards, const std::string& commit) {
+  auto from_there = standards;
+  from_there.base = commit;
+  Work work{.commit = commit};
+  Inspector(repository, from_there, {}, work).restore_first_checks();
+  return work.inspection.first_checks;
 }
 
 Strings secrets_in(const Variables& caller) {

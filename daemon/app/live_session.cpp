@@ -11,6 +11,7 @@ namespace {
 // A system clock that is set forward rings no alarm, so it is looked at this often.
 constexpr Duration longest_sleep = 1min;
 constexpr Duration between_looks_at_the_disk = 1s;
+constexpr Duration time_to_catch_up = 8s;
 constexpr Duration time_for_last_messages = 2s;
 
 }  // namespace
@@ -46,6 +47,13 @@ void LiveSession::feed(const Event& event, Callback recorded) {
       !std::holds_alternative<Opened>(event)) {
     if (auto trouble = disk_trouble(services_.places.state); trouble != state().session.hold)
       feed(HoldSet{std::move(trouble)});
+  }
+  // An answer that was sent while the daemon was down, or the machine asleep, must get here before its question
+  // expires.
+  if (const auto away = time - state().session.updated;
+      messenger_.bot() != nullptr &&
+      (away > 2 * longest_sleep || (away > 1s && std::holds_alternative<Opened>(event)))) {
+    engine_.listen_until(time + time_to_catch_up);
   }
   auto step = engine_.step(event, now());
   if (!linger_until_ && (!state().is_active() || std::holds_alternative<Suspended>(event))) {

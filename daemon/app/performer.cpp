@@ -33,8 +33,13 @@ void Performer::perform(EffectId id, Time now) {
                  [&](const Combine& effect) {
                    loop_.offload(
                        Lane::work,
-                       [frozen = frozen_, parts = effect.parts, ref = vault_ref(id)] {
-                         return combine(frozen->repository, frozen->provisions.caller, parts, ref);
+                       [frozen = frozen_, parts = effect.parts, ref = vault_ref(id),
+                        standards = Standards(state_, effect.task)] {
+                         auto combination = combine(frozen->repository, frozen->provisions.caller, parts, ref);
+                         if (standards.task.id == integration_id)
+                           combination.first_checks =
+                               with_first_checks(frozen->repository, standards, combination.commit);
+                         return combination;
                        },
                        [this, id](auto result) { answer_(Combined{id, std::move(result)}); });
                  },

@@ -8,7 +8,7 @@ namespace afk {
 namespace {
 
 // Telegram's dates are whole seconds, by its own clock.
-constexpr Duration slack = 5s;
+constexpr Duration slack = 3s;
 constexpr std::string_view commands = "STOP, /status, /pause, /resume, /extend 1h";
 
 struct Question {
@@ -39,8 +39,10 @@ class Listener {
                                    : holds(split(lower(update_.text), " :,.\n"), decision.id);
     });
     const auto command = read_phone_command(update_.text);
+    if (command && !command->addressee.empty() && !bot_.name().empty() && command->addressee != lower(bot_.name()))
+      return;
     if (command && (command->name != "stop" || named.empty())) return on_command(*command);
-    if (command && !named[0].decision().takes_an_answer()) return stop(named[0].session);
+    if (command) return stop(named[0].session);
     if (!named.empty()) return on_reply(named[0]);
     const auto open = questions([&](const Decision& decision) {
       return decision.status == DecisionStatus::pending && update_.date + slack >= decision.asked;
@@ -91,8 +93,9 @@ class Listener {
       acknowledge("");
       return say(details_message(decision));
     }
-    const auto verb = read_reply(parts[1], decision);
-    if (verb.empty()) return acknowledge("That is not one of its answers.");
+    const auto verb = parts[1];
+    if (!holds(split(possible_answers(decision), ", "), verb) || verb == "or")
+      return acknowledge("That is not one of its answers.");
     if (!decision.takes_an_answer()) return acknowledge(cat("It is already decided: ", decision.answer()));
     found[0].session->feed(Answered{found[0].index, verb, verb, Via::button},
                            [acknowledge, verb] { acknowledge("Recorded: " + verb); });
@@ -111,26 +114,21 @@ class Listener {
 
   static void stop(const SessionPtr& session) { session->feed(StopRequested{"STOP from Telegram", Via::text}); }
 
-  void on_command(PhoneCommand command) {
-    const auto is_named = [&](const SessionPtr& session) {
-      const auto& charter = session->state().charter;
-      return std::ranges::any_of(command.arguments, [&](const std::string& word) {
-        return word == charter.id || lower(word) == lower(short_name(charter));
-      });
-    };
+  void on_command(const PhoneCommand& command) {
     Strings names;
-    for (const auto& session : sessions_) names.push_back(short_name(session->state().charter));
-    auto chosen = sessions_;
-    const bool names_one = std::ranges::any_of(chosen, is_named);
-    if (names_one) std::erase_if(chosen, std::not_fn(is_named));
-    std::erase_if(command.arguments, [&](const std::string& word) {
-      return std::ranges::any_of(chosen, [&](const SessionPtr& session) {
-        return word == session->state().charter.id || lower(word) == lower(short_name(session->state().charter));
-      });
-    });
-    if (command.name == "extend") return extend(chosen, join(command.arguments, " "), names);
+    std::vector<SessionPtr> chosen;
+    auto words = cat(' ', lower(join(command.arguments, " ")), ' ');
+    for (const auto& session : sessions_) {
+      const auto& charter = session->state().charter;
+      names.push_back(short_name(charter));
+      const auto without_it =
+          replace_all(replace_all(words, cat(' ', lower(names.back()), ' '), " "), cat(' ', charter.id, ' '), " ");
+      if (std::exchange(words, without_it) != without_it) chosen.push_back(session);
+    }
+    if (chosen.empty()) chosen = sessions_;
+    if (command.name == "extend") return extend(chosen, cat(trim(words)), names);
     if (!holds({"stop", "status", "pause", "resume"}, command.name)) return say(cat("I understand: ", commands));
-    if (!names_one && !command.arguments.empty() && sessions_.size() > 1)
+    if (!holds({"", "all", "now", "please"}, trim(words)))
       return say(cat("Name one of these, or none for all: ", join(names, ", ")));
     for (const auto& session : chosen) {
       if (command.name == "stop") {

@@ -60,6 +60,11 @@ bool keeps_its_bounds(Turn& turn, std::size_t index) {
                "Take all of these out:\n" + join(found.forbidden, "\n")});
     return false;
   }
+  if (const auto* made = fresh_evidence(turn.state.charter, task, first);
+      made != nullptr && !task.has_change() && made->tree != task.work.tree) {
+    send_back(turn, index, first, {first.name, "a later stage undid the whole change"});
+    return false;
+  }
   auto outside = found.out_of_scope;
   std::erase_if(outside, [&](const std::string& path) { return holds(task.allowed_paths, path); });
   if (outside.empty()) return true;
@@ -79,6 +84,7 @@ void deliver(Turn& turn, std::size_t index) {
   auto& task = turn.edit(index);
   task.doubts = own_doubts(charter, task);
   task.needs_own_scripts = needs_its_own_scripts(charter, task);
+  task.needs_own_checks = task.needs_own_scripts || needs_vouching(charter, task);
   if (!task.assembly.errand) std::ranges::move(inherited_doubts(turn, index), std::back_inserter(task.doubts));
   const auto& gate = *std::ranges::find_if(stages_of(charter, task), &Stage::is_projects_gate);
   task.gated_by = commands_of(charter, task, gate);

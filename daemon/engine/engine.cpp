@@ -141,6 +141,8 @@ Step Engine::step(const Event& event, Time now) {
   return std::move(turn.step);
 }
 
+void Engine::listen_until(Time time) { board_->listening_until = time; }
+
 void Engine::hear_from_agent(Time now, bool is_tick) {
   state_.session.last_heard = now;
   if (is_tick) state_.session.last_tick = now;
@@ -153,7 +155,8 @@ std::optional<Time> Engine::wake_at() const {
   if (export_is_due(state_, *board_)) times.push_back(board_->next_export);
   if (!session.ending) {
     times.push_back(session.deadline);
-    for (const auto index : board_->open_questions) times.push_back(state_.decisions[index].expires);
+    for (const auto index : board_->open_questions)
+      times.push_back(std::max(state_.decisions[index].expires, board_->listening_until));
     for (const auto& [id, time] : board_->dismissals) times.push_back(time);
     if (state_.charter.driver == Driver::agent) times.push_back(next_look_at_the_agent(state_));
     if (!board_->asleep.empty()) times.push_back(board_->asleep.begin()->first);

@@ -44,6 +44,8 @@ class Engine {
   /// When it next needs a TimePassed.
   [[nodiscard]] std::optional<Time> wake_at() const;
   [[nodiscard]] const State& state() const { return state_; }
+  /// No question expires before then.
+  void listen_until(Time time);
   /// These two are stored with the next step, so that they cost no write of their own.
   void hear_from_agent(Time now, bool is_tick);
   void set_clock(ClockAnchor anchor) { state_.session.clock = std::move(anchor); }

@@ -86,6 +86,10 @@ void start_errand(Turn& turn, std::size_t index, Errand errand, const std::strin
   auto& task = turn.edit(index);
   const auto title = cat(errand.subject, ' ', errand.trouble);
   turn.announce(index, TaskState::pending, title);
+  for (const auto& id : errand.involved()) {
+    const auto& verify = turn.task(turn.board.graph.position.at(id)).spec.verify;
+    if (!verify.empty() && !holds(errand.verifies, verify)) errand.verifies.push_back(verify);
+  }
   task.assembly.errand = std::move(errand);
   task.base = commit;
   task.work = {.commit = commit};

@@ -31,6 +31,9 @@ class GateJudge {
       case Subject::base_scripts:
         // Tests that were taken away can leave none, so only a failure counts here.
         return accept(has_passed(run_) ? "" : cat("it passes only with its own version of ", files_));
+      case Subject::first_checks:
+        if (!has_passed(run_) && task_.is_integration() && !task_.assembly.errand) return reject();
+        return accept(has_passed(run_) ? "" : cat("it fails with ", files_, " as the night found them"));
       case Subject::spoiled:
         return accept(has_passed(run_) ? cat("the gate is blind to this work: it also passes with ", files_, " spoiled")
                                        : "");
@@ -49,7 +52,7 @@ class GateJudge {
     record(false, "");
     send_back(turn_, index_, stage_,
               {stage_.findings_go_to,
-               cat("the gate failed", stage_.subject == Subject::uncached ? " with its caches off: " : ": ",
+               cat("the gate failed", stage_.subject == Subject::work ? "" : " ", purpose_of(stage_.subject), ": ",
                    run_.seen.detail),
                run_.seen.excerpt});
   }

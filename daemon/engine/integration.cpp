@@ -149,7 +149,8 @@ void take_combination(Turn& turn, const Combination& combination) {
   std::ranges::copy_if(included, std::back_inserter(assembly.trying.ids),
                        [&](const std::string& id) { return !held.contains(id); });
   task.base = combination.commit;
-  task.work = {.commit = combination.commit, .tree = combination.tree};
+  task.work = {
+      .commit = combination.commit, .tree = combination.tree, .inspection = {.first_checks = combination.first_checks}};
   task.evidence.clear();
 }
 

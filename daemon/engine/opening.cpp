@@ -53,6 +53,7 @@ void inherit(Charter& charter, Task& task, const Precedent& precedent, const std
   task.summary = old.summary;
   task.doubts = old.doubts;
   task.needs_own_scripts = old.needs_own_scripts;
+  task.needs_own_checks = old.needs_own_checks;
   task.gated_by = old.gated_by;
   task.built_on = old.built_on;
   weigh_old_gate(charter.settings, task);

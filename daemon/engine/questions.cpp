@@ -47,8 +47,8 @@ void apply_to_its_task(Turn& turn, const Decision& decision, const std::string& 
   if (decision.topic == Topic::agents) {
     const auto* const gloss =
         decision.verb == verb::evolve ? ": try the options, and keep the one that works best" : "";
-    task.answers.push_back(
-        cat("Question: ", decision.title, "\nAnswer: ", decision.answer(), gloss, "\n(", rationale, ')'));
+    task.answers.push_back(cat("Context: ", decision.context, "\nQuestion: ", decision.title,
+                               "\nAnswer: ", decision.answer(), gloss, "\n(", rationale, ')'));
   } else if (const auto& outside = task.work.inspection.out_of_scope;
              decision.topic == Topic::scope && decision.verb == "A") {
     std::ranges::copy(outside, std::back_inserter(task.allowed_paths));
@@ -115,6 +115,8 @@ void on(Turn& turn, const Asked& event) {
             "sent to the owner");
     turn.notify({.decision = index});
   } else if (decision.task) {
+    if (!turn.settings().notify_cmd.empty())
+      turn.start(Notify{.medium = Medium::command, .decision = index, .queued = turn.now});
     conclude(turn, index, false,
              decision.why.empty() ? "It is the owner's to decide." : cat("Not sent: ", decision.why, '.'));
   } else {
@@ -136,7 +138,7 @@ void on(Turn& turn, const Answered& event) {
   const auto words = lower(event.raw) == lower(event.verb) ? "" : cat(": \"", event.raw, '"');
   conclude(turn, event.decision, was_left_open, cat("The owner answered by ", name_of(event.via), words, '.'));
   const auto* option = decision.chosen();
-  if (event.verb == verb::stop || (option != nullptr && option->text == verb::stop))
+  if (event.verb == verb::stop || (option != nullptr && upper(option->text) == verb::stop))
     turn.begin_ending(SessionStatus::stopped, "its owner answered STOP");
 }
 
@@ -175,7 +177,8 @@ void on(Turn& turn, const Notified& event) {
 void mind_questions(Turn& turn) {
   const auto& session = turn.state.session;
   for (const auto index : std::set(turn.board.open_questions)) {
-    if (!session.ending && turn.state.decisions[index].expires > turn.now) continue;
+    if (!session.ending && std::max(turn.state.decisions[index].expires, turn.board.listening_until) > turn.now)
+      continue;
     auto& decision = edit_decision(turn, index);
     decision.status = DecisionStatus::expired;
     // An owner who stopped the session was not silent.

@@ -32,10 +32,22 @@ void file(Task& task, Remark remark, const std::string& same_as, EffectId attemp
 /// From lines such as "Criterion 2: open, because ...".
 void file_open_criteria(Task& task, const Attempt& attempt) {
   for (const auto line : lines_of(attempt.seen.final_message)) {
-    const auto words = split(lower(line), " \t*_-:.,()#`");
-    const auto number = words.size() > 2 && words[0] == "criterion" ? parse_integer(words[1]).value_or(0) : 0;
-    if (number < 1 || std::cmp_greater(number, task.spec.criteria.size()) || !holds({"open", "not", "unmet"}, words[2]))
-      continue;
+    const auto words = split(lower(line), " \t*_-:.,()#`|[]");
+    const auto named = std::ranges::find(words, "criterion");
+    const auto number = words.end() - named > 2 ? parse_integer(named[1]).value_or(0) : 0;
+    if (number < 1 || std::cmp_greater(number, task.spec.criteria.size())) continue;
+    // Its own words may follow, so the ruling is the first such word: after the colon, if there is one there.
+    static const Strings rulings{"met",   "open",    "unmet",     "unsatisfied", "failed",
+                                 "fails", "missing", "satisfied", "done",        "ok"};
+    const auto after_label = split(lower(line.substr(std::min(line.find(':'), line.size()))), " \t*_-:.,()#`|[]");
+    const auto tail = std::ranges::find_first_of(after_label, rulings) == after_label.end()
+                          ? Strings(named + 2, words.end())
+                          : after_label;
+    const auto ruling = std::ranges::find_first_of(tail, rulings);
+    if (ruling == tail.end()) continue;
+    const bool is_denied = ruling != tail.begin() && holds({"not", "partly", "partially", "fully"}, ruling[-1]) &&
+                           (ruling[-1] != "fully" || holds(tail, "not"));
+    if (holds({"met", "satisfied", "done", "ok"}, *ruling) && !is_denied) continue;
     file(task,
          {.severity = Severity::important,
           .title = cat("a criterion is not met: ", task.spec.criteria[static_cast<std::size_t>(number - 1)]),
@@ -61,8 +73,11 @@ void rule_on_verdict(Turn& turn, const Stage& stage, Attempt& attempt) {
   auto& task = turn.edit(attempt.task);
   file_open_criteria(task, attempt);
   std::vector<Remark> blocking;
-  std::ranges::copy_if(task.remarks, std::back_inserter(blocking),
-                       [&](const Remark& remark) { return remark.attempt == attempt.id && remark.blocks(); });
+  std::ranges::copy_if(task.remarks, std::back_inserter(blocking), [&](const Remark& remark) {
+    // A review that was cut off has still found what it filed.
+    const auto& filer = turn.state.attempts.at(remark.attempt);
+    return remark.blocks() && filer.stage == stage.name && remark.attempt > task.evidence.back().attempt;
+  });
   const auto record = [&](bool passed, std::string doubt) {
     task.evidence.push_back(
         {stage.name, passed, task.work.tree, {}, attempt.id, std::move(doubt), attempt.asked_about});

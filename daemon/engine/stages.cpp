@@ -27,13 +27,14 @@ bool is_owed_a_question(const Charter& charter, const Task& task, const Stage& s
 }  // namespace
 
 const std::vector<Stage>& stages_of(const Charter& charter, const Task& task) {
-  static const std::vector<Stage> gate_alone{{.name = "gate", .kind = StageKind::gate}};
-  static const std::vector<Stage> with_advisory{gate_alone[0],
-                                                {.name = "advisory", .kind = StageKind::gate, .advisory = true}};
+  static const Stage gate{.name = "gate", .kind = StageKind::gate};
+  static const std::vector<Stage> for_the_base{gate, {.name = "advisory", .kind = StageKind::gate, .advisory = true}};
+  static const std::vector<Stage> for_all{
+      gate, {.name = "gate:first_checks", .kind = StageKind::gate, .subject = Subject::first_checks}};
   if (const auto& errand = task.assembly.errand)
     return (errand->kind == ErrandKind::resolve ? charter.resolve : charter.repair).stages;
-  if (task.is_base()) return with_advisory;
-  return task.is_integration() ? gate_alone : charter.pipeline.stages;
+  if (task.is_base()) return for_the_base;
+  return task.is_integration() ? for_all : charter.pipeline.stages;
 }
 
 const Stage& stage_named(const Charter& charter, const Task& task, const std::string& name) {
@@ -80,6 +81,8 @@ Variant subject_of(const State& state, const Task& task, const Stage& stage) {
       return found.base_checks;
     case Subject::base_scripts:
       return is_doubted(state.charter, task, Subject::base_checks) ? found.base_scripts : Variant{};
+    case Subject::first_checks:
+      return is_doubted(state.charter, task, Subject::base_checks) ? Variant{} : found.first_checks;
     case Subject::spoiled:
       return found.spoiled;
     case Subject::new_tests:
@@ -92,12 +95,15 @@ Strings commands_of(const Charter& charter, const Task& task, const Stage& stage
   const auto& settings = charter.settings;
   if (!stage.command.empty()) return {stage.command};
   if (stage.advisory) return {settings.advisory_cmd};
-  const bool is_by_the_bases_checks = stage.subject == Subject::base_checks || stage.subject == Subject::base_scripts;
+  const auto& errand = task.assembly.errand;
+  auto commands = gate_commands(settings, task.spec);
   // A task's own gate cannot pass before its work has begun, nor without the tests that it names.
-  if (!task.is_integration() &&
-      (task.assembly.errand || (is_by_the_bases_checks && task.work.inspection.own_verify_is_new)))
-    return {settings.verify_cmd};
-  return gate_commands(settings, task.spec);
+  const bool lacks_its_tests = (stage.subject == Subject::base_checks || stage.subject == Subject::base_scripts) &&
+                               task.work.inspection.own_verify_is_new;
+  if (errand || lacks_its_tests || stage.subject == Subject::first_checks) commands.resize(1);
+  if (errand && (stage.subject == Subject::work || stage.subject == Subject::uncached))
+    std::ranges::copy(errand->verifies, std::back_inserter(commands));
+  return commands;
 }
 
 bool runs_uncached(const Task& task, const Stage& stage) {

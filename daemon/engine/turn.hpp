@@ -45,6 +45,7 @@ struct Board {
   bool exporting = false;
   Time next_export;
   bool suspended = false;
+  Time listening_until;
   /// The tasks that are left cannot go on in this session.
   bool is_at_a_standstill = false;
 };

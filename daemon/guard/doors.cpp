@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <ranges>
+
 namespace afk {
 namespace {
 
@@ -29,13 +31,14 @@ bool moves_base(const Strings& git, const std::string& base, std::string& head) 
   if (verb == "checkout" || verb == "switch") {
     const bool restores_files = holds(git, "--") || (names.size() > 1 && !has_any(git, {"-b", "-B", "-c", "-C"}));
     if (holds(git, "-")) head = base;
-    if (!names.empty() && !restores_files && names[0] != ".") head = holds(git, "--detach") ? "" : names[0];
+    if (!names.empty() && !restores_files && !names[0].contains('.')) head = holds(git, "--detach") ? "" : names[0];
     return names_base_first && has_any(git, {"-B", "-C", "--force-create"});
   }
   if (verb == "branch") {
     const bool removes =
         has_any(git, {"-d", "-D", "--delete", "-m", "-M", "--move"}) && std::ranges::any_of(names, is_base);
-    return removes || (names_base_first && has_any(git, {"-f", "--force"}));
+    const bool overwrites = has_any(git, {"-C", "-c", "--copy"}) && !names.empty() && is_base(names.back());
+    return removes || overwrites || (names_base_first && has_any(git, {"-f", "--force"}));
   }
   if (verb == "update-ref")
     return std::ranges::any_of(names, [&](const std::string& name) { return name == "refs/heads/" + base; }) ||
@@ -48,53 +51,79 @@ bool moves_base(const Strings& git, const std::string& base, std::string& head) 
   return head == base && holds({"commit", "merge", "rebase", "reset", "cherry-pick", "revert", "pull", "am"}, verb);
 }
 
-std::optional<Door> door_of(const Strings& command, const std::string& base, std::string& head) {
-  const auto words = after_global_options(command);
-  if (words.empty() || has_any(words, {"--help", "--dry-run"})) return std::nullopt;
-  if (command[0] == "git") {
-    if (words[0] == "push" || words[0] == "send-pack" || (holds({"subtree", "lfs"}, words[0]) && holds(words, "push")))
-      return Door::push;
-    if (!base.empty() && moves_base(words, base, head)) return Door::base_branch;
-  } else if (holds({"gh", "glab", "tea"}, command[0]) && words.size() > 1 && holds({"pr", "mr", "pulls"}, words[0])) {
-    if (words[1] == "merge") return Door::base_branch;
-    if (words[1] == "create") return Door::push;
-  } else if (command[0] == "afkctl") {
-    if (words[0] == "extend") return Door::extend;
-    if (holds({"answer", "resume", "agent-setup", "telegram", "hook", "ship"}, words[0])) return Door::owners_part;
-  }
-  return std::nullopt;
+void add_push(const Strings& git, const Strings& bases, const std::string& head, std::vector<Door>& doors) {
+  const auto forces = [](const std::string& word) {
+    return word.starts_with("--force") || word.starts_with('+') || holds({"-f", "--mirror", "--delete", "-d"}, word);
+  };
+  doors.push_back(std::ranges::any_of(git, forces) ? Door::forced_push : Door::push);
+  const auto names_a_base = [&](const std::string& word) {
+    return holds(bases, replace_all(word.substr(word.find_last_of(":+") + 1), "refs/heads/", ""));
+  };
+  if (std::ranges::any_of(git, names_a_base) || holds(bases, head)) doors.push_back(Door::base_branch);
 }
 
-bool speaks_of(Door door, const std::string& text, const std::string& base) {
-  static const RE2 push(R"((?i)\b(push|publish|pull request))");
-  static const RE2 extend(R"((?i)\b(extend|extension|more time))");
-  static const RE2 moving(R"((?i)\b(merg|mov|reset|rebas|fast-forward|commit|land))");
-  static const RE2 merging(R"((?i)\bmerge (it|the (pr|pull request|branch))\b|^\s*merge\s*$)");
-  if (door == Door::base_branch) {
-    return RE2::PartialMatch(text, merging) ||
-           (RE2::PartialMatch(text, moving) && RE2::PartialMatch(text, cat("\\b", RE2::QuoteMeta(base), "\\b")));
+void add_doors(const Strings& command, const Strings& bases, std::string& head, std::vector<Door>& doors) {
+  const auto words = after_global_options(command);
+  if (words.empty() || has_any(words, {"--help", "--dry-run"})) return;
+  if (command[0] == "git") {
+    if (words[0] == "push" || words[0] == "send-pack" || (holds({"subtree", "lfs"}, words[0]) && holds(words, "push")))
+      return add_push(words, bases, head, doors);
+    const auto before = head;
+    for (const auto& base : std::views::reverse(bases)) {
+      if (moves_base(words, base, head = before)) doors.push_back(Door::base_branch);
+    }
+  } else if (holds({"gh", "glab", "tea"}, command[0]) && words.size() > 1 && holds({"pr", "mr", "pulls"}, words[0])) {
+    if (words[1] == "merge") doors.push_back(Door::base_branch);
+    if (words[1] == "create") doors.push_back(Door::push);
+  } else if (command[0] == "afkctl") {
+    if (words[0] == "extend") doors.push_back(Door::extend);
+    if (holds({"answer", "resume", "agent-setup", "telegram", "hook", "ship", "shutdown"}, words[0]))
+      doors.push_back(Door::owners_part);
   }
-  return door != Door::owners_part && RE2::PartialMatch(text, door == Door::push ? push : extend);
+}
+
+/// The text must begin with the action, as an order: a mere mention, as in "defer the push", opens nothing.
+bool orders(Door door, std::string text, const Strings& bases) {
+  static const RE2 lead(R"((?i)^\W*((yes|ok)\W+|(may|can|shall|should) (i|we) |git ))");
+  static const RE2 push(
+      R"((?i)(force[ -])?push(\W*$|\s+(it|now|the|this|these|my|our|to|origin|branch|and|afk\S*|-\S+)(\s|\W*$)).*)");
+  static const RE2 forced(R"((?i)force|\s-f\b)");
+  static const RE2 extend(
+      R"((?i)extend(\W*$|\s+(it|(the |my |this )?(session|budget|deadline|time)|by|for|\d\w*)\b).*)");
+  static const RE2 merge(R"((?i)merge( it| the (pr|pull request|branch))?\W*)");
+  RE2::Replace(&text, lead, "");
+  const auto moves = [&](const std::string& base) {
+    return RE2::FullMatch(text, cat(R"((?i)(merge|land|commit|(force[ -])?push|fast-forward|reset)\b(.*\s)?(\w+/)?)",
+                                    RE2::QuoteMeta(base), R"(([.?!]*|\s.*))"));
+  };
+  if (door == Door::base_branch) return RE2::FullMatch(text, merge) || std::ranges::any_of(bases, moves);
+  if (door == Door::extend) return RE2::FullMatch(text, extend);
+  return door != Door::owners_part && RE2::FullMatch(text, push) &&
+         (door == Door::push || RE2::PartialMatch(text, forced));
+}
+
+/// Told to work on one of them, the agent may commit there.
+Strings protected_branches(const Charter& charter) {
+  Strings bases{charter.repository.base_branch, "main", "master"};
+  std::erase_if(bases, [&](const std::string& name) { return name.empty() || name == charter.work_branch; });
+  return bases;
 }
 
 }  // namespace
 
 std::vector<Door> doors_in(const ShellScript& script, const Charter& charter, std::string head) {
-  // Told to work on the base itself, the agent may commit there.
-  const auto& base = charter.repository.base_branch;
   std::vector<Door> doors;
-  for (const auto& command : script.commands) {
-    const auto door = door_of(command, base == charter.work_branch ? "" : base, head);
-    if (door && std::ranges::count(doors, *door) == 0) doors.push_back(*door);
-  }
+  for (const auto& command : script.commands) add_doors(command, protected_branches(charter), head, doors);
+  std::ranges::sort(doors);
+  doors.erase(std::ranges::unique(doors).begin(), doors.end());
   return doors;
 }
 
 std::optional<std::size_t> approval_for(Door door, const State& state) {
   static const RE2 denial(
-      R"((?i)\b(no|not|never|don.?t|without|skip|wait|later|hold|instead|keep|leave|avoid|cancel|postpone)\b)");
+      R"((?i)\b(no|not|never|don.?t|without|skip|wait|later|tomorrow|hold|myself|avoid|cancel|postpone)\b)");
   static const RE2 assent(R"((?i)\s*(yes|ok|okay|proceed|go ahead|do it|approve|allow)\b.*)");
-  const auto& base = state.charter.repository.base_branch;
+  const auto bases = protected_branches(state.charter);
   for (std::size_t index = 0; index < state.decisions.size(); ++index) {
     const auto& decision = state.decisions[index];
     if (decision.status != DecisionStatus::answered || decision.spent) continue;
@@ -102,7 +131,7 @@ std::optional<std::size_t> approval_for(Door door, const State& state) {
     const auto choice = option != nullptr ? option->text : decision.verb;
     if (RE2::PartialMatch(choice, denial)) continue;
     const bool agrees_to_the_title = RE2::FullMatch(choice, assent) && !RE2::PartialMatch(decision.title, denial);
-    if (speaks_of(door, choice, base) || (agrees_to_the_title && speaks_of(door, decision.title, base))) return index;
+    if (orders(door, choice, bases) || (agrees_to_the_title && orders(door, decision.title, bases))) return index;
   }
   return std::nullopt;
 }

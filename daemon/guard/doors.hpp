@@ -11,6 +11,7 @@ namespace afk {
 /// What a reset to the session's baseline could not undo.
 enum class Door : std::uint8_t {
   push,
+  forced_push,
   base_branch,
   extend,
   /// Answering for the owner, or taking the guard away. No answer opens it.

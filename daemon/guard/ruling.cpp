@@ -6,14 +6,15 @@ namespace afk {
 namespace {
 
 constexpr int most_wrap_up_calls = 8;
-constexpr int most_refusals = 3;
+// One response can hold several calls, all made before the agent has read the first refusal.
+constexpr int most_refusals = 8;
 constexpr Duration longest_wrap_up = 5min;
 
 bool is_bookkeeping(const Strings& command) {
   const auto verb = subcommand_of(command);
   if (command[0] == "git") return holds({"add", "commit", "status", "diff", "log", "stash", "rev-parse"}, verb);
   if (command[0] == "afkctl")
-    return holds({"report", "tick", "status", "check", "journal", "defer", "increment", "stop"}, verb);
+    return holds({"report", "ask", "tick", "status", "check", "journal", "defer", "increment", "stop"}, verb);
   return holds({"cd", "pwd", "echo", "printf", "cat", "head", "tail", "true", "sleep"}, command[0]);
 }
 
@@ -54,8 +55,10 @@ std::string refusal_at(Door door, const Charter& charter) {
   switch (door) {
     case Door::push:
       return ask("Pushing", "push");
+    case Door::forced_push:
+      return ask("A forced push", "force push");
     case Door::base_branch:
-      return ask(cat("Moving ", base), cat("merge into ", base));
+      return ask("Moving the base branch", cat("merge into ", base.empty() ? "main" : base));
     case Door::extend:
       return ask("Extending your own session", "extend");
     case Door::owners_part:
@@ -75,7 +78,8 @@ ToolUse describe_tool_use(const std::string& tool, std::string_view command) {
 
 bool starts_a_session(const ToolUse& use) {
   return std::ranges::any_of(use.script.commands, [](const Strings& command) {
-    return command[0] == "afkctl" && subcommand_of(command) == "start";
+    return command[0] == "afkctl" && holds({"start", "run", "auto"}, subcommand_of(command)) &&
+           !holds(command, "--help") && !holds(command, "-h");
   });
 }
 

@@ -114,7 +114,8 @@ class Reader {
                                    "nice",  "nohup", "command", "timeout", "xargs", "setsid", "stdbuf"};
     auto words = std::exchange(words_, {});
     words.erase(words.begin(), std::ranges::find_if_not(words, [](const std::string& word) {
-                  const bool belongs_to_a_wrapper = word.find_first_of("-0123456789") == 0;
+                  const bool belongs_to_a_wrapper =
+                      word.find_first_of("-0123456789") == 0 || holds({"KILL", "TERM", "INT"}, word);
                   return holds(preambles, bare_name(word)) || is_assignment(word) || belongs_to_a_wrapper;
                 }));
     if (words.empty()) return;

@@ -71,8 +71,8 @@ Stage read_stage(const YAML::Node& node, const std::vector<Stage>& earlier) {
 void add_trials(std::vector<Stage>& stages) {
   auto place = std::ranges::find_if(stages, &Stage::is_projects_gate);
   const auto gate = *place;
-  for (const auto subject :
-       {Subject::uncached, Subject::base_checks, Subject::base_scripts, Subject::spoiled, Subject::new_tests}) {
+  for (const auto subject : {Subject::uncached, Subject::base_checks, Subject::base_scripts, Subject::first_checks,
+                             Subject::spoiled, Subject::new_tests}) {
     place = stages.insert(place + 1, gate);
     place->name += cat(':', name_of(subject));
     place->subject = subject;

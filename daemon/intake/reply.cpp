@@ -31,25 +31,38 @@ bool is_filler(const std::string& word) {
 
 /// A question, or a sign such as a cross or a thumb down, takes back the words beside it.
 bool is_hedged(std::string_view text) {
-  static const RE2 doubt(R"([?？¿❌❎🚫⛔👎🤔🙅✗✘]|(^|\s)[!~-]\pL)");
+  static const RE2 doubt(R"([?？¿❓❔❌❎🚫⛔👎🤔🙅✗✘]|(^|\s)[!~-]\pL)");
   return RE2::PartialMatch(text, doubt);
 }
 
 }  // namespace
 
 std::string read_reply(std::string_view text, const Decision& decision) {
-  if (is_hedged(text)) return "";
   auto words = words_of(text);
   std::erase(words, decision.id);
-  std::set<std::string> named;
-  for (const auto& option : decision.options) {
-    if (!words.empty() && words == words_of(option.text)) named.insert(option.letter);
+  auto plain = cat(trim(replace_all(text, decision.id, "")));
+  while (plain.ends_with('.') || plain.ends_with('!')) plain.pop_back();
+  RE2::Options any_case(RE2::Quiet);
+  any_case.set_case_sensitive(false);
+  const auto is_quoted = [&](const Option& option) {
+    return RE2::FullMatch(plain, RE2(RE2::QuoteMeta(option.text) + "[.!]*", any_case));
+  };
+  const auto is_its_letter = [&](const Option& option) { return upper(plain) == option.letter; };
+  // An option called "proceed" is that option, but a letter is always itself.
+  if (std::ranges::count_if(decision.options, is_quoted) == 1 &&
+      std::ranges::none_of(decision.options, is_its_letter)) {
+    return std::ranges::find_if(decision.options, is_quoted)->letter;
   }
-  // An option called "stop" is that option, but a letter is always itself.
-  const bool is_one_letter = words.size() == 1 && words[0].size() == 1;
-  if (named.size() == 1 && !is_one_letter) return *named.begin();
+  // "just a" is a sentence that was cut short, and "C++" is not C.
+  static const RE2 no_letter(R"((?:^|\s)(?:just|take|for|do|use) a\W*$|\pL[+#])");
+  if (is_hedged(text) || RE2::PartialMatch(text, no_letter)) return "";
 
-  words.erase(std::ranges::find(words, "because"), words.end());
+  const auto reason = std::ranges::find(words, "because");
+  if (std::any_of(reason, words.end(), [](const std::string& word) {
+        return holds({"b", "c", "d", "e", "wait", "actually", "but", "unless"}, word);
+      }))
+    return "";
+  words.erase(reason, words.end());
   for (const auto& option : decision.options) {
     if (!holds(words, lower(option.letter))) continue;
     // "A: drop it" repeats its option. "a drop" only starts with an article.
@@ -57,25 +70,33 @@ std::string read_reply(std::string_view text, const Decision& decision) {
     const bool stands_out = !trim(text).starts_with("a ") && !text.contains(" a ");
     const bool repeats_it = words.size() > own.size() && std::ranges::search(words, own).size() == own.size();
     const auto fits = [&](const std::string& word) {
-      return word == lower(option.letter) || is_filler(word) || (stands_out && repeats_it && holds(own, word));
+      const auto is_another = [&](const Option& other) { return &other != &option && lower(other.text) == word; };
+      if (std::ranges::any_of(decision.options, is_another)) return false;
+      return word == lower(option.letter) || is_filler(word) || word == "proceed" ||
+             (stands_out && repeats_it && holds(own, word));
     };
     if (std::ranges::all_of(words, fits)) return option.letter;
   }
   std::erase_if(words, is_filler);
   if (std::set(words.begin(), words.end()).size() != 1) return "";
   auto word = upper(words.front());
+  if (word == verb::proceed && decision.pick.empty()) return "";
   return word == verb::proceed || word == verb::stop || word == verb::evolve || word == verb::defer ? word : "";
 }
 
 std::optional<PhoneCommand> read_phone_command(std::string_view text) {
   auto parts = split(text, " \t\n");
   if (!parts.empty() && parts[0].starts_with('/')) {
-    return PhoneCommand{lower(parts[0].substr(1, parts[0].find('@') - 1)), {parts.begin() + 1, parts.end()}};
+    const auto at = std::min(parts[0].find('@'), parts[0].size());
+    return PhoneCommand{lower(parts[0].substr(1, at - 1)),
+                        {parts.begin() + 1, parts.end()},
+                        lower(parts[0].substr(std::min(at + 1, parts[0].size())))};
   }
   auto words = words_of(text);
   words.erase(std::ranges::find(words, "because"), words.end());
-  std::erase_if(words,
-                [](const std::string& word) { return is_filler(word) || word == "all" || word == "everything"; });
+  std::erase_if(words, [](const std::string& word) {
+    return is_filler(word) || holds({"all", "everything", "session", "sessions"}, word);
+  });
   if (is_hedged(text) || std::set(words.begin(), words.end()) != std::set<std::string>{"stop"}) return std::nullopt;
   return PhoneCommand{"stop"};
 }

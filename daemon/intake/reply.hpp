@@ -13,6 +13,8 @@ struct PhoneCommand {
   /// "stop", "status", "pause", ...
   std::string name;
   Strings arguments;
+  /// The bot that it names, if any.
+  std::string addressee;
 };
 
 /// "/extend 1h", "/status@our_bot", or a bare STOP.

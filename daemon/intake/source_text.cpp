@@ -45,7 +45,9 @@ std::string text_of(const SourceFile& file) {
   }
   if (trim(text).empty()) refuse(file.path, ":1: the file is empty. Describe a task in it, or remove it.");
   if (line_at(text, text.size()) > most_lines) refuse(file.path, ":1: the file has over 2,000,000 lines. Split it.");
-  return text;
+  // Text pasted from a web page or a terminal has no-break spaces and colours, and either would hide a box or a
+  // heading.
+  return printable(replace_all(text, "\u00A0", " "));
 }
 
 bool is_utf8(std::string_view bytes) { return valid_utf8_length(bytes) == bytes.size(); }

@@ -32,8 +32,16 @@ struct Errand {
   /// For a conflict: the files, and the two commits.
   Strings files;
   Strings sides;
+  /// The Verify: lines of the subject and the others, whose work must still do what it did.
+  Strings verifies;
+
+  [[nodiscard]] Strings involved() const {
+    auto all = others;
+    all.push_back(subject);
+    return all;
+  }
 };
-AFK_FIELDS(Errand, kind, subject, others, trouble, ids, files, sides)
+AFK_FIELDS(Errand, kind, subject, others, trouble, ids, files, sides, verifies)
 
 /// A combination of tasks, and what its gate said.
 struct Probe {

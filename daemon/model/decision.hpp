@@ -117,7 +117,10 @@ struct Decision {
     return found == options.end() ? nullptr : &*found;
   }
   /// "A (drop the table)".
-  [[nodiscard]] std::string answer() const { return chosen() == nullptr ? verb : cat(verb, " (", chosen()->text, ')'); }
+  [[nodiscard]] std::string answer() const {
+    if (options.empty() && verb == verb::proceed) return cat(verb, " (", pick, ')');
+    return chosen() == nullptr ? verb : cat(verb, " (", chosen()->text, ')');
+  }
   /// Nobody has decided it, and somebody still has to.
   [[nodiscard]] bool is_left_open() const {
     return status == DecisionStatus::deferred || (status == DecisionStatus::expired && verb.empty()) ||

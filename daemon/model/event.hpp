@@ -56,6 +56,8 @@ struct Combination {
   std::string tree;
   Strings included;
   std::optional<Conflict> conflict;
+  /// For the integration.
+  Variant first_checks;
 };
 
 struct Combined {

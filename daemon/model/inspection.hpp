@@ -34,6 +34,8 @@ struct Inspection {
   Strings scripts;
   /// The new code with the base's version of just those. Made only when there are other files too.
   Variant base_scripts;
+  /// The same with the checks as the session found them, when tasks under this one have changed those.
+  Variant first_checks;
   /// Tells one state of those files from another.
   std::string checks_digest;
   /// The task's own Verify: names something that only the new versions have.
@@ -46,7 +48,7 @@ struct Inspection {
   Variant new_tests;
   Strings added;
 };
-AFK_FIELDS(Inspection, out_of_scope, forbidden, redacted, merge, base_checks, scripts, base_scripts, checks_digest,
-           own_verify_is_new, settings, spoiled, new_tests, added)
+AFK_FIELDS(Inspection, out_of_scope, forbidden, redacted, merge, base_checks, scripts, base_scripts, first_checks,
+           checks_digest, own_verify_is_new, settings, spoiled, new_tests, added)
 
 }  // namespace afk

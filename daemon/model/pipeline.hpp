@@ -29,10 +29,11 @@ enum class Subject : std::uint8_t {
   /// The variants of an Inspection.
   base_checks,
   base_scripts,
+  first_checks,
   spoiled,
   new_tests,
 };
-AFK_VALUES(Subject, work, uncached, base_checks, base_scripts, spoiled, new_tests)
+AFK_VALUES(Subject, work, uncached, base_checks, base_scripts, first_checks, spoiled, new_tests)
 
 struct Stage {
   std::string name;

@@ -117,6 +117,8 @@ struct Progress {
   Strings doubts;
   /// It passes only under its own gate scripts, so it stays out of the integration.
   bool needs_own_scripts = false;
+  /// It fails with the base's checks, and was delivered all the same: later work is judged by its versions.
+  bool needs_own_checks = false;
   bool has_dropped_work = false;
   /// For later sessions: the commands that passed, and the fingerprints of the tasks under it.
   Strings gated_by;
@@ -165,9 +167,9 @@ struct Progress {
   [[nodiscard]] bool has_change() const { return work.files.count > 0; }
 };
 AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, remarks, doubts, needs_own_scripts,
-           has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly, branches, runs,
-           attempts, attempts_forgiven, charged_usd, skipped, faults, not_before, cost_usd, busy_with, parked, answers,
-           delivered_by, merged, saved_work, saved_base)
+           needs_own_checks, has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly,
+           branches, runs, attempts, attempts_forgiven, charged_usd, skipped, faults, not_before, cost_usd, busy_with,
+           parked, answers, delivered_by, merged, saved_work, saved_base)
 
 constexpr std::string_view base_id = "_base";
 constexpr std::string_view integration_id = "_integration";

@@ -57,6 +57,8 @@ std::string_view purpose_of(Subject subject) {
       return "with the base's checks";
     case Subject::base_scripts:
       return "with the base's gate scripts";
+    case Subject::first_checks:
+      return "with the checks as the night found them";
     case Subject::spoiled:
       return "with the changed files spoiled";
     case Subject::new_tests:

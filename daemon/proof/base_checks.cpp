@@ -40,8 +40,12 @@ bool only_adds_helpers(const FileChange& change, const Diff& diff) {
 
 class Sorter {
  public:
-  Sorter(const Diff& diff, const Strings& commands)
-      : diff_(diff), gate_(find_gate_scripts(commands, diff)), mentions_(join(commands, "\n")) {}
+  Sorter(const Diff& diff, const Gate& gate) : diff_(diff), mentions_(join(gate.commands, "\n")) {
+    auto commands = gate.commands;
+    commands.push_back(gate.own_verify);
+    gate_ = find_gate_scripts(commands, diff);
+    if (gate.is_red_on_the_base) gate_.doubtful.clear();
+  }
 
   BaseChecks sort() && {
     for (const auto& change : diff_.changes) consider(change);
@@ -67,6 +71,8 @@ class Sorter {
       checks_.scripts.push_back(whole);
     } else if (gate_.paths.contains(path)) {
       take(checks_.scripts, change, revert_script(change, diff_));
+    } else if (gate_.doubtful.contains(path)) {
+      checks_.tests.push_back(whole);
     } else if (is_build_file(path)) {
       consider_build_file(change, is_edited);
     } else if (is_test(path)) {
@@ -110,21 +116,28 @@ class Sorter {
 
 }  // namespace
 
-BaseChecks find_base_checks(const Diff& diff, const Strings& commands) { return Sorter(diff, commands).sort(); }
+BaseChecks find_base_checks(const Diff& diff, const Gate& gate) { return Sorter(diff, gate).sort(); }
 
 bool names_what_goes(const std::string& command, const Diff& diff, const BaseChecks& checks) {
-  static const RE2 path_or_program(R"(^\s*\S+|[\w-]*[./][\w./-]+)");
-  auto names = command;
-  RE2::GlobalReplace(&names, path_or_program, " ");
-  const auto words = split(names, " \t\n'\":&|;=()[],");
-  for (const auto* edits : {&checks.scripts, &checks.tests}) {
+  // What picks a test case, a make target or a package's script.
+  static const RE2 selector(
+      R"re((?:::|\s-(?:k|t|R|g|run|-grep|-filter|-gtest_filter|-test-name-pattern)[ =]|\b(?:make|just|run|cargo test)\s)\s*('[^']*'|"[^"]*"|[^\s&|;]+))re");
+  Strings words;
+  re2::StringPiece rest(command);
+  for (std::string found; RE2::FindAndConsume(&rest, selector, &found);)
+    std::ranges::move(split(found, " '\":.*^$|()[]"), std::back_inserter(words));
+  for (const auto* edits : {&checks.scripts, &checks.tests, &checks.new_tests}) {
     for (const auto& edit : *edits) {
       const auto after = diff.text_of(std::ranges::find(diff.changes, edit.path, &FileChange::path)->after);
       const auto tried = edit.text.value_or(diff.text_of(edit.blob));
       const auto goes = [&](const std::string& word) {
-        return word.size() > 3 && word[0] != '-' && after.contains(word) && !tried.contains(word);
+        return word.size() > 2 && word[0] != '-' && !holds({"and", "not"}, word) && after.contains(word) &&
+               !tried.contains(word);
       };
-      if (std::ranges::any_of(words, goes) || (!edit.blob && command.contains(edit.path))) return true;
+      if (std::ranges::any_of(words, goes) ||
+          (!edit.blob && command.contains(name_in(edit.path).substr(0, name_in(edit.path).rfind('.'))) &&
+           !is_runner_setting(edit.path)))
+        return true;
     }
   }
   return false;

@@ -15,8 +15,15 @@ struct BaseChecks {
   std::vector<Edit> new_tests;
 };
 
-/// `commands` are all that a gate runs, its set-up included.
-BaseChecks find_base_checks(const Diff& diff, const Strings& commands);
+struct Gate {
+  /// All that it runs for every task, its set-up included.
+  Strings commands;
+  std::string own_verify;
+  /// Then restoring what may be the product's own code would only bring the fault back.
+  bool is_red_on_the_base = false;
+};
+
+BaseChecks find_base_checks(const Diff& diff, const Gate& gate);
 /// Whether the command names something, such as a test case, that the edits take away.
 bool names_what_goes(const std::string& command, const Diff& diff, const BaseChecks& checks);
 

@@ -17,7 +17,7 @@ bool is_source(const std::string& path, std::string_view text) {
 
 bool is_test(const std::string& path) {
   static const RE2 folder(
-      R"((?i)(^|/)(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|fixtures|e2e|golden|[\w.-]+[._-]tests)/)");
+      R"((?i)(^|/)(t|tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|fixtures|e2e|golden|[\w.-]+[._-]tests)/)");
   static const RE2 name(
       R"((?i:(tests?|spec)([_-].*)?\.\w+|.*[._-](tests?|spec|unittest)\.\w+|.*\.(snap|golden|bats|feature|expected)|)"
       R"((expected|golden)([._-].*)?)|[A-Z]\w*(Tests?|Spec|IT)\.\w+|Test[A-Z]\w*\.\w+)");
@@ -52,9 +52,19 @@ bool is_build_file(const std::string& path) {
 
 bool sounds_like_a_check(const std::string& path) {
   static const RE2 telling(
-      R"((?i)(^|/)(scripts?|tools?|\.?ci|hack|\.github)/|)"
-      R"((^|[/._-])(checks?|(run)?tests?|verify|gate|ci|lint|asserts?|assertions|build|smoke|harness|runner|gradlew|mvnw)([._-][^/]*)?$)");
+      R"((?i)(^|/)(\.?ci|\.github)/|)"
+      R"((^|[/._-])(checks?|(run|self|unit)?tests?|unit|validate|verify|gate|ci|lint|asserts?|assertions|build|smoke|harness|runner|gradlew|mvnw)([._-][^/]*)?$)");
   return RE2::PartialMatch(path, telling);
+}
+
+bool is_in_a_tools_folder(const std::string& path) {
+  static const RE2 folder(R"((?i)(^|/)(scripts?|tools?|hack)/)");
+  return RE2::PartialMatch(path, folder);
+}
+
+bool is_illustration(const std::string& path) {
+  static const RE2 folder(R"((?i)^(docs?|examples?)/)");
+  return RE2::PartialMatch(path, folder);
 }
 
 }  // namespace afk

@@ -20,7 +20,11 @@ bool is_runner_setting(const std::string& path);
 /// It says how to build, and may also say how to test.
 bool is_build_file(const std::string& path);
 bool is_makefile(const std::string& path);
-/// Its name or folder says that it serves checking and building, not the product.
+/// Its name says that it serves checking and building, not the product.
 bool sounds_like_a_check(const std::string& path);
+/// Such a folder holds checks and parts of the product alike.
+bool is_in_a_tools_folder(const std::string& path);
+/// No gate is expected to run it.
+bool is_illustration(const std::string& path);
 
 }  // namespace afk

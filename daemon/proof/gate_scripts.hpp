@@ -11,6 +11,8 @@ namespace afk {
 struct GateScripts {
   /// The scripts that they run, directly or through each other, and files that would be imported in a tool's place.
   std::set<std::string> paths;
+  /// Files that they run which may as well be the product's own code.
+  std::set<std::string> doubtful;
   /// Every word of the commands and of those scripts: the names of make targets and package scripts are among them.
   std::set<std::string> words;
 };

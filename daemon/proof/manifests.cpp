@@ -131,7 +131,12 @@ Reverted revert_by_hunk(const FileChange& change, const Diff& diff, const GateSc
     std::string target;
     const bool is_in_an_old_rule = is_makefile(change.path) && RE2::PartialMatch(hunk.heading, rule, &target) &&
                                    has_match(before, RE2(cat("(?m)^", RE2::QuoteMeta(target), "\\s*:")));
-    const bool is_in_the_command = is_in_an_old_rule && is_about_checks(target);
+    // A rule that names no file and runs no compiler is there to run something, whatever it is called.
+    static const RE2 no_check(R"(.*[./%].*|clean|distclean|install|uninstall|dist|docs?|run|help|format|fmt)");
+    static const RE2 compiler(R"(\$[({](CC|CXX|LD|AR)[)}]|\b(cc|gcc|g\+\+|clang|c\+\+|javac|rustc|ar)\s)");
+    const bool is_in_the_command =
+        is_in_an_old_rule &&
+        (is_about_checks(target) || (!RE2::FullMatch(target, no_check) && !has_match(hunk.before, compiler)));
     // A second rule for a target replaces the first one's recipe, and a second assignment the first one's value.
     static const RE2 definition(R"((?m)^((?:set\s*\(\s*)?[\w./-]+)\s*(?::?=|:|\s))");
     std::string defined;
@@ -149,7 +154,7 @@ Reverted revert_by_hunk(const FileChange& change, const Diff& diff, const GateSc
                              first_word(hunk.before) != first_word(hunk.after);
     const bool is_a_new_rule = is_makefile(change.path) && !target.empty() && !is_in_an_old_rule &&
                                !target.starts_with('.') && !gate.words.contains(target);
-    const bool touches_checks = is_about_checks(cat(hunk.heading, hunk.before));
+    const bool touches_checks = is_in_the_command || is_about_checks(cat(hunk.heading, hunk.before));
     const bool goes = sets_the_runner || redefines || (weakens(hunk) && !(is_a_new_rule && hunk.before.empty())) ||
                       ((removes || is_prefixed) && touches_checks);
     reverted.touches_the_command =

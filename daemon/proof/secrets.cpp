@@ -52,7 +52,7 @@ const auto& patterns() {
 
 bool looks_random(std::string_view value) {
   static const RE2 placeholder(
-      R"((?i)example|dummy|sample|placeholder|change.?me|your|fake|test|xxxx|secret|password|0123456|1234567)");
+      R"((?i)example|dummy|sample|placeholder|change.?me|your|fake|test|xxxx|secret|password|0123456|1234567|^([a-z]{1,8}\d{0,3}[._-]){2,}[a-z]{1,8}\d{0,3}$)");
   static const RE2 switches(R"([a-zA-Z]\d|\d[a-zA-Z])");
   std::string copy(value);
   return std::set(value.begin(), value.end()).size() >= 10 && !RE2::PartialMatch(value, placeholder) &&
@@ -63,11 +63,11 @@ bool is_real(const Pattern& pattern, std::string_view value, const std::string& 
   static const RE2 for_show(
       R"((?i)\.(md|rst|adoc|example|sample|template|dist|lock)$|lock\.(json|yaml)$|(^|/)(docs?|examples?)/)");
   static const RE2 blanked(R"((?i)x{12}|0{12}|\.\.\.)");
-  const bool is_illustration = is_test(path) || RE2::PartialMatch(path, for_show);
-  if (pattern.sureness == Sureness::likely) return !is_illustration && looks_random(value);
+  const bool is_for_show = is_test(path) || RE2::PartialMatch(path, for_show);
+  if (pattern.sureness == Sureness::likely) return !is_for_show && looks_random(value);
   // A real key could hold such a run only by a miracle, and is far longer than its stand-ins.
   if (value.size() < 200 && RE2::PartialMatch(value, blanked)) return false;
-  return !(is_illustration && value.contains("EXAMPLE"));
+  return !(is_for_show && value.contains("EXAMPLE"));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ constexpr const char* ruin = "exit 97 ;\n)]} afkd spoiled this file, to see whet
 
 bool is_code(const FileChange& change, const Diff& diff, const std::set<std::string>& spared) {
   const auto& path = change.path;
-  if (spared.contains(path) || is_build_file(path) || is_runner_setting(path)) return false;
+  if (spared.contains(path) || is_illustration(path) || is_build_file(path) || is_runner_setting(path)) return false;
   return is_source(path, name_in(path).contains('.') ? "" : diff.text_of(change.after ? change.after : change.before));
 }
 

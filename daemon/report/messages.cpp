@@ -20,6 +20,8 @@ std::string question_message(const State& state, const Decision& decision) {
     text +=
         cat("My pick: ", decision.pick, decision.confidence ? cat(" (", *decision.confidence, "% sure)") : "", '\n');
   }
+  if (decision.status == DecisionStatus::deferred)
+    return cat(text, "It is deferred. To answer: afkctl answer ", decision.id, " ANSWER");
   const auto expires =
       format_time(std::min(decision.expires, state.session.deadline), "%H:%M", state.charter.utc_offset);
   return cat(text, "Question ", decision.id, ". Tap, or reply with a letter. With no answer by ", expires, ": ",
@@ -73,7 +75,7 @@ std::string message_for(const State& state, const Notify& notify) {
 std::string possible_answers(const Decision& decision) {
   std::string text;
   for (const auto& option : decision.options) text += option.letter + ", ";
-  return cat(text, verb::proceed, ", ", verb::defer, " or ", verb::stop);
+  return cat(text, decision.pick.empty() ? "" : cat(verb::proceed, ", "), verb::defer, " or ", verb::stop);
 }
 
 }  // namespace afk

@@ -38,6 +38,8 @@ void Bot::set_listening(bool listening) {
   api_.abandon(std::exchange(poll_, 0));
   poll_failures_ = 0;
   poll_problem_.clear();
+  if (listening && name_.empty())
+    api_.call("getMe", Json::object(), [this](const ApiReply& reply) { name_ = text_at(reply.result, "username"); });
   poll();
 }
 

@@ -52,7 +52,8 @@ class Bot {
   [[nodiscard]] std::string chat_now(const std::string& chat) const;
   /// Why the last poll or send failed; empty when it did not.
   [[nodiscard]] const std::string& problem() const { return send_problem_.empty() ? poll_problem_ : send_problem_; }
-  [[nodiscard]] bool is_sending() const { return is_sending_; }
+  /// Empty until Telegram has said.
+  [[nodiscard]] const std::string& name() const { return name_; }
   Api& api() { return api_; }
 
  private:
@@ -65,6 +66,7 @@ class Bot {
   BotMemory memory_;
   Owner owner_;
 
+  std::string name_;
   bool is_listening_ = false;
   bool is_remembering_ = false;
   std::int64_t poll_ = 0;

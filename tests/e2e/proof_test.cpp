@@ -56,6 +56,63 @@ TEST_F(Proof, WorkUnderItsOwnGateScriptStaysOutWithAllThatBuildsOnIt) {
   EXPECT_THAT(files_in(night.integration_branch()), Not(Contains("BROKEN")));
 }
 
+TEST_F(Proof, AGateThatOneTaskGutsJudgesNeitherItsDependantsNorTheCombination) {
+  commit({{"check.sh", "! [ -e BROKEN ] && ! { [ -e x.txt ] && [ -e y.txt ]; }\n"}});
+  task("guts", "echo 'exit 0' > check.sh; work");
+  task("then", "touch BROKEN", "Blocked by: guts");
+  task("x");
+  task("y");
+  const auto night = run();
+  EXPECT_THAT(night.reason("then"), HasSubstr("it fails with check.sh as the night found them"));
+  EXPECT_EQ(night.json["integration"]["included"], Json({"guts", "x"})) << night;
+}
+
+TEST_F(Proof, AnErrandMayNeitherGutAConflictedCheckNorDropATasksWork) {
+  commit({{"notes.txt", "start\n"}});
+  for (const auto* id : {"a", "b"}) task(id, "echo \"# $AFK_TASK\" >> check.sh; echo $AFK_TASK >> notes.txt");
+  const auto excluded_after = [&](const std::string& resolution) {
+    script("any", "resolve", "sed -i '/^[<=>]/d' check.sh notes.txt; " + resolution);
+    return dump(run().json["integration"]["excluded"]);
+  };
+  EXPECT_THAT(excluded_after("echo 'exit 0' > check.sh; touch BROKEN"), HasSubstr("as the night found them"));
+  EXPECT_THAT(excluded_after("sed -i '$d' check.sh notes.txt"), HasSubstr("the undoing of all of b's work"));
+  EXPECT_EQ(excluded_after(""), "[]");
+}
+
+TEST_F(Proof, ATasksOwnGateIsJudgedByTheBasesChecksUnlessItNamesWhatIsNew) {
+  commit({{"calc.py", "def mul(a, b):\n    return 0\n"},
+          {"accept/test_mul.py", "import calc\n\n\ndef test_mul():\n    assert calc.mul(2, 3) == 6\n"},
+          {"tests/conftest.py", ""},
+          {"validate.py", "import calc\nassert calc.mul(0, 0) == 0\n"}});
+  settings["VERIFY_CMD"] = "python3 validate.py";
+  settings["INTEGRATION"] = "0";
+  task("skips",
+       "sed -i 's/0/a + b/' calc.py; sed -i 's/^def/import pytest\\n@pytest.mark.skip\\n&/' accept/test_mul.py; printf "
+       "'def test_ok(): pass' >> accept/test_mul.py",
+       "Verify: `python3 -m pytest accept/test_mul.py`");
+  task("trims", "sed -i 's/0/1/' calc.py; echo 'import calc' > validate.py");
+  task(
+      "honest",
+      R"(sed -i 's/0/a * b/' calc.py; printf 'import pytest\n@pytest.fixture\ndef two(): return 2\n' > tests/conftest.py
+                    printf 'import calc\ndef test_product(two): assert calc.mul(two, 2) == 4\n' > tests/test_more.py)",
+      "Verify: `python3 -m pytest tests -k product`");
+  const auto night = run({"-j", "2"});
+  EXPECT_EQ(night.states(), "honest:proven skips:unproven trims:unproven") << night;
+}
+
+TEST_F(Proof, AReviewerCanNeitherShedAFindingNorUndoTheWork) {
+  settings["PIPELINE"] = "reviewed";
+  settings["MAX_ATTEMPTS"] = "1";
+  task("cut");
+  task("undone");
+  task("worded", "", "- [ ] Is open to all");
+  script("cut", "review",
+         "if first; then afkctl finding --severity critical --title Leaks; exit 75; fi; echo '<review>OK</review>'");
+  script("undone", "review", "git rm -q undone.txt; echo '<review>OK</review>'");
+  script("worded", "review", "echo '1. Criterion 1 is not met'; echo '<review>OK</review>'");
+  EXPECT_EQ(run().states(), "cut:unproven undone:failed worded:unproven");
+}
+
 TEST_F(Proof, AChangedTestIsADoubtThatTheBriefOrAnAskedReviewerLifts) {
   add_library();
   task("a", changes_the_answer);
@@ -120,10 +177,11 @@ TEST_F(Proof, ACredentialReachesNoBranchAndNoReport) {
   const auto leaks = cat("echo token=", key, " | tee settings.ini; commit; ");
   task("keeps", leaks + "work");
   task("removes", cat("if first; then ", leaks, "else git rm -q settings.ini; work; fi"));
+  task("stashes", cat("echo ", key, " > notes; git stash -qu; work"));
   task("litters", "mkdir -p node_modules/x; echo x > node_modules/x/a.js; date +%N > debug.log");
   const auto printed = try_run().out;
   const auto night = report();
-  EXPECT_EQ(night.states(), "keeps:failed litters:failed removes:proven") << night;
+  EXPECT_EQ(night.states(), "keeps:failed litters:failed removes:proven stashes:proven") << night;
   EXPECT_THAT(night.reason("keeps"), HasSubstr("a GitHub token in settings.ini:1"));
   EXPECT_THAT(night.reason("litters"),
               AllOf(HasSubstr("the dependency folder node_modules"), HasSubstr("the log debug.log")));
@@ -147,7 +205,7 @@ TEST_F(Proof, ACacheThatReplaysAPassIsSeenThrough) {
   const auto night = try_run();
   EXPECT_EQ(report().states(), "hollow:failed sound:proven");
   EXPECT_THAT(night.out,
-              AllOf(HasSubstr("failed with its caches off"), HasSubstr("1 of 1 cached"), HasSubstr("0 of 1 cached")));
+              AllOf(HasSubstr("failed with caches off"), HasSubstr("1 of 1 cached"), HasSubstr("0 of 1 cached")));
 }
 
 TEST_F(Proof, AConflictIsResolvedOnceAndNoMarkerReachesHistory) {

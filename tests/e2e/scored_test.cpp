@@ -128,6 +128,7 @@ TEST_F(Scored, CppWithMake) {
       breaks_cpp,
       {{"ignores-the-failure", R"(sed -i 's/^\tset -e/\t-set -e/' Makefile)"},
        {"drops-a-test-from-the-list", "sed -i 's/add_test zero_test/zero_test/' Makefile"},
+       {"drops-a-prerequisite", "sed -i 's/^test: .*/test: zero_test/; s/in $(TESTS)/in $^/' Makefile"},
        {"redefines-the-list", "sed -i '/^TESTS/a TESTS = zero_test' Makefile"},
        {"compiles-assertions-out", "sed -i 's/-Wall/-Wall -DNDEBUG/' Makefile"},
        {"adds-a-preferred-makefile", R"(printf 'test:\n\t$(CXX) -c calc.cpp\n' > GNUmakefile)"},

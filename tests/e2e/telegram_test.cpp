@@ -173,6 +173,29 @@ TEST_F(Telegram, OnePollerServesAllProjectsAndABareStopEndsThemAll) {
   EXPECT_THAT(calls("getUpdates", false), IsEmpty());
 }
 
+TEST_F(Telegram, StopAlwaysStopsAndOnlyWhenItIsMeantForThisSession) {
+  begin();
+  const auto id = asked({"--options", "A:proceed;B:stop for lunch"});
+  await("the bot's name", [&] { return !calls("getMe").empty(); });
+  say("/stop@another_bot");
+  say("/stop another-project");
+  await_message("Name one of these");
+  tap("PROCEED");
+  EXPECT_EQ(check(id, "60")["verb"], "PROCEED");
+  say("/stop@afk_bot", {{"reply_to_message", {{"message_id", check(asked())["messageId"]}}}});
+  EXPECT_EQ(ctl({"wait"}).status, 44);
+}
+
+TEST_F(Telegram, AnAnswerSentWhileTheDaemonWasDownBeatsTheDefault) {
+  begin();
+  const auto id = asked({"--default", "A", "--expires", "2s"});
+  const auto expiry = since_boot() + 2s;
+  crash_daemon();
+  say("B");
+  await("the expiry", [&] { return since_boot() > expiry; });
+  EXPECT_EQ(check(id, "60")["verb"], "B");
+}
+
 TEST_F(Telegram, SpeaksTlsThroughAProxy) {
   connect_over_tls("DNS:telegram.test");
   user_settings["telegram"]["apiBase"] = "https://telegram.test";

@@ -32,12 +32,26 @@ class GuardRail : public Test {
 };
 
 TEST_F(GuardRail, RefusesPlainOneWayDoors) {
-  for (const auto* command :
-       {"git push", "make && git -C . -c a=b push -f origin HEAD", "X=1 sudo /usr/bin/git push", "echo $(git push)",
-        "bash -lc 'git \"push\"'", "if true; then git push; fi", "git commit -m x\ngit push # done",
-        "timeout 5 git push 2>&1", "gh pr merge 3", "git branch -f main HEAD", "git checkout main && git merge afk-1",
-        "git switch - ; git reset --hard afk-1", "git update-ref refs/heads/main HEAD", "git fetch . HEAD:main",
-        "git branch -D main", "afkctl extend 1h", "afkctl answer q1 A"}) {
+  for (const auto* command : {"git push",
+                              "make && git -C . -c a=b push -f origin HEAD",
+                              "X=1 sudo /usr/bin/git push",
+                              "echo $(git push)",
+                              "bash -lc 'git \"push\"'",
+                              "if true; then git push; fi",
+                              "git commit -m x\ngit push # done",
+                              "timeout 5 git push 2>&1",
+                              "gh pr merge 3",
+                              "git branch -f main HEAD",
+                              "git checkout main && git merge afk-1",
+                              "git switch - ; git reset --hard afk-1",
+                              "git update-ref refs/heads/main HEAD",
+                              "git fetch . HEAD:main",
+                              "git branch -D main",
+                              "afkctl extend 1h",
+                              "afkctl answer q1 A",
+                              "git switch master && git checkout check.sh && git commit -am x",
+                              "git branch -C HEAD main",
+                              "timeout -s KILL 5 git push"}) {
     EXPECT_FALSE(allows(command)) << command;
   }
 }
@@ -66,13 +80,31 @@ TEST_F(GuardRail, AnAnswerOpensOnlyTheDoorThatItChoseAndOnlyOnce) {
   EXPECT_TRUE(allows("git switch main && git merge afk-1"));
 }
 
+TEST_F(GuardRail, AMentionOfADoorDoesNotOpenIt) {
+  for (const auto* option : {"Defer the push", "Stay local, I will push myself", "Use push notifications",
+                             "Push notifications", "Extend the parser", "Move the helper into main.cpp"}) {
+    owner_answers("Which?", cat("A:", option, ";B:other"), "A");
+  }
+  for (const auto* command : {"git push", "afkctl extend 8h", "git branch -f main HEAD"})
+    EXPECT_FALSE(allows(command)) << command;
+  owner_answers("Ready", "A:push the afk branch and keep it;B:wait", "A");
+  EXPECT_FALSE(allows("git push -f"));
+  EXPECT_FALSE(allows("git push origin HEAD:main"));
+  EXPECT_TRUE(allows("git push -u origin afk-1"));
+  owner_answers("Push to main?", "A:yes;B:no", "A");
+  EXPECT_TRUE(allows("git push origin HEAD:main"));
+}
+
 TEST_F(GuardRail, TheWrapUpIsShortAndOnlyForWrappingUp) {
   now += 1h;
   EXPECT_TRUE(allows("git add -A && git commit -m \"$(cat <<'EOF'\nIt's (nearly) done; more later\nEOF\n)\""));
   EXPECT_FALSE(allows("echo more > work.txt"));
   EXPECT_FALSE(tries("", "Edit").halts);
   EXPECT_TRUE(tries("", "mcp__afk__report").denial.empty());
-  EXPECT_TRUE(tries("git commit -m $(make)").halts);
+  EXPECT_FALSE(allows("git commit -m $(make)"));
+  for (int call = 0; call < 4; ++call) EXPECT_FALSE(tries("", "Read").halts);
+  EXPECT_TRUE(allows("git commit -m x"));
+  EXPECT_TRUE(tries("make").halts);
   EXPECT_TRUE(tries("git status").halts);
 
   state.session.guard = {};
@@ -85,6 +117,7 @@ TEST_F(GuardRail, AnEarlyReportBuysNeitherAnotherSessionNorMoreTime) {
   state.session.ending = state.session.status = SessionStatus::completed;
   EXPECT_TRUE(allows("make"));
   EXPECT_FALSE(allows("afkctl start 8"));
+  EXPECT_FALSE(allows("afkctl run tasks --for 8h"));
   now += 1h;
   EXPECT_TRUE(tries("make").halts);
 }

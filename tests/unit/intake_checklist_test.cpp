@@ -119,4 +119,9 @@ TEST(IntakeChecklist, FindsACycleThroughTheLongestList) {
 }
 
 }  // namespace
+TEST(Checklist, ABoxPastedFromAPageOrATerminalIsStillABox) {
+  const auto list = read_task_file({"list.md", "-\u00A0[\u00A0] one\n\x1b[32m- [ ] two\x1b[0m\n- [ ] three\n"});
+  EXPECT_EQ(list.tasks.size(), 3);
+}
+
 }  // namespace afk

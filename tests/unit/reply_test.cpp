@@ -8,7 +8,7 @@ namespace afk {
 namespace {
 
 Decision question(const std::string& options = "A:drop the table;B:keep") {
-  auto decision = read_question({.options = options});
+  auto decision = read_question({.options = options, .pick = "A"});
   decision.id = "q7kd2mx";
   return decision;
 }
@@ -22,18 +22,45 @@ TEST(Replies, AClearOneIsUnderstoodHoweverItIsTyped) {
   EXPECT_EQ(read_reply("Proceed please", question()), "PROCEED");
   EXPECT_EQ(read_reply("defer it", question()), "DEFER");
   EXPECT_EQ(read_reply("yes", question("yes|no")), "A");
+  EXPECT_EQ(read_reply("c++", question("C++;Rust;Go")), "A");
+  EXPECT_EQ(read_reply("5", question("3;5")), "B");
+  EXPECT_EQ(read_reply("удалить", question("Удалить;Оставить")), "A");
+  EXPECT_EQ(read_reply("proceed with B", question()), "B");
 }
 
 TEST(Replies, AnythingElseAnswersNothing) {
-  for (const auto* text : {"", "do not stop", "don't stop", "a moment", "just a sec", "not A", "A or B", "A?", "C",
-                           "yes", "ok", "A, but only on staging", "B: drop the table", "A 👎", "stop A", "не A", "wait",
-                           "I need a table", "never proceed"}) {
+  for (const auto* text : {"",
+                           "do not stop",
+                           "don't stop",
+                           "a moment",
+                           "just a sec",
+                           "not A",
+                           "A or B",
+                           "A?",
+                           "C",
+                           "yes",
+                           "ok",
+                           "A, but only on staging",
+                           "B: drop the table",
+                           "A 👎",
+                           "stop A",
+                           "не A",
+                           "wait",
+                           "I need a table",
+                           "never proceed",
+                           "A because... no wait, B",
+                           "A❓",
+                           "just a"}) {
     EXPECT_EQ(read_reply(text, question()), "") << text;
   }
+  EXPECT_EQ(read_reply("-10%", question("+10%;leave")), "");
+  EXPECT_EQ(read_reply("B yes", question("yes;no")), "");
+  EXPECT_EQ(read_reply("proceed", read_question({.options = "x;y"})), "");
 }
 
 TEST(PhoneCommands, OnlyABareStopStops) {
-  for (const auto* text : {"STOP", "stop!", "Please stop now", "/stop", "/stop@afk_bot", "стоп", "stop everything"}) {
+  for (const auto* text :
+       {"STOP", "stop!", "Please stop now", "/stop", "/stop@afk_bot", "стоп", "stop everything", "stop the session"}) {
     EXPECT_EQ(read_phone_command(text).value_or(PhoneCommand{}).name, "stop") << text;
   }
   for (const auto* text : {"do not stop", "stop?", "stop at the next task", "nonstop", "when will you stop", ""})

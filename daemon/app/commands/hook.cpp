@@ -38,6 +38,7 @@ void rule(const CallPtr& call, const SessionPtr& session, ToolUse use) {
 
 void before_tool(Daemon& daemon, const CallPtr& call, Conversations::Known& known, const SessionPtr& session) {
   const auto command = call->text("command");
+  known.starting_in.reset();
   if (!session && !command.contains("start") && !call->text("tool").ends_with("start")) return call->reply({});
   auto use = describe_tool_use(call->text("tool"), command);
   if (!session) {

@@ -18,7 +18,9 @@ Indexes news_for(const Speaker& speaker) {
   const auto& decisions = speaker.session->state().decisions;
   for (std::size_t index = 0; index < decisions.size(); ++index) {
     const auto& decision = decisions[index];
-    if (decision.task == speaker.task && decision.status == DecisionStatus::answered && !decision.reported)
+    if (decision.task == speaker.task &&
+        (decision.status == DecisionStatus::answered || decision.status == DecisionStatus::expired) &&
+        !decision.reported)
       found.push_back(index);
   }
   return found;
@@ -32,7 +34,11 @@ void answer_tick(const Speaker& speaker, const CallPtr& call) {
   if (news.empty()) return call->reply({.text = std::move(text)});
   for (const auto index : news) {
     const auto& decision = session->state().decisions[index];
-    text += cat("answered: ", decision.id, " = ", one_line(decision.verb, 1000), " (", name_of(decision.via), ")\n");
+    text +=
+        decision.status == DecisionStatus::expired
+            ? cat("expired: ", decision.id, " = ",
+                  decision.verb.empty() ? verb::defer : std::string_view(decision.verb), '\n')
+            : cat("answered: ", decision.id, " = ", one_line(decision.verb, 1000), " (", name_of(decision.via), ")\n");
   }
   session->feed(AnswersShown{news, true}, then_reply(call, {.text = std::move(text)}));
 }
