@@ -77,7 +77,7 @@ std::string upper(std::string_view text) {
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string out;
-  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+  for (auto at = text.find(from); at != std::string_view::npos && !from.empty(); at = text.find(from)) {
     out.append(text.substr(0, at)).append(to);
     text.remove_prefix(at + from.size());
   }

@@ -8,7 +8,7 @@ function(afk_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(afk-${folder}-tests ${sources})
   target_link_libraries(afk-${folder}-tests PRIVATE afk_support GTest::gmock_main ${ARGN})
-  gtest_discover_tests(afk-${folder}-tests TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(afk-${folder}-tests TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 240)
 endfunction()
 
 add_subdirectory(fuzz)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/file.hpp"
+#include "common/text.hpp"
 #include "common/time.hpp"
 #include "proto/channel.hpp"
 

@@ -30,7 +30,8 @@ TEST_F(Limits, ATaskWhoseShareRanOutGoesOnWhileTheSessionHasMoney) {
   spends("dear", 5, Ending::out_of_share);
   EXPECT_EQ(running(), "cheap:implement");
   spends("cheap", 1);
-  EXPECT_EQ(attempt("dear").share.cost_usd, 4);
+  // Half of what is left, since a red gate could still send the other one back.
+  EXPECT_EQ(attempt("dear").share.cost_usd, 2);
   EXPECT_EQ(attempt("dear").start_commit, "base+dear1");
 }
 
