@@ -114,4 +114,14 @@ std::optional<Path> find_program(const std::string& name, std::string_view searc
   return std::nullopt;
 }
 
+std::string disk_trouble(const Path& folder) {
+  // Enough for the agents at work to save what they have, and for the record.
+  constexpr std::uintmax_t reserve = std::uintmax_t{200} << 20U;
+  std::error_code unknown;
+  const auto space = fs::space(folder, unknown);
+  return unknown || space.available >= std::min(reserve, space.capacity / 20)
+             ? ""
+             : cat("the disk that holds ", folder.string(), " is nearly full");
+}
+
 }  // namespace afk

@@ -61,4 +61,7 @@ bool is_within(const Path& path, const Path& folder);
 /// The first executable called `name` in a colon-separated list of folders.
 std::optional<Path> find_program(const std::string& name, std::string_view search_path);
 
+/// Empty unless the disk that holds the folder is nearly full.
+std::string disk_trouble(const Path& folder);
+
 }  // namespace afk

@@ -1,6 +1,7 @@
 // Claude Code in print mode, with its events as JSON lines.
 
 #include <algorithm>
+#include <array>
 
 #include "agents/agent.hpp"
 #include "common/json.hpp"
@@ -20,7 +21,8 @@ Strings command_line(const AgentOptions& options) {
                 "--verbose",
                 "--permission-mode",
                 "bypassPermissions",
-                "--strict-mcp-config"};
+                "--strict-mcp-config",
+                "--include-partial-messages"};
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {option, value});
   };
@@ -33,6 +35,19 @@ Strings command_line(const AgentOptions& options) {
 
 std::int64_t count_at(const Json& object, std::string_view key) {
   return static_cast<std::int64_t>(std::clamp(number_at(object, key), 0.0, 1e11));
+}
+
+/// Input, read from the cache, written to it, and output.
+using Tokens = std::array<std::int64_t, 4>;
+
+/// Returns their weight, by the ratios of Claude's list prices.
+double add_tokens(const Tokens& tokens, Usage& usage) {
+  const auto [input, read, written, output] = tokens;
+  usage.input_tokens += input + read + written;
+  usage.output_tokens += output;
+  const auto weight = static_cast<double>(20 * input + 2 * read + 25 * written + 100 * output) / 20;
+  usage.weight += weight;
+  return weight;
 }
 
 std::string describe_tool_call(const Json& block) {
@@ -92,6 +107,8 @@ class Reader final : public AgentReader {
     if (type == "system") return take_system(event);
     if (type == "assistant") return take_assistant(event);
     if (type == "user") return take_tool_results(event);
+    if (const auto& part = member(event, "event"); type == "stream_event" && part.contains("usage"))
+      count(text_at(event, "api_message_id"), part["usage"]);
     if (type == "result") take_result(event);
     if (const auto& limit = member(event, "rate_limit_info"); type == "rate_limit_event") {
       const auto reset = number_at(limit, "resetsAt");
@@ -100,6 +117,20 @@ class Reader final : public AgentReader {
       take_allowance(member(member(limit, "unifiedWindows"), "seven_day"));
     }
     return "";
+  }
+
+  /// Several events give one response's usage, and only its last stream event has the output right. A result replaces
+  /// these running figures.
+  void count(const std::string& response, const Json& usage) {
+    const Tokens now{count_at(usage, "input_tokens"), count_at(usage, "cache_read_input_tokens"),
+                     count_at(usage, "cache_creation_input_tokens"), count_at(usage, "output_tokens")};
+    auto& before = responses_[response];
+    Tokens more{};
+    for (std::size_t kind = 0; kind < now.size(); ++kind) {
+      more.at(kind) = std::max<std::int64_t>(now.at(kind) - before.at(kind), 0);
+      before.at(kind) += more.at(kind);
+    }
+    seen_.usage.unpriced_weight += add_tokens(more, seen_.usage);
   }
 
   void take_allowance(const Json& week) {
@@ -128,16 +159,7 @@ class Reader final : public AgentReader {
     api_error_ = text_at(event, "error");
     if (api_error_.empty() && member(event, "parent_tool_use_id").is_null())
       seen_.usage.model = text_at(message, "model");
-    // Each block of one response repeats its usage. A result replaces these running figures.
-    if (auto id = text_at(message, "id"); id != last_message_) {
-      last_message_ = std::move(id);
-      const auto& usage = member(message, "usage");
-      const auto input = count_at(usage, "input_tokens") + count_at(usage, "cache_read_input_tokens") +
-                         count_at(usage, "cache_creation_input_tokens");
-      seen_.usage.input_tokens += input;
-      seen_.usage.output_tokens += count_at(usage, "output_tokens");
-      seen_.usage.unpriced_tokens += input + count_at(usage, "output_tokens");
-    }
+    count(text_at(message, "id"), member(message, "usage"));
     std::string readable;
     for (const auto& block : member(message, "content")) {
       if (text_at(block, "type") == "text") readable += text_at(block, "text") + '\n';
@@ -161,11 +183,12 @@ class Reader final : public AgentReader {
     has_finished_ = true;
     auto& usage = seen_.usage;
     usage.cost_usd = std::clamp(number_at(event, "total_cost_usd"), 0.0, 1e6);
-    usage.input_tokens = usage.output_tokens = usage.unpriced_tokens = 0;
+    usage.input_tokens = usage.output_tokens = 0;
+    usage.weight = usage.unpriced_weight = 0;
     for (const auto& model : member(event, "modelUsage")) {
-      usage.input_tokens += count_at(model, "inputTokens") + count_at(model, "cacheReadInputTokens") +
-                            count_at(model, "cacheCreationInputTokens");
-      usage.output_tokens += count_at(model, "outputTokens");
+      add_tokens({count_at(model, "inputTokens"), count_at(model, "cacheReadInputTokens"),
+                  count_at(model, "cacheCreationInputTokens"), count_at(model, "outputTokens")},
+                 usage);
     }
   }
 
@@ -192,7 +215,7 @@ class Reader final : public AgentReader {
   Json result_;
   bool has_finished_ = false;
   std::string api_error_;
-  std::string last_message_;
+  std::map<std::string, Tokens> responses_;
 };
 
 AgentHome home(const Variables& caller) {

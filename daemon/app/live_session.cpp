@@ -1,7 +1,6 @@
 #include "app/live_session.hpp"
 
 #include "app/log.hpp"
-#include "app/session_files.hpp"
 #include "common/clock.hpp"
 #include "common/system.hpp"
 
@@ -64,6 +63,8 @@ void LiveSession::feed(const Event& event, Callback recorded) {
   } else if (const auto wake = engine_.wake_at()) {
     alarm_.ring_in(std::min(*wake - time, state().session.hold.empty() ? longest_sleep : between_looks_at_the_disk));
   }
+  // These do not wait for the record: they cost no attempt, and a full disk must not keep an agent spending.
+  for (const auto id : step.interrupt) performer_.interrupt(id);
   ++unrecorded_;
   auto writes = writes_for(state(), step.changes);
   auto exports = exporter_.prepare(state(), step.changes);
@@ -80,7 +81,6 @@ void LiveSession::act_on(const Step& step) {
   for (const auto id : step.perform) {
     std::holds_alternative<Notify>(state().pending.at(id)) ? messenger_.send(id) : performer_.perform(id, now());
   }
-  for (const auto id : step.interrupt) performer_.interrupt(id);
   for (const auto index : step.decided) messenger_.mark_decided(state().decisions[index]);
   performer_.keep_deadline(state().session.deadline - now());
   for (const auto& news : step.news) log_info(cat(state().charter.id, ' ', news.task, ' ', news.text));

@@ -67,6 +67,12 @@ class Sweeper {
         return commit.empty() || checkout.ask({"merge-base", "--is-ancestor", commit, base});
       };
       const bool are_branches_merged = std::ranges::all_of(task.branches, is_merged, &Branch::wanted);
+      const auto is_its_errand = [&](const auto& entry) {
+        return &state.tasks[entry.second.task] == &task && entry.second.makes_change;
+      };
+      // The integration is only merges, unless an agent was sent to it.
+      if (task.is_integration() && !are_branches_merged && std::ranges::any_of(state.attempts, is_its_errand))
+        unmerged.push_back(task.spec.id);
       if (task.is_listed() && (!are_branches_merged || (task.has_change() && !is_merged(task.work.commit))))
         unmerged.push_back(task.spec.id);
     }

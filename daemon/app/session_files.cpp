@@ -63,16 +63,6 @@ Strings untidy_sessions(const Places& places) {
   return ids;
 }
 
-std::string disk_trouble(const Path& folder) {
-  // Enough for the agents at work to save what they have, and for the record.
-  constexpr std::uintmax_t reserve = std::uintmax_t{200} << 20U;
-  std::error_code unknown;
-  const auto space = fs::space(folder, unknown);
-  return unknown || space.available >= std::min(reserve, space.capacity / 20)
-             ? ""
-             : cat("the disk that holds ", folder.string(), " is nearly full");
-}
-
 Path worktrees_folder(const Places& places, const std::string& session) {
   return places.session(session) / "worktrees";
 }

@@ -23,9 +23,6 @@ void remove_worktrees(const Places& places, const std::string& session);
 /// The sessions that still have any of these things.
 Strings untidy_sessions(const Places& places);
 
-/// Empty unless the disk that holds the folder is nearly full.
-std::string disk_trouble(const Path& folder);
-
 Path worktrees_folder(const Places& places, const std::string& session);
 
 }  // namespace afk

@@ -5,8 +5,26 @@ namespace {
 
 // Less than any response costs, and more than sums of prices are off by.
 constexpr double crumb = 1e-6;
-// For a run that was killed before it named its cost, when no other has named one either. It errs high.
+// An input token of the dearest model, for a run that was killed before it named its cost when no other has named one.
 constexpr double dollars_a_token = 5e-6;
+
+/// How many agents could want a share before one that starts now has ended: not those of tasks that are still blocked.
+int takers(const Turn& turn) {
+  int could_run = 0;
+  for (std::size_t index = 0; index < turn.state.tasks.size(); ++index) {
+    could_run +=
+        turn.task(index).is_listed() && is_in_flight(turn.task(index).state) && turn.board.unmet[index] == 0 ? 1 : 0;
+  }
+  return std::max(std::min(turn.state.session.jobs, could_run) - turn.board.agents_at_work, 1);
+}
+
+/// Each new start is paid for again, so after a share that was too small it is twice that, or all once it can be all.
+template <class Amount>
+std::optional<Amount> part_of(const Turn& turn, Amount free, Amount outgrown) {
+  if (static_cast<double>(free) < crumb || (2 * outgrown > free && turn.board.agents_at_work > 0)) return std::nullopt;
+  const auto part = std::min(std::max(free / takers(turn), 2 * outgrown), free);
+  return part > 0 ? part : free;
+}
 
 }  // namespace
 
@@ -31,18 +49,10 @@ std::optional<Share> next_share(const Turn& turn, const Task& task) {
     free.cost_usd -= turn.state.attempts.at(id).share.cost_usd;
     free.tokens -= turn.state.attempts.at(id).share.tokens;
   }
-  // Slots that later tasks will fill get their part too.
-  const auto takers =
-      std::max(std::min(session.jobs, static_cast<int>(turn.board.in_flight)) - turn.board.agents_at_work, 1);
-  Share share;
-  if (session.caps.cost_usd > 0) {
-    if (free.cost_usd < crumb) return std::nullopt;
-    share.cost_usd = free.cost_usd / takers;
-  }
-  if (session.caps.tokens > 0) {
-    if (free.tokens <= 0) return std::nullopt;
-    share.tokens = std::max<std::int64_t>(free.tokens / takers, 1);
-  }
+  const auto cost = session.caps.cost_usd > 0 ? part_of(turn, free.cost_usd, task.outgrown.cost_usd) : 0.0;
+  const auto tokens = session.caps.tokens > 0 ? part_of(turn, free.tokens, task.outgrown.tokens) : std::int64_t{0};
+  if (!cost || !tokens) return std::nullopt;
+  Share share{*cost, *tokens};
   if (const auto own = turn.settings().max_task_cost; own > 0) {
     share.cost_usd = share.cost_usd > 0 ? std::min(share.cost_usd, own - task.charged_usd) : own - task.charged_usd;
   }
@@ -53,18 +63,22 @@ void charge(Turn& turn, Attempt& attempt) {
   auto& session = turn.state.session;
   auto& usage = attempt.seen.usage;
   const auto tokens = usage.input_tokens + usage.output_tokens;
-  if (usage.unpriced_tokens > 0) {
-    const auto rate = session.cost_usd > 0 && session.tokens > 0
-                          ? session.cost_usd / static_cast<double>(session.tokens)
-                          : dollars_a_token;
-    usage.cost_usd += rate * static_cast<double>(usage.unpriced_tokens);
-  }
+  usage.cost_usd += usage.unpriced_weight *
+                    (session.cost_usd > 0 && session.weight > 0 ? session.cost_usd / session.weight : dollars_a_token);
+  session.weight += usage.weight;
   auto& task = turn.edit(attempt.task);
   task.cost_usd += usage.cost_usd;
   task.charged_usd += usage.cost_usd;
+  if (attempt.kind == StageKind::agent)
+    task.outgrown = attempt.seen.ending == Ending::out_of_share ? attempt.share : Share{};
   session.cost_usd += usage.cost_usd;
   session.tokens += tokens;
   for (const auto& reading : usage.allowance) session.allowance.take(reading);
+  if (session.caps.weekly_percent == 0 || session.allowance.used < session.caps.weekly_percent - crumb) return;
+  for (const auto& [id, effect] : turn.state.pending) {
+    if (std::holds_alternative<RunAttempt>(effect) && turn.state.attempts.at(id).kind == StageKind::agent)
+      turn.step.interrupt.push_back(id);
+  }
 }
 
 }  // namespace afk

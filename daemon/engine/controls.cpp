@@ -17,6 +17,14 @@ void withdraw_questions(Turn& turn, std::size_t index) {
   }
 }
 
+void block_if_behind_a_loss(Turn& turn, std::size_t index) {
+  for (const auto blocker : foundations(turn.state.tasks, turn.board.graph, index)) {
+    const auto& other = turn.task(blocker);
+    if (is_in_flight(other.state) || is_delivered(other.state)) continue;
+    return settle(turn, index, TaskState::blocked, cat("it needs ", other.spec.id, ", which was not delivered"));
+  }
+}
+
 void journal(Turn& turn, std::size_t index, const std::string& what) {
   turn.write_journal(
       {.task = turn.task(index).spec.id, .title = what, .rationale = "Its owner asked.", .outcome = "Done."});
@@ -34,6 +42,7 @@ void on(Turn& turn, const RetryRequested& event) {
   task.parked = task.skipped = false;
   journal(turn, event.task, "Retry");
   reopen(turn, event.task, "its owner asked for another try");
+  block_if_behind_a_loss(turn, event.task);
 }
 
 void on(Turn& turn, const SkipRequested& event) {
@@ -61,11 +70,7 @@ void on(Turn& turn, const TaskAdded& event) {
   turn.board = std::move(board);
   turn.to_advance.assign(turn.board.graph.order.begin(), turn.board.graph.order.end());
   journal(turn, index, "Add");
-  for (const auto blocker : foundations(state.tasks, turn.board.graph, index)) {
-    const auto& other = turn.task(blocker);
-    if (is_in_flight(other.state) || is_delivered(other.state)) continue;
-    turn.announce(index, TaskState::blocked, cat("it needs ", other.spec.id, ", which was not delivered"));
-  }
+  block_if_behind_a_loss(turn, index);
 }
 
 void on(Turn& turn, const JobsSet& event) { turn.state.session.jobs = event.jobs; }

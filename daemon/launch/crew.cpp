@@ -126,7 +126,10 @@ void Crew::interrupt(EffectId id) {
 void Crew::set_remaining(Duration remaining) {
   for (const auto& [id, hand] : hands_) {
     hand->deadline = since_boot() + remaining;
-    if (hand->stream) hand->stream->send(frame(make_notification("remaining", {{"milliseconds", remaining.count()}})));
+    // Through a file, because a worker that an earlier daemon started has no stream to this one.
+    std::ignore = capture([&job = hand->job, deadline = hand->deadline] {
+      write_file(Path(job.folder) / attempt_file::deadline, cat(boot_id(), ' ', deadline.count()));
+    });
   }
 }
 

@@ -160,7 +160,8 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
                cat(one_line(task.spec.title, 72), "\n\nLeft uncommitted by the agent's ", attempt.stage, " stage.\n"),
                attempt.share.tokens,
                state.session.caps.weekly_percent,
-               state.session.allowance};
+               state.session.allowance,
+               places.session(state.charter.id) / "allowance.json"};
   return job;
 }
 

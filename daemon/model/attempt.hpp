@@ -43,12 +43,14 @@ struct Usage {
   /// What really ran, which a fallback can change.
   std::string model;
   std::string agent_session;
-  /// Of the tokens, those that cost_usd does not cover, because it was killed before it said.
-  std::int64_t unpriced_tokens = 0;
+  /// The tokens by their price, as so many input tokens; and how much of that cost_usd does not cover, because the
+  /// agent was killed before it said.
+  double weight = 0;
+  double unpriced_weight = 0;
   /// The first reading, and the latest.
   std::vector<AllowanceReading> allowance;
 };
-AFK_FIELDS(Usage, cost_usd, input_tokens, output_tokens, model, agent_session, unpriced_tokens, allowance)
+AFK_FIELDS(Usage, cost_usd, input_tokens, output_tokens, model, agent_session, weight, unpriced_weight, allowance)
 
 /// What is set aside for one run of an agent. 0 is no limit.
 struct Share {
@@ -82,8 +84,11 @@ struct Observation {
   /// The provider will not serve until a person has logged in or paid.
   bool needs_owner = false;
   RunnerSigns signs;
+  /// Where its files are, when they could not be made into commits.
+  std::string kept_at;
 };
-AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at, needs_owner, signs)
+AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at, needs_owner, signs,
+           kept_at)
 
 struct ChangedFiles {
   std::size_t count = 0;

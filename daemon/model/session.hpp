@@ -146,6 +146,8 @@ struct Session {
 
   double cost_usd = 0;
   std::int64_t tokens = 0;
+  /// Usage::weight.
+  double weight = 0;
   Duration longest_gate{};
   /// By AgentChoice::provider.
   std::map<std::string, Outage> outages;
@@ -173,8 +175,8 @@ struct Session {
   Guard guard;
 };
 AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, jobs, caps, base_at,
-           integration_at, cost_usd, tokens, longest_gate, outages, integration, resolutions, advisory_fails_on_base,
-           export_problem, export_failures, paused, hold, reach, counters, last_tick, last_heard, last_checkpoint,
-           alerts, allowance, guard)
+           integration_at, cost_usd, tokens, weight, longest_gate, outages, integration, resolutions,
+           advisory_fails_on_base, export_problem, export_failures, paused, hold, reach, counters, last_tick,
+           last_heard, last_checkpoint, alerts, allowance, guard)
 
 }  // namespace afk

@@ -140,6 +140,8 @@ struct Progress {
   /// What it had used when its owner last asked for another try, and has cost since.
   int attempts_forgiven = 0;
   double charged_usd = 0;
+  /// What its last agent was given, if that was not enough.
+  Share outgrown;
   bool skipped = false;
   /// Infrastructure faults in a row.
   int faults = 0;
@@ -168,8 +170,8 @@ struct Progress {
 };
 AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, remarks, doubts, needs_own_scripts,
            needs_own_checks, has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly,
-           branches, runs, attempts, attempts_forgiven, charged_usd, skipped, faults, not_before, cost_usd, busy_with,
-           parked, answers, delivered_by, merged, saved_work, saved_base)
+           branches, runs, attempts, attempts_forgiven, charged_usd, outgrown, skipped, faults, not_before, cost_usd,
+           busy_with, parked, answers, delivered_by, merged, saved_work, saved_base)
 
 constexpr std::string_view base_id = "_base";
 constexpr std::string_view integration_id = "_integration";

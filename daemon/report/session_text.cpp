@@ -109,6 +109,11 @@ std::string report_text(const State& state, Time now) {
     text += indent(facts(*integration), 2) + indent(evidence_text(state, *integration), 2) +
             indent(last_complaint(state, *integration), 2);
   }
+  for (const auto& [id, run] : state.attempts) {
+    if (run.seen.kept_at.empty()) continue;
+    text += cat("\nWork for ", state.tasks[run.task].spec.id, " that could not be committed is in ", run.seen.kept_at,
+                '\n');
+  }
   return cat(text, describe_decisions(state), '\n', next_step(state));
 }
 

@@ -56,8 +56,11 @@ struct AgentJob {
   std::int64_t most_tokens = 0;
   double weekly_percent = 0;
   AllowanceMeter allowance;
+  /// Where the first worker to get a reading leaves it for the others, while the meter has none.
+  std::string first_reading_file;
 };
-AFK_FIELDS(AgentJob, name, options, home, environment, prompt, commit_message, most_tokens, weekly_percent, allowance)
+AFK_FIELDS(AgentJob, name, options, home, environment, prompt, commit_message, most_tokens, weekly_percent, allowance,
+           first_reading_file)
 
 /// Safe to send twice: a second worker waits for the first, returns its result, or saves what it left.
 struct Job {
@@ -114,6 +117,8 @@ constexpr const char* log = "output.log";
 constexpr const char* prompt = "prompt.md";
 constexpr const char* result = "result.json";
 constexpr const char* usage = "usage.json";
+/// A later one than the job has: the boot's id, and milliseconds since it.
+constexpr const char* deadline = "deadline";
 constexpr const char* lfs = "lfs";
 /// Only when its work could not be turned into commits.
 constexpr const char* worktree = "worktree";

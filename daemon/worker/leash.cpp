@@ -8,12 +8,13 @@
 
 namespace afk {
 
-Leash::Leash(Channel& daemon, Duration remaining, Variables revival)
+Leash::Leash(Channel& daemon, const Job& job)
     : daemon_(daemon),
       signals_(watch_signals({SIGTERM, SIGINT, SIGHUP})),
       alarm_(make_alarm()),
-      deadline_(since_boot() + remaining),
-      revival_(std::move(revival)) {
+      deadline_(since_boot() + job.remaining),
+      revival_(job.revival),
+      deadline_file_(Path(job.folder) / attempt_file::deadline) {
   read_orders();
   wait({}, since_boot());
 }
@@ -23,6 +24,7 @@ std::vector<bool> Leash::wait(std::vector<int> descriptors, Duration until) {
   set_alarm(alarm_.get(), reason_.empty() ? std::min(until, deadline_) : until);
   descriptors.insert(descriptors.end(), {daemon_is_there_ ? daemon_.descriptor() : -1, signals_.get(), alarm_.get()});
   auto ready = wait_readable(descriptors, longest_duration);
+  if (since_boot() >= deadline_) read_extension();
   if (since_boot() >= deadline_) call_off("the session's time ran out");
   if (ready[ours]) {
     daemon_is_there_ = daemon_.fill();
@@ -41,9 +43,12 @@ std::vector<bool> Leash::wait(std::vector<int> descriptors, Duration until) {
 void Leash::read_orders() {
   while (const auto message = daemon_.buffered()) {
     if (text_at(*message, "method") == "interrupt") call_off("it was told to stop");
-    if (text_at(*message, "method") == "remaining")
-      deadline_ = since_boot() + Duration(member(*message, "params").value("milliseconds", Duration::rep{}));
   }
+}
+
+void Leash::read_extension() {
+  const auto words = split(read_file_if_any(deadline_file_).value_or(""), " ");
+  if (words.size() == 2 && words[0] == boot_id()) deadline_ = Duration(parse_integer(words[1]).value_or(0));
 }
 
 void Leash::revive_daemon() const {

@@ -7,6 +7,7 @@
 #include "common/text.hpp"
 #include "common/time.hpp"
 #include "proto/channel.hpp"
+#include "worker/job.hpp"
 
 namespace afk {
 
@@ -15,7 +16,7 @@ namespace afk {
 /// Losing the daemon is not among them. The worker starts another, carries on, and is adopted.
 class Leash {
  public:
-  Leash(Channel& daemon, Duration remaining, Variables revival);
+  Leash(Channel& daemon, const Job& job);
 
   /// Waits like wait_readable, at most until `until` on the since_boot clock, and returns early when called off.
   std::vector<bool> wait(std::vector<int> descriptors, Duration until);
@@ -24,6 +25,7 @@ class Leash {
 
  private:
   void read_orders();
+  void read_extension();
   void revive_daemon() const;
   void call_off(std::string_view reason);
 
@@ -34,6 +36,7 @@ class Leash {
   Duration deadline_;
   std::string reason_;
   Variables revival_;
+  Path deadline_file_;
 };
 
 }  // namespace afk

@@ -171,6 +171,10 @@ class Performance {
   }
 
   void save(Snapshot& snapshot) {
+    while (leash_.called_off().empty() && !disk_trouble(slot_.root).empty()) {
+      if (result_.seen.ending == Ending::failed) result_.seen.ending = Ending::interrupted;
+      leash_.wait({}, since_boot() + 1s);
+    }
     result_.shipment = snapshot.take();
     has_unsaved_work_ = false;
   }
@@ -194,7 +198,8 @@ class Performance {
     fs::remove(slot_.index(), problem);
     fs::remove(slot_.occupant(), problem);
     fs::rename(slot_.tree(), kept, problem);
-    result_.seen.detail += cat("; the agent's files are kept in ", (problem ? slot_.tree() : kept).string());
+    result_.seen.kept_at = problem ? slot_.tree() : kept;
+    result_.seen.detail += cat("; the agent's files are kept in ", result_.seen.kept_at);
   }
 
   const Job& job_;

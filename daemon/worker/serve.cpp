@@ -30,7 +30,7 @@ Fd claim(const Job& job, Leash& leash) {
 }
 
 Json run_once(const Job& job, Channel& daemon) {
-  Leash leash(daemon, job.remaining, job.revival);
+  Leash leash(daemon, job);
   const auto lock = claim(job, leash);
   const auto spool = Path(job.folder) / attempt_file::result;
   // Half a file, after a kill or a power cut, counts as none: the slot still holds the work.

@@ -14,11 +14,22 @@ std::optional<std::string> Tab::note(const Usage& usage) {
     });
   }
   if (agent_.most_tokens > 0 && tokens >= agent_.most_tokens) return "it used its share of the tokens";
-  auto meter = agent_.allowance;
-  for (const auto& reading : usage.allowance) meter.take(reading);
-  if (agent_.weekly_percent > 0 && meter.used >= agent_.weekly_percent - 1e-6)
-    return "the share of the weekly allowance is used";
+  if (agent_.weekly_percent == 0 || usage.allowance.empty()) return std::nullopt;
+  if (!meter_.last) meter_.take(first_reading(usage.allowance.front()));
+  for (const auto& reading : usage.allowance) meter_.take(reading);
+  if (meter_.used >= agent_.weekly_percent - 1e-6) return "the share of the weekly allowance is used";
   return std::nullopt;
+}
+
+AllowanceReading Tab::first_reading(const AllowanceReading& own) const {
+  return capture([&] {
+           const auto draft = file_.parent_path() / "allowance.json";
+           write_file(draft, to_text(own));
+           link_or_copy(draft, agent_.first_reading_file);
+           fs::remove(draft);
+           return from_text<AllowanceReading>(read_file(agent_.first_reading_file));
+         })
+      .value_or(own);
 }
 
 Usage Tab::recall() const {

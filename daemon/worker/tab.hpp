@@ -15,8 +15,11 @@ class Tab {
   [[nodiscard]] Usage recall() const;
 
  private:
+  [[nodiscard]] AllowanceReading first_reading(const AllowanceReading& own) const;
+
   Path file_;
   const AgentJob& agent_;
+  AllowanceMeter meter_ = agent_.allowance;
   std::int64_t tokens_noted_ = 0;
 };
 

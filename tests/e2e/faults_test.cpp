@@ -122,6 +122,34 @@ TEST_F(Faults, WhileTheRecordCannotBeWrittenNothingStartsAndThenAllGoesOn) {
   EXPECT_EQ(report({"wait"}).code, 0);
 }
 
+TEST_F(Faults, AFullDiskHoldsTheNightAndLosesNothing) {
+  // The daemon, and all that it starts, has a small disk of its own; the test reaches it through the daemon's root.
+  env["AFKD_SOCKET"] = root / "afkd.sock";
+  fs::create_directory(state);
+  Child daemon({.argv = {"unshare", "-rm", "sh", "-c", R"(mount -t tmpfs -o size=40m small "$AFKD_HOME" && exec "$0")",
+                         programs / "afkd"},
+                .environment = env});
+  await("the socket", [&] { return static_cast<bool>(connect_to(root / "afkd.sock")); });
+  settings["SANDBOX"] = "0";
+  task("a", "head -c 2000000 /dev/urandom > precious; pause");
+  task("b");
+  detach();
+  await_agent("a");
+  const auto filler = cat("/proc/", daemon.pid(), "/root", state.string(), "/filler");
+  sh(cat("cat /dev/zero > ", filler, " || true"));
+  release("a");
+  // Any event has the daemon look at the disk.
+  Child nudge(ctl_command({"jobs", "1"}));
+  await("the complaint", [&] { return ctl({"status"}).out.contains("is nearly full"); });
+  fs::remove(filler);
+  const auto night = report({"wait"});
+  EXPECT_EQ(night.code, 0) << night;
+  EXPECT_THAT(launches(), ElementsAre("a", "b"));
+  EXPECT_THAT(files_in(night.branch("a")), Contains("precious"));
+  ctl({"shutdown"});
+  daemon.finish();
+}
+
 TEST_F(Faults, SleepIsHeldOffForAsLongAsASessionIsActive) {
   write_file(root / "bin/systemd-inhibit", cat("#!/bin/sh\necho \"$1\" > ", shared.string(),
                                                "/inhibit; cat; echo over > ", shared.string(), "/inhibit\n"));

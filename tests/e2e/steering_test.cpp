@@ -31,12 +31,13 @@ TEST_F(Steering, RetrySkipAddAndJobsActOnALiveRun) {
   EXPECT_THAT(ctl({"retry", "slow"}).err, HasSubstr("afkctl run"));
 }
 
-TEST_F(Steering, AnExtensionReachesTheAgentAtWork) {
+TEST_F(Steering, AnExtensionReachesAnAgentThatAnEarlierDaemonStarted) {
   task("a", "pause; work");
-  detach({"--for", "5s"});
+  detach({"--for", "8s"});
   await_agent("a");
+  crash_daemon();
   ctl({"extend", "1h"});
-  const auto first_deadline = since_boot() + 5s;
+  const auto first_deadline = since_boot() + 8s;
   await("the first deadline", [&] { return since_boot() > first_deadline; });
   release("a");
   EXPECT_EQ(report({"wait"}).code, 0);

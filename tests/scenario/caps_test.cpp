@@ -30,9 +30,24 @@ TEST_F(Limits, ATaskWhoseShareRanOutGoesOnWhileTheSessionHasMoney) {
   spends("dear", 5, Ending::out_of_share);
   EXPECT_EQ(running(), "cheap:implement");
   spends("cheap", 1);
-  // Half of what is left, since a red gate could still send the other one back.
-  EXPECT_EQ(attempt("dear").share.cost_usd, 2);
+  EXPECT_EQ(attempt("dear").share.cost_usd, 4);
   EXPECT_EQ(attempt("dear").start_commit, "base+dear1");
+}
+
+TEST_F(Limits, NothingIsSetAsideForTasksThatCannotStart) {
+  settings.jobs = 4;
+  settings.max_cost = 6;
+  start({task("a"), task("b").after({"a"}), task("c").after({"b"})});
+  EXPECT_EQ(attempt("a").share.cost_usd, 6);
+}
+
+TEST_F(Limits, ARetriedTaskWhoseBlockerFailedIsBlocked) {
+  settings.max_attempts = 1;
+  start({task("a"), task("b").after({"a"}), task("other")});
+  feed(SkipRequested{1});
+  agent_says("a", "");
+  feed(RetryRequested{1});
+  EXPECT_EQ(state("b"), TaskState::blocked);
 }
 
 TEST_F(Limits, WhatIsPaidForIsStillGatedAndIntegratedWhenTheMoneyIsGone) {
@@ -58,8 +73,8 @@ TEST_F(Limits, OneTasksCapEndsOnlyThatTask) {
 
 TEST_F(Limits, ARunThatNeverNamedItsCostIsChargedAtTheGoingRate) {
   start({task("a"), task("b")});
-  agent_ends("a", {.ending = Ending::normal, .usage = {.cost_usd = 2, .input_tokens = 1000}}, true);
-  agent_ends("b", {.ending = Ending::interrupted, .usage = {.input_tokens = 500, .unpriced_tokens = 500}});
+  agent_ends("a", {.ending = Ending::normal, .usage = {.cost_usd = 2, .weight = 1000}}, true);
+  agent_ends("b", {.ending = Ending::interrupted, .usage = {.weight = 500, .unpriced_weight = 500}});
   EXPECT_DOUBLE_EQ(state().session.cost_usd, 3);
 }
 

@@ -18,6 +18,7 @@ class Child {
   [[nodiscard]] std::string printed() const;
   /// Waits for the first line that it prints.
   [[nodiscard]] std::string announcement() const;
+  [[nodiscard]] pid_t pid() const { return pid_; }
   void signal(int number) const;
   Output finish();
 

@@ -22,6 +22,17 @@ TEST(ClaudeCode, ReadsASuccessHoweverItIsCutUp) {
   }
 }
 
+TEST(ClaudeCode, KnowsItsUsageBeforeItsResult) {
+  const auto reader = claude_code().make_reader();
+  for (const auto& line :
+       split(read_file(source_folder() / "tests/unit/captures/claude-partial-messages.jsonl"), "\n")) {
+    if (!line.contains(R"("type":"result")")) reader->feed(line + '\n');
+  }
+  const auto whole = replay("partial-messages", 0).usage;
+  EXPECT_EQ(reader->usage_so_far().output_tokens, whole.output_tokens);
+  EXPECT_EQ(reader->usage_so_far().unpriced_weight, whole.weight);
+}
+
 TEST(ClaudeCode, TellsAnAbsentProviderFromFailedWork) {
   for (const auto* name : {"usage-limit-oauth", "auth", "no-credit", "overloaded", "no-server", "rate-limit-long"}) {
     EXPECT_EQ(replay(name, 1).ending, Ending::provider_unavailable) << name;

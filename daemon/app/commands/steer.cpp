@@ -7,6 +7,8 @@
 namespace afk {
 namespace {
 
+constexpr Duration longest_stop = 1min;
+
 void steer(Daemon& daemon, const CallPtr& call, const Event& event) {
   with_session(daemon, call, [call, event](const SessionPtr& session) {
     require_active(session);
@@ -17,14 +19,19 @@ void steer(Daemon& daemon, const CallPtr& call, const Event& event) {
 }  // namespace
 
 void command::stop(Daemon& daemon, const CallPtr& call) {
-  with_session(daemon, call, [call](const SessionPtr& session) {
+  with_session(daemon, call, [&daemon, call](const SessionPtr& session) {
     require_unreported(session);
     const auto reason = one_line(call->text("reason"), 1000);
     session->feed(StopRequested{reason.empty() ? "afkctl stop" : reason});
+    const auto& problem = daemon.recorder.problem();
     session->await(
-        longest_duration, [&ending = *session] { return ending.has_ended(); },
-        [call, session] {
-          call->reply({.text = headline(session->state(), session->now()) + "See: afkctl report\n"});
+        longest_stop, [&ending = *session] { return ending.has_ended(); },
+        [call, session, &problem] {
+          if (session->has_ended())
+            return call->reply({.text = headline(session->state(), session->now()) + "See: afkctl report\n"});
+          call->reject(
+              Error(Exit::needs_person, cat("its agents were interrupted, but their work is still being saved",
+                                            problem.empty() ? "" : ": ", problem, ". Follow it with: afkctl wait")));
         });
   });
 }
