@@ -89,6 +89,10 @@ void queue(Turn& turn, std::size_t index, const Stage& stage) {
 
 void advance(Turn& turn, std::size_t index) {
   const auto& task = turn.task(index);
+  // What it was queued for may have been answered meanwhile, by another task's gate on the same tree.
+  for (auto* queue : {&turn.board.for_agent, &turn.board.for_gate})
+    queue->erase({-turn.board.graph.chain[index], index});
+  std::erase(turn.board.behind_scopes, index);
   while (is_in_flight(task.state) && !task.busy_with && !is_held_up(turn, index)) {
     if (task.base.empty() && turn.is_open() && task.is_listed()) find_base(turn, index);
     if (task.base.empty()) return;

@@ -294,6 +294,8 @@ class Simulated {
   double spent_ = 0;
 };
 
+TEST(Simulation, PassesSeedsThatOnceFailed) { EXPECT_NO_THROW(Simulated(1704).run()); }
+
 TEST(Simulation, KeepsItsInvariants) {
   const auto first = parse_integer(value_of(own_environment(), "AFK_FIRST_SEED")).value_or(1);
   const auto count = parse_integer(value_of(own_environment(), "AFK_SEEDS")).value_or(300);
