@@ -116,7 +116,7 @@ void finish_errand(Turn& turn, std::size_t index, bool accepted, const std::stri
   task.doubts.clear();
   task.summary.clear();
   task.faults = 0;
-  task.has_dropped_work = false;
+  task.parked = task.has_dropped_work = false;
   turn.board.on_errands.erase(index);
   for (const auto waiting : std::exchange(turn.board.behind_errands, {})) turn.to_advance.push_back(waiting);
 

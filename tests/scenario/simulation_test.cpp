@@ -294,7 +294,9 @@ class Simulated {
   double spent_ = 0;
 };
 
-TEST(Simulation, PassesSeedsThatOnceFailed) { EXPECT_NO_THROW(Simulated(1704).run()); }
+TEST(Simulation, PassesSeedsThatOnceFailed) {
+  for (const auto seed : {1704U, 5255U}) EXPECT_NO_THROW(Simulated(seed).run()) << seed;
+}
 
 TEST(Simulation, KeepsItsInvariants) {
   const auto first = parse_integer(value_of(own_environment(), "AFK_FIRST_SEED")).value_or(1);
