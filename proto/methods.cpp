@@ -15,7 +15,9 @@ constexpr Parameter needed(Parameter parameter) {
 
 constexpr Parameter path{"path", value, "DIR", "the project (default: the current folder)"};
 constexpr Parameter json{"json", nothing, "", "print one JSON document"};
-constexpr Parameter source = needed({"source", position, "SOURCE", "a folder of Markdown files, or one checklist"});
+constexpr Parameter source{"source", position, "SOURCE", "a task list (default: the one that the project has)"};
+constexpr Parameter only{"only", values, "IDS", "just these tasks of the list, comma-separated"};
+constexpr Parameter typed_task{"task", value, "TEXT", "one task, in place of a list"};
 constexpr Parameter set{"set", values, "KEY=VALUE", "override a setting of .afk.env"};
 constexpr Parameter pipeline{"pipeline", value, "NAME", "quick or reviewed (default: PIPELINE, else reviewed)"};
 constexpr Parameter jobs{"jobs", value, "N", "agents at work at once (default: JOBS, else 1)", 'j'};
@@ -32,9 +34,11 @@ constexpr Parameter max_cost{"max-cost", value, "USD", "the most that the sessio
 constexpr Parameter max_tokens{"max-tokens", value, "N", "the most tokens that it may use, cached ones included"};
 constexpr Parameter task = needed({"task", position, "TASK", "a task's id"});
 
-constexpr std::array plan_parameters{source, jobs, pipeline, set, fresh, json};
+constexpr std::array plan_parameters{source, only, typed_task, jobs, pipeline, set, fresh, json};
 constexpr std::array run_parameters{
     source,
+    only,
+    typed_task,
     jobs,
     Parameter{"for", value, "DURATION", "the time budget, such as 90m or 8h (default: 8h)"},
     Parameter{"until", value, "HH:MM", "the time budget, as a local time of day"},
@@ -130,6 +134,13 @@ constexpr std::array finding_parameters{
 };
 constexpr std::array increment_parameters{needed({"counter", position, "COUNTER", "commits, escalations or deferred"})};
 
+constexpr std::array init_parameters{
+    Parameter{"force", nothing, "", "replace an existing .afk.env, and keep it as .afk.env.old"},
+    Parameter{"no-try", nothing, "", "write the commands without trying them"},
+    Parameter{"dry-run", nothing, "", "show what it would write, and write nothing", 'n'},
+    set,
+};
+constexpr std::array doctor_parameters{Parameter{"no-gate", nothing, "", "do not run the gate on the base"}, set, json};
 constexpr std::array agent_setup_parameters{
     Parameter{"agent", position, "AGENT", "claude or codex (default: Claude Code, and Codex if you have it)"},
     Parameter{"undo", nothing, "", "remove what it installed"},
@@ -195,6 +206,10 @@ constexpr std::array table{
            "afkctl defer --question 'Which port?' --context 'step 3'", once | tool},
     Method{"increment", agents, "Add one to a counter", increment_parameters, "afkctl increment commits", once | tool},
 
+    Method{"init", setup, "Work out the set-up and gate commands, try them, and write .afk.env", init_parameters,
+           "afkctl init", with_caller | once},
+    Method{"doctor", setup, "Check what could waste a night, and say how to fix it", doctor_parameters, "afkctl doctor",
+           with_caller},
     Method{"telegram", setup, "Find your chat's id, and send a test message", telegram_parameters,
            "afkctl telegram setup", with_caller | once},
     Method{"agent-setup", setup, "Install the hooks and the /afk skill", agent_setup_parameters, "afkctl agent-setup",
