@@ -2,6 +2,7 @@
 
 #include "engine/flow.hpp"
 #include "engine/opening.hpp"
+#include "engine/slices.hpp"
 
 namespace afk {
 namespace {
@@ -36,7 +37,11 @@ void on(Turn& turn, const RetryRequested& event) {
   if (turn.state.session.ending || !turn.task(event.task).can_be_retried()) return;
   withdraw_questions(turn, event.task);
   auto& task = turn.edit(event.task);
-  task.attempts_forgiven = task.attempts;
+  task.forgive();
+  task.setbacks.clear();
+  task.rounds.stalls = 0;
+  task.publication.has_had_its_repair = false;
+  release_lost_slices(turn, event.task);
   task.charged_usd = 0;
   task.faults = 0;
   task.parked = task.skipped = false;
@@ -56,19 +61,9 @@ void on(Turn& turn, const SkipRequested& event) {
 }
 
 void on(Turn& turn, const TaskAdded& event) {
-  auto& state = turn.state;
-  if (state.session.ending) return;
-  const auto index = state.tasks.size();
-  auto& task = state.tasks.emplace_back(Task{{}, event.spec, event.fingerprint});
-  task.branches.front().name = free_branch_name(state.charter, state.tasks, task.spec.id);
-  turn.step.changes.new_tasks.push_back(index);
-  turn.edit(index);
-
-  Board board(state);
-  board.suspended = turn.board.suspended;
-  board.dismissals = turn.board.dismissals;
-  turn.board = std::move(board);
-  turn.to_advance.assign(turn.board.graph.order.begin(), turn.board.graph.order.end());
+  if (turn.state.session.ending) return;
+  const auto index = turn.append({{}, event.spec, event.fingerprint});
+  turn.look_afresh();
   journal(turn, index, "Add");
   block_if_behind_a_loss(turn, index);
 }

@@ -6,6 +6,7 @@
 #include "engine/prompt.hpp"
 #include "engine/stages.hpp"
 #include "model/scope.hpp"
+#include "engine/rounds.hpp"
 
 namespace afk {
 namespace {
@@ -17,12 +18,13 @@ std::string prepare_agent(Turn& turn, std::size_t index, const Stage& stage, Att
   run.prompt = write_prompt(turn.state, turn.board.graph, index, stage);
   attempt.agent = run.agent.name;
   attempt.provider = run.agent.provider();
-  if (!task.spec.scope.empty()) turn.board.scope_holders.insert(index);
+  run.diff_from = review_base(task);
+  if (!task.spec.scope.empty() && !task.is_slice()) turn.board.scope_holders.insert(index);
   if (stage.gives_verdict() && needs_vouching(charter, task)) attempt.asked_about = task.work.inspection.checks_digest;
   if (task.assembly.errand) return cat(task.assembly.errand->subject, ' ', task.assembly.errand->trouble);
-  return stage.gives_verdict()
-             ? cat("round ", attempt.number)
-             : cat("attempt ", attempt.number, " of ", task.attempts_forgiven + charter.settings.max_attempts);
+  const auto& pipeline = pipeline_of(charter, task);
+  if (!stage.makes_change() || pipeline.corrections > 0 || pipeline.repeats()) return cat("round ", attempt.number);
+  return cat("attempt ", attempt.number, " of ", task.attempts_forgiven + charter.settings.max_attempts);
 }
 
 std::string prepare_gate(Turn& turn, const Task& task, const Stage& stage, Attempt& attempt, RunAttempt& run) {
@@ -36,7 +38,7 @@ std::string prepare_gate(Turn& turn, const Task& task, const Stage& stage, Attem
   // Later ones can take a used worktree, which is scrubbed like any other.
   run.fresh_worktree = task.is_integration() && attempt.number == 1;
   // A task's own limit is meant for its agent; a short one must not cut the project's gate off.
-  run.timeout = std::max(run.timeout, turn.settings().timeout);
+  run.timeout = stage.timeout.value_or(std::max(run.timeout, turn.settings().timeout));
   return cat(quote_commands(attempt.commands), ' ',
              stage.subject == Subject::work ? "on " + short_commit(subject.commit) : cat(purpose_of(stage.subject)));
 }
@@ -51,12 +53,15 @@ void start_attempt(Turn& turn, std::size_t index, const Stage& stage, AgentChoic
                   .started = turn.now,
                   .start_commit = task.work.commit,
                   .makes_change = stage.makes_change()};
-  RunAttempt run{.agent = std::move(agent), .timeout = task.spec.timeout.value_or(turn.settings().timeout)};
+  RunAttempt run{.agent = std::move(agent), .timeout = task.spec.timeout.value_or(stage.timeout.value_or(turn.settings().timeout))};
   const auto doing = stage.kind == StageKind::agent ? prepare_agent(turn, index, stage, attempt, run)
                                                     : prepare_gate(turn, task, stage, attempt, run);
   attempt.id = turn.start(std::move(run));
   task.busy_with = attempt.id;
   task.parked = false;
+  task.plan.proposed_slices.clear();
+  task.plan.proposed_continuations.clear();
+  if (stage.once) task.spent.push_back(stage.name);
   turn.step.changes.attempts.insert(attempt.id);
   turn.announce(index, TaskState::running, cat(attempt.stage_as_told(), ": ", doing));
   turn.state.attempts.emplace(attempt.id, std::move(attempt));
@@ -84,7 +89,8 @@ std::optional<AgentChoice> choose_agent(Turn& turn, std::size_t index, const Sta
 /// A task holds its scope from its first agent until it ends, except while it waits for its owner.
 bool waits_for_scope(Turn& turn, std::size_t index) {
   auto& board = turn.board;
-  if (board.scope_holders.contains(index)) return false;
+  // Slices are kept apart by their parent.
+  if (board.scope_holders.contains(index) || turn.task(index).is_slice()) return false;
   const auto holder = std::ranges::find_if(board.scope_holders, [&](std::size_t other) {
     return scopes_overlap(turn.task(index).spec.scope, turn.task(other).spec.scope);
   });

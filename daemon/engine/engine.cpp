@@ -14,6 +14,12 @@
 #include "engine/steering.hpp"
 #include "engine/turn.hpp"
 #include "engine/verdict.hpp"
+#include "engine/floor.hpp"
+#include "engine/grafts.hpp"
+#include "engine/planning.hpp"
+#include "engine/publishing.hpp"
+#include "engine/seal.hpp"
+#include "engine/slices.hpp"
 
 namespace afk {
 namespace {
@@ -25,6 +31,7 @@ void open(Turn& turn) {
     if (task.skipped && task.busy_with) turn.step.interrupt.push_back(*task.busy_with);
   }
   turn.to_advance.assign(turn.board.graph.order.begin(), turn.board.graph.order.end());
+  if (turn.state.is_active()) check_the_record(turn);
 }
 
 void wake_sleepers(Turn& turn) {
@@ -40,7 +47,9 @@ void close(Turn& turn, SessionStatus status) {
   for (std::size_t index = 0; index < turn.state.tasks.size(); ++index) {
     const auto& task = turn.task(index);
     if (!is_in_flight(task.state)) continue;
-    const auto* stage_reached = task.has_change() ? "before its work was proven" : "before it was done";
+    keep_for_its_parent(turn, index);
+    const auto stage_reached = task.rounds.kept ? cat("after ", count_of(static_cast<std::size_t>(task.rounds.green), "round"), "; the last that passed is ", short_commit(task.rounds.kept->commit))
+                               : task.has_change() ? "before its work was proven" : "before it was done";
     const auto waited = task.state == TaskState::waiting ? cat(", while it waited ", task.reason) : "";
     turn.set_state(index, TaskState::unfinished,
                    cat(status == SessionStatus::stopped ? "the session was stopped " : "the budget ran out ",
@@ -52,7 +61,7 @@ void close(Turn& turn, SessionStatus status) {
 }
 
 bool has_nothing_left(const Turn& turn) {
-  return turn.board.in_flight == 0 && !integration_is_owed(turn.state, turn.board);
+  return turn.board.in_flight == 0 && !integration_is_owed(turn.state, turn.board) && !owes_the_forge(turn);
 }
 
 /// Why the tasks that are left can never go on in this session, once nothing else is under way.
@@ -60,9 +69,9 @@ std::optional<std::string> standstill(const Turn& turn) {
   const auto& board = turn.board;
   const auto& session = turn.state.session;
   const auto is_work = [](const auto& entry) {
-    return std::holds_alternative<RunAttempt>(entry.second) || std::holds_alternative<Combine>(entry.second);
+    return !std::holds_alternative<Notify>(entry.second) && !std::holds_alternative<ExportBranches>(entry.second);
   };
-  if (!turn.is_open() || !board.for_gate.empty() || std::ranges::any_of(turn.state.pending, is_work))
+  if (!turn.is_open() || !board.for_gate.empty() || !board.at_the_forge.empty() || owes_the_forge(turn) || std::ranges::any_of(turn.state.pending, is_work))
     return std::nullopt;
   if (!board.for_agent.empty()) return reached_cap(turn.state);
   const auto away = std::ranges::min_element(session.outages, {}, [](const auto& entry) { return entry.second.until; });
@@ -87,7 +96,12 @@ void end_at_a_standstill(Turn& turn) {
 void carry_on(Turn& turn) {
   auto& session = turn.state.session;
   const auto advance_all = [&] {
-    for (; !turn.to_advance.empty(); turn.to_advance.pop_front()) advance(turn, turn.to_advance.front());
+    while (!turn.to_advance.empty()) {
+      const auto index = turn.to_advance.front();
+      turn.to_advance.pop_front();
+      advance(turn, index);
+      open_continuations(turn);
+    }
   };
   wake_sleepers(turn);
   mind_questions(turn);
@@ -96,13 +110,14 @@ void carry_on(Turn& turn) {
   advance_all();
 
   const bool is_agents = turn.state.charter.driver == Driver::agent;
-  if (!is_agents && has_nothing_left(turn)) {
+  if (!is_agents && has_nothing_left(turn) && !waits_to_ship(turn)) {
     turn.begin_ending(SessionStatus::completed, "every task has ended");
   } else if (const auto spent = spent_budget(turn.state, turn.now)) {
     turn.begin_ending(SessionStatus::expired, cat("Budget exhausted: ", *spent));
   }
   if (session.ending) {
     mind_questions(turn);
+    std::ranges::copy(turn.board.at_the_forge, std::back_inserter(turn.to_advance));
     advance_all();
   } else if (is_agents) {
     watch_the_agent(turn);
@@ -110,7 +125,8 @@ void carry_on(Turn& turn) {
   dispatch(turn);
   end_at_a_standstill(turn);
   export_branches(turn);
-  if (session.ending && !turn.state.has_work_pending() && !export_is_due(turn.state, turn.board))
+  tell_the_forge(turn);
+  if (session.ending && !turn.state.has_work_pending() && !owes_the_forge(turn) && !export_is_due(turn.state, turn.board))
     close(turn, *session.ending);
 }
 

@@ -1,23 +1,12 @@
 #include "engine/errands.hpp"
 
-#include "engine/exports.hpp"
 #include "engine/flow.hpp"
 #include "engine/integration.hpp"
 #include "engine/stages.hpp"
+#include "engine/grafts.hpp"
 
 namespace afk {
 namespace {
-
-void set_base(Turn& turn, std::size_t index, const std::string& commit) {
-  auto& task = turn.edit(index);
-  task.base = commit;
-  task.work = {.commit = commit};
-  if (task.saved_work && task.saved_base == commit) {
-    task.work = *task.saved_work;
-    want_branch(turn, index, task.work.shown());
-  }
-  task.saved_work.reset();
-}
 
 bool are_all_among(const Strings& ids, const Strings& others) {
   return std::ranges::all_of(ids, [&](const std::string& id) { return holds(others, id); });
@@ -35,7 +24,8 @@ Strings ids_under(const Turn& turn, std::size_t index) {
 void find_base(Turn& turn, std::size_t index) {
   const auto under = foundations(turn.state.tasks, turn.board.graph, index);
   if (under.empty()) return set_base(turn, index, turn.state.charter.repository.base);
-  if (under.size() == 1 && !was_finished(turn.task(under[0])))
+  // A pull request that is stacked on another shows only its own change if it starts exactly there.
+  if (under.size() == 1 && !turn.task(index).needs_the_base && (!was_finished(turn.task(under[0])) || turn.task(under[0]).is_outside()))
     return set_base(turn, index, turn.task(under[0]).work.commit);
 
   const auto ids = ids_under(turn, index);

@@ -8,6 +8,13 @@
 #include "engine/integration.hpp"
 #include "engine/questions.hpp"
 #include "engine/stages.hpp"
+#include "engine/corrections.hpp"
+#include "engine/floor.hpp"
+#include "engine/publishing.hpp"
+#include "engine/rounds.hpp"
+#include "engine/seal.hpp"
+#include "engine/slices.hpp"
+#include "engine/grafts.hpp"
 
 namespace afk {
 namespace {
@@ -59,8 +66,11 @@ void on_base_gated(Turn& turn, const Task& base) {
 /// True when it must wait, or has been dealt with.
 bool is_held_up(Turn& turn, std::size_t index) {
   const auto& task = turn.task(index);
+  if (task.is_lost) start_over(turn, index);
   if (task.skipped) {
     settle(turn, index, TaskState::unfinished, "its owner skipped it");
+  } else if (task.is_slice() && !is_wanted_by_its_parent(turn, index)) {
+    settle(turn, index, TaskState::unfinished, cat(task.spec.parent, " went on or ended without it"));
   } else if (turn.board.unmet[index] > 0) {
     turn.set_state(index, TaskState::pending, cat("it needs ", list_some(task.spec.blocked_by)));
   } else if (const auto* base = turn.state.base_task();
@@ -70,7 +80,7 @@ bool is_held_up(Turn& turn, std::size_t index) {
     return true;
   } else if (!task.last_red.empty()) {
     settle(turn, index, TaskState::failed, std::exchange(turn.edit(index).last_red, {}));
-  } else if (task.not_before > turn.now) {
+  } else if (task.not_before > turn.now && !(turn.state.session.ending && task.publication.is_under_way)) {
     turn.board.asleep.emplace(task.not_before, index);
   } else {
     return false;
@@ -85,6 +95,50 @@ void queue(Turn& turn, std::size_t index, const Stage& stage) {
                  is_agent ? cat("ready to ", stage.name, " when an agent is free") : "in line for the gate");
 }
 
+/// For a task whose every stage has passed. True when it has stages to go through again.
+bool finish(Turn& turn, std::size_t index) {
+  if (starts_another_round(turn, index)) return true;
+  if (waits_for_validation(turn, index)) return false;
+  weigh_doubts(turn, index);
+  if (is_done_publishing(turn, index)) deliver(turn, index);
+  return false;
+}
+
+void ask_to_run_again(Turn& turn, std::size_t index, const Stage& stage) {
+  on(turn, Asked{{.topic = Topic::spent_stage,
+                  .task = index,
+                  .title = cat("Run ", stage.name, " again?"),
+                  .context = cat("It may run only once, and has, but ", turn.task(index).spec.id, " needs it again."),
+                  .options = {{"A", "run it again"}, {"B", "give the task up"}}}});
+}
+
+/// True when that took no attempt, so that the task can move on at once.
+bool take_up(Turn& turn, std::size_t index, const Stage& stage) {
+  const auto& task = turn.task(index);
+  const bool is_agents = stage.kind == StageKind::agent;
+  const bool has_corrections = pipeline_of(turn.state.charter, task).corrections > 0;
+  const int extra_rounds = has_corrections ? 0 : task.attempts - task.attempts_forgiven;
+  const auto cap = turn.settings().max_task_cost;
+  if (stage.gives_verdict() && task.rounds_used(stage.name) >= stage.rounds + extra_rounds) {
+    turn.edit(index).evidence.push_back({stage.name, true, task.work.tree, {}, task.evidence.back().attempt,
+                                         cat("the ", stage.name, " used up its rounds")});
+  } else if (is_agents && (has_corrections || stage.plans()) && task.rounds_used(stage.name) >= stage.rounds) {
+    settle(turn, index, TaskState::failed,
+           cat(stage.name, " used up its ", count_of(static_cast<std::size_t>(stage.rounds), "round"),
+               task.findings.empty() ? "" : cat(", with this still open: ", task.findings.back().title)));
+  } else if (const auto* run = is_agents ? nullptr : earlier_run(turn, task, stage)) {
+    rule_on_gate(turn, index, stage, *run);
+  } else if (is_agents && cap > 0 && task.charged_usd > cap - 1e-6) {
+    settle(turn, index, TaskState::unfinished, cat("it reached the $", format_number(cap), " that one task may cost"));
+  } else if (stage.once && holds(task.spent, stage.name)) {
+    ask_to_run_again(turn, index, stage);
+  } else {
+    queue(turn, index, stage);
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void advance(Turn& turn, std::size_t index) {
@@ -94,28 +148,14 @@ void advance(Turn& turn, std::size_t index) {
     queue->erase({-turn.board.graph.chain[index], index});
   std::erase(turn.board.behind_scopes, index);
   while (is_in_flight(task.state) && !task.busy_with && !is_held_up(turn, index)) {
-    if (task.base.empty() && turn.is_open() && task.is_listed()) find_base(turn, index);
-    if (task.base.empty()) return;
+    // A slice gets its base from its parent, when its turn comes.
+    if (task.base.empty() && turn.is_open() && task.is_whole()) find_base(turn, index);
+    if (task.base.empty() || takes_up_saved_work(turn, index)) return;
     const auto* stage = next_stage(turn.state, task);
-    if ((stage == nullptr || !stage->makes_change()) && !keeps_its_bounds(turn, index)) continue;
-    if (stage == nullptr) return deliver(turn, index);
-    if (stage->gives_verdict() && task.runs.contains(stage->name) &&
-        task.runs.at(stage->name) >= stage->rounds + task.attempts) {
-      turn.edit(index).evidence.push_back({stage->name,
-                                           true,
-                                           task.work.tree,
-                                           {},
-                                           task.evidence.back().attempt,
-                                           cat("the ", stage->name, " used up its rounds")});
-    } else if (const auto* run = stage->kind == StageKind::gate ? earlier_run(turn, task, *stage) : nullptr) {
-      rule_on_gate(turn, index, *stage, *run);
-    } else if (const auto cap = turn.settings().max_task_cost;
-               stage->kind == StageKind::agent && cap > 0 && task.charged_usd > cap - 1e-6) {
-      return settle(turn, index, TaskState::unfinished,
-                    cat("it reached the $", format_number(cap), " that one task may cost"));
-    } else {
-      return queue(turn, index, *stage);
-    }
+    if (is_building(turn, index, stage)) return;
+    const bool judges = stage == nullptr || stage->kind == StageKind::gate || stage->gives_verdict();
+    if (judges && !keeps_its_bounds(turn, index)) continue;
+    if (!(stage == nullptr ? finish(turn, index) : take_up(turn, index, *stage))) return;
   }
 }
 
@@ -131,16 +171,23 @@ void on_combined(Turn& turn, const Combined& event) {
 }
 
 bool has_attempts_left(const Turn& turn, const Task& task) {
-  return !task.assembly.errand && task.attempts - task.attempts_forgiven < turn.settings().max_attempts;
+  return !task.assembly.errand && (pipeline_of(turn.state.charter, task).corrections > 0 ||
+                                   task.attempts - task.attempts_forgiven < turn.settings().max_attempts);
 }
 
 void send_back(Turn& turn, std::size_t index, const Stage& from, Finding finding) {
   auto& task = turn.edit(index);
+  const auto& pipeline = pipeline_of(turn.state.charter, task);
   auto why = finding.title;
   const bool has_an_owner = !finding.owner.empty() && !task.assembly.errand;
+  if (has_an_owner && pipeline.corrections > 0) {
+    if (!gets_a_correction(turn, index, finding)) settle(turn, index, TaskState::failed, exhausted(pipeline, why));
+    return;
+  }
   if (has_an_owner) add_finding(task, std::move(finding));
   if (has_an_owner && has_attempts_left(turn, task)) return turn.tell(task.spec.id, why);
   if (has_an_owner) why += cat(", after ", count_of(static_cast<std::size_t>(task.attempts), "attempt"));
+  if (pipeline.repeats() && !task.carried.is_made) return lose_the_round(turn, index, why);
   if (!from.asks_on_red) return settle(turn, index, TaskState::failed, why);
   task.last_red = why;
   on(turn, Asked{{.kind = DecisionClass::threshold_red_escalated,
@@ -160,10 +207,14 @@ void settle(Turn& turn, std::size_t index, TaskState state, std::string reason) 
   if (task.is_integration()) return take_probe(turn, is_delivered(state), reason);
   turn.announce(index, state, std::move(reason));
   if (task.is_base()) return on_base_gated(turn, task);
+  owe_the_forge(turn, index);
+  tell_the_family(turn, index);
   is_delivered(state) ? release_dependants(turn, index) : block_dependants(turn, index);
 }
 
 void reopen(Turn& turn, std::size_t index, std::string reason) {
+  if (const auto whole = turn.whole_of(index); whole != index && turn.task(whole).can_be_retried())
+    reopen(turn, whole, cat("its slice ", turn.task(index).spec.id, " goes on"));
   turn.announce(index, TaskState::pending, std::move(reason));
   turn.to_advance.push_back(index);
   // In this order a task's blockers are settled before it is.

@@ -8,6 +8,9 @@
 #include "engine/gates.hpp"
 #include "engine/review.hpp"
 #include "engine/stages.hpp"
+#include "engine/planning.hpp"
+#include "engine/corrections.hpp"
+#include "engine/rounds.hpp"
 
 namespace afk {
 namespace {
@@ -36,18 +39,23 @@ void rule_on_change(Turn& turn, const Stage& stage, Attempt& attempt) {
     task.evidence.push_back({stage.name, passed, task.work.tree, {}, attempt.id, std::move(doubt)});
     if (passed) std::erase_if(task.findings, [&](const Finding& finding) { return finding.owner == stage.name; });
   };
-  if (!task.assembly.errand) ++task.attempts;
-  if (ended_normally) task.summary = keep_end(trim(attempt.seen.final_message), 1500);
-  if (ended_normally && (task.has_change() || has_claimed(stage, attempt))) {
-    attempt.conclude(Outcome::done,
-                     task.has_change() ? "the agent finished" : "the agent said that it was already done");
-    return record(true, "");
+  const auto& until = pipeline_of(turn.state.charter, task).repeat_until;
+  const auto said = trim(attempt.seen.final_message);
+  if (!task.assembly.errand && stage.need != Need::optional) ++task.attempts;
+  if (ended_normally && (stage.need != Need::optional || task.summary.empty())) task.summary = keep_end(said, 1500);
+  task.rounds.is_last = ended_normally && !until.empty() && last_line(said) == until;
+  if (task.rounds.is_last) ask_for_a_last_verdict(turn.state.charter, task);
+  if (ended_normally && (task.has_change() || has_claimed(stage, attempt) || task.rounds.is_last || stage.need == Need::optional)) {
+    attempt.conclude(Outcome::done, task.has_change() || stage.need == Need::optional ? "the agent finished" : "the agent said that it was already done");
+    record(true, "");
+    return pass_remarks_on(turn, attempt);
   }
   const auto why =
       ended_normally ? "the agent changed nothing" : cat("the agent did not finish (", attempt.seen.detail, ')');
   attempt.conclude(Outcome::work_failed, why);
   // What it left may be whole, so at the last the gate gets to see it. It can never be called proven.
-  if (task.has_change() && !task.assembly.errand && !has_attempts_left(turn, task)) return record(true, why);
+  const bool has_something_new = task.has_change() && (!task.rounds.kept || task.rounds.kept->tree != task.work.tree);
+  if (has_something_new && !task.assembly.errand && !has_attempts_left(turn, task)) return record(true, why);
   record(false, "");
   send_back(turn, attempt.task, stage, {stage.name, why, ended_normally ? task.summary : attempt.seen.excerpt});
 }
@@ -64,6 +72,7 @@ void rule_on_run(Turn& turn, const Stage& stage, Attempt& attempt) {
       session.outages.erase(outage);
       turn.clear_alert("provider " + attempt.provider);
     }
+    if (stage.plans()) return rule_on_plan(turn, stage, attempt);
     return stage.makes_change() ? rule_on_change(turn, stage, attempt) : rule_on_verdict(turn, stage, attempt);
   }
   session.longest_gate = std::max(session.longest_gate, attempt.ended - attempt.started);
@@ -80,7 +89,7 @@ void rule(Turn& turn, Attempt& attempt) {
   const auto& seen = attempt.seen;
   // On a full disk anything can fail, and none of it says anything of the work.
   const bool is_excused = !turn.state.session.hold.empty() && seen.ending != Ending::normal;
-  if (task.parked || task.skipped || is_excused || seen.ending == Ending::interrupted ||
+  if (task.parked || task.skipped || task.is_lost || is_excused || seen.ending == Ending::interrupted ||
       seen.ending == Ending::out_of_share) {
     attempt.conclude(Outcome::interrupted, task.parked ? "it put a question to its owner" : seen.detail);
   } else if (seen.ending == Ending::provider_unavailable) {
@@ -96,9 +105,15 @@ void rule(Turn& turn, Attempt& attempt) {
 
 void keep_harvest(Turn& turn, Attempt& attempt, const Harvest& harvest) {
   auto& task = turn.edit(attempt.task);
-  task.work = harvest.work;
   attempt.end_commit = harvest.work.commit;
   attempt.files = harvest.files;
+  // A planner's edits are nobody's plan, but are not thrown away.
+  if (stage_named(turn.state.charter, task, attempt.stage).plans()) {
+    if (harvest.files.count > 0) want_aside(turn, attempt.task, harvest.work.shown());
+    if (task.work.tree.empty() && harvest.files.count == 0) task.work.tree = harvest.work.tree;
+    return;
+  }
+  task.work = harvest.work;
   task.has_dropped_work = task.has_dropped_work || harvest.has_dropped_work;
   if (task.assembly.errand) return;
   if (task.has_change() || !task.branch().wanted.empty()) want_branch(turn, attempt.task, task.work.shown());

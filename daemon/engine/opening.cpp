@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/stages.hpp"
+#include "engine/delivery.hpp"
 
 namespace afk {
 namespace {
@@ -37,7 +38,17 @@ void weigh_old_gate(const Settings& settings, Task& task) {
 
 void inherit(Charter& charter, Task& task, const Precedent& precedent, const std::set<std::string>& fingerprints) {
   const auto& old = precedent.progress;
+  task.plan = old.plan;
+  for (auto& slice : task.plan.slices) slice.task.clear();
+  task.spent = old.spent;
+  if (old.publication.number != 0 || !old.publication.pushed.empty()) task.publication = carried_on(old);
+  const bool is_unpublished = charter.forge && old.has_change() && !old.merged && (old.publication.number == 0 || !old.publication.problem.empty());
+  if (is_delivered(old.state) && is_unpublished) return take_up_again(charter.settings, task, old);
   if (!is_delivered(old.state)) {
+    task.carried = old.carried;
+    task.rounds = old.rounds;
+    task.unvalidated = old.unvalidated;
+    task.lasting_doubts = old.lasting_doubts;
     if (old.has_change()) task.saved_work = old.work;
     task.answers = old.answers;
     task.allowed_paths = old.allowed_paths;
@@ -73,6 +84,27 @@ void inherit(Charter& charter, Task& task, const Precedent& precedent, const std
 }
 
 }  // namespace
+
+void take_up_again(const Settings& settings, Task& task, const Progress& old) {
+  task.saved_work = old.work;
+  task.saved_base = old.base;
+  task.summary = old.summary;
+  task.answers = old.answers;
+  task.allowed_paths = old.allowed_paths;
+  task.needs_own_scripts = old.needs_own_scripts;
+  task.needs_own_checks = old.needs_own_checks;
+  task.carried = carried_from(old);
+  if (old.gated_by != gate_commands(settings, task.spec)) task.carried.gated_tree.clear();
+}
+
+Publication carried_on(const Progress& old) {
+  auto publication = old.publication;
+  publication.earlier_cost_usd += old.cost_usd;
+  publication.problem.clear();
+  publication.failures = 0;
+  publication.is_withdrawn = publication.is_under_way = publication.is_owed = publication.has_had_its_repair = false;
+  return publication;
+}
 
 State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
                     const std::map<std::string, Precedent>& precedents) {

@@ -14,6 +14,10 @@ namespace afk {
 State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
                     const std::map<std::string, Precedent>& precedents);
 
+/// For work that is made, so that only what has changed around it is done again.
+void take_up_again(const Settings& settings, Task& task, const Progress& old);
+/// Its publication, without what held only for its own session.
+Publication carried_on(const Progress& old);
 std::string free_branch_name(const Charter& charter, const std::vector<Task>& tasks, const std::string& id);
 
 }  // namespace afk

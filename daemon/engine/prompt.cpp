@@ -6,6 +6,7 @@
 #include "common/error.hpp"
 #include "engine/stages.hpp"
 #include "model/verdicts.hpp"
+#include "engine/rounds.hpp"
 
 namespace afk {
 namespace {
@@ -19,6 +20,8 @@ struct Reader {
   const Indexes& blockers;
   const Task& task;
   const Stage& stage;
+  /// The task, or the one that it is a slice of.
+  const Task& whole;
 };
 
 std::string indented(std::string_view text) { return cat("    ", replace_all(trim(text), "\n", "\n    "), '\n'); }
@@ -78,7 +81,7 @@ std::string findings(const Reader& reader) {
 }
 
 std::string answers(const Reader& reader) {
-  return section("What the owner has decided", join(reader.task.answers, "\n\n"));
+  return section("What the owner has decided", join(reader.whole.answers, "\n\n"));
 }
 
 std::string brief(const Reader& reader) {
@@ -117,6 +120,7 @@ std::string checks(const Reader& reader) {
 
 std::string criteria(const Reader& reader) {
   std::string list;
+  if (!judges_the_whole(pipeline_of(reader.state.charter, reader.task), reader.task)) return "";
   for (std::size_t number = 1; const auto& criterion : reader.task.spec.criteria)
     list += cat(number++, ". ", criterion, '\n');
   return list.empty() ? ""
@@ -133,6 +137,38 @@ std::string remarks(const Reader& reader) {
                  list.empty() ? "" : list + "\nIf one of these is still there, file it again with `--same-as ID`.");
 }
 
+std::string documents(const Reader& reader) {
+  std::string text;
+  if (reader.task.is_slice()) text = cat("### The objective\n\n", indented(reader.whole.spec.brief), '\n');
+  for (const auto& document : reader.whole.plan.documents) {
+    if (!document.text.empty()) text += cat("### ", document.stage, "\n\n", indented(document.text), '\n');
+  }
+  return section("The plan so far", text);
+}
+
+std::string slices(const Reader& reader) {
+  std::string text;
+  for (const auto& slice : reader.whole.plan.slices) {
+    const auto& spec = slice.spec;
+    text += cat("### ", spec.id, slice.is_built ? " (built)" : "", "\n\nScope: ", spec.scope.empty() ? "everything" : join(spec.scope, ", "),
+                spec.blocked_by.empty() ? "" : cat("\nBlocked by: ", join(spec.blocked_by, ", ")), "\n\n", indented(spec.brief), '\n');
+  }
+  for (const auto& next : reader.whole.plan.continuations)
+    text += cat("### ", next.id, " (a continuation, for afterwards)\n\n", indented(next.brief), '\n');
+  return section("The slices", text);
+}
+
+std::string this_round(const Reader& reader) {
+  const auto& pipeline = pipeline_of(reader.state.charter, reader.task);
+  const auto& rounds = reader.task.rounds;
+  if (!pipeline.repeats() || reader.task.carried.is_made) return "";
+  if (!reader.stage.gives_verdict())
+    return section(cat("Round ", rounds.green + 1), rounds.note.empty() ? "" : cat("The note from the round before:\n\n", indented(rounds.note)));
+  return section(cat("Round ", rounds.green + 1),
+                 rounds.is_last ? "The implementer says that the whole task is now done. Judge all of it."
+                                : "The task is done a slice at a time, and this is one slice. Judge only whether the slice is right and whole in itself: later rounds do the rest.");
+}
+
 using Field = std::string (*)(const Reader&);
 
 const std::map<std::string, Field, std::less<>>& fields() {
@@ -145,7 +181,7 @@ const std::map<std::string, Field, std::less<>>& fields() {
       {"checks", checks},
       {"criteria", criteria},
       {"remarks", remarks},
-      {"base", [](const Reader& reader) { return reader.task.base; }},
+      {"base", [](const Reader& reader) { return review_base(reader.task); }},
       {"claim", [](const Reader& reader) { return reader.stage.claim; }},
       {"summary", [](const Reader& reader) { return section("What the implementer said", reader.task.summary); }},
       {"gate", gate},
@@ -154,6 +190,10 @@ const std::map<std::string, Field, std::less<>>& fields() {
       {"commits", commits},
       {"findings", findings},
       {"answers", answers},
+      {"documents", documents},
+      {"slices", slices},
+      {"round", this_round},
+      {"until", [](const Reader& reader) { return pipeline_of(reader.state.charter, reader.task).repeat_until; }},
   };
   return table;
 }
@@ -175,10 +215,12 @@ std::string expand(std::string_view text, const std::function<std::string(std::s
 }  // namespace
 
 std::string write_prompt(const State& state, const Graph& graph, std::size_t index, const Stage& stage) {
-  const Reader reader{state, graph, graph.blockers[index], state.tasks[index], stage};
+  const auto& task = state.tasks[index];
+  const Reader reader{state, graph, graph.blockers[index], task, stage, task.is_slice() ? state.tasks[graph.position.at(task.spec.parent)] : task};
   auto text = state.charter.prompts.at(stage.prompt);
-  // An agent that never saw the answer would only ask again.
-  if (!reader.task.answers.empty() && !text.contains("{{answers}}")) text += "\n\n{{answers}}";
+  // An agent that never saw the answer would only ask again, and one that never saw the finding would mend nothing.
+  if (!reader.whole.answers.empty() && !text.contains("{{answers}}")) text += "\n\n{{answers}}";
+  if (std::ranges::count(task.findings, stage.name, &Finding::owner) > 0 && !text.contains("{{findings}}")) text += "\n\n{{findings}}";
   // Nor can a reviewer vouch for what it was never shown.
   if (stage.gives_verdict() && needs_vouching(state.charter, reader.task) && !text.contains("{{checks}}"))
     text += "\n\n{{checks}}";

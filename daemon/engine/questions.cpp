@@ -2,6 +2,7 @@
 
 #include "engine/flow.hpp"
 #include "engine/stages.hpp"
+#include "engine/seal.hpp"
 
 namespace afk {
 namespace {
@@ -42,19 +43,42 @@ std::string id_for(const Charter& charter, std::size_t index) {
   return id;
 }
 
+/// A slice's answers are kept by its parent, so that they outlast it and reach the other slices.
+void take_the_answer(Turn& turn, const Decision& decision, const std::string& rationale) {
+  const auto index = turn.whole_of(*decision.task);
+  auto& task = turn.edit(index);
+  const auto* const gloss = decision.verb == verb::evolve ? ": try the options, and keep the one that works best" : "";
+  const auto* const limit = decision.gate == Gate::escalating
+          ? "\nIf this approves something that cannot be undone, it approves it once. Ask again before you repeat it." : "";
+  const auto text = cat("Context: ", decision.context, "\nQuestion: ", decision.title, "\nAnswer: ", decision.answer(), gloss, "\n(", rationale, ')', limit);
+  task.answers.push_back(text);
+  std::erase_if(task.unvalidated, [&](const Decision& open) { return open.id == decision.id; });
+  const auto* chosen = decision.chosen();
+  const bool went_on_wrongly = decision.gate == Gate::validating && decision.via != Via::recommendation && (chosen == nullptr || chosen->letter != decision.pick);
+  if (went_on_wrongly && !is_delivered(task.state) && !task.assembly.errand)
+    add_finding(task, {maker_of(turn.state.charter, task)->name, "its owner answered a question that the work had gone on without", text});
+}
+
+/// Never what cannot be undone or needs access: those are asked as escalating.
+bool takes_its_recommendation(const Settings& settings, const Decision& decision) {
+  if (decision.gate == Gate::escalating || decision.pick.empty()) return false;
+  return decision.gate == Gate::blocking || holds(settings.allow_gates, name_of(decision.gate));
+}
+
 void apply_to_its_task(Turn& turn, const Decision& decision, const std::string& rationale) {
   auto& task = turn.edit(*decision.task);
   if (decision.topic == Topic::agents) {
-    const auto* const gloss =
-        decision.verb == verb::evolve ? ": try the options, and keep the one that works best" : "";
-    task.answers.push_back(cat("Context: ", decision.context, "\nQuestion: ", decision.title,
-                               "\nAnswer: ", decision.answer(), gloss, "\n(", rationale, ')'));
+    take_the_answer(turn, decision, rationale);
+  } else if (decision.topic == Topic::spent_stage) {
+    const auto* stage = next_stage(turn.state, task);
+    if (decision.verb == "A" && stage != nullptr) std::erase(task.spent, stage->name);
+    if (decision.verb == "B") task.last_red = "it needed a stage again that may run only once, and its owner said no";
   } else if (const auto& outside = task.work.inspection.out_of_scope;
              decision.topic == Topic::scope && decision.verb == "A") {
     std::ranges::copy(outside, std::back_inserter(task.allowed_paths));
   } else if (decision.topic == Topic::scope) {
     add_finding(task,
-                {turn.state.charter.pipeline.stages.front().name,
+                {maker_of(turn.state.charter, task)->name,
                  "it changed files outside its scope, and its owner wants them as they were", join(outside, "\n")});
   }
 }
@@ -66,8 +90,9 @@ void conclude(Turn& turn, std::size_t index, bool was_left_open, const std::stri
   turn.step.decided.push_back(index);
   if (decision.is_left_open() && !was_left_open) ++turn.state.session.counters.deferred;
   journal(turn, decision, rationale, decision.is_left_open() ? "deferred" : cat("decided: ", decision.answer()));
+  if (decision.topic == Topic::ship && decision.verb == verb::go) start_shipping(turn);
   if (!decision.task) return;
-  const auto task = *decision.task;
+  const auto task = decision.parks() ? *decision.task : turn.whole_of(*decision.task);
   if (!decision.is_left_open()) {
     apply_to_its_task(turn, decision, rationale);
     if (turn.task(task).state == TaskState::deferred && !turn.state.session.ending)
@@ -100,9 +125,16 @@ void on(Turn& turn, const Asked& event) {
   decision.id = id_for(turn.state.charter, index);
   decision.asked = turn.now;
   decision.expires = turn.now + event.expiry;
-  if (decision.status == DecisionStatus::pending && !(decision.why = why_not_sent(session)).empty()) put_off(decision);
+  if (decision.status == DecisionStatus::pending && takes_its_recommendation(turn.settings(), decision)) {
+    decision.status = DecisionStatus::answered;
+    decision.verb = decision.pick;
+    decision.via = Via::recommendation;
+    return conclude(turn, index, false, cat("A question that is ", name_of(decision.gate), " takes its recommendation."));
+  }
+  if (decision.status == DecisionStatus::pending && decision.topic != Topic::ship && !(decision.why = why_not_sent(session)).empty()) put_off(decision);
+  if (decision.task && decision.gate == Gate::validating) turn.edit(turn.whole_of(*decision.task)).unvalidated.push_back(decision);
   const bool is_sent = decision.status == DecisionStatus::pending;
-  if (decision.task) {
+  if (decision.task && decision.parks()) {
     auto& task = turn.edit(*decision.task);
     task.parked = true;
     if (task.busy_with)
@@ -147,7 +179,7 @@ void on(Turn& turn, const AnswersShown& event) {
     if (event.by_tick) edit_decision(turn, index).reported = true;
     const auto task = turn.state.decisions[index].task;
     if (!task || !turn.task(*task).busy_with) continue;
-    const auto is_open = [&](const Decision& other) { return other.task == task && other.takes_an_answer(); };
+    const auto is_open = [&](const Decision& other) { return other.task == task && other.parks() && other.takes_an_answer(); };
     if (std::ranges::any_of(turn.state.decisions, is_open)) continue;
     turn.edit(*task).parked = false;
     turn.board.dismissals.erase(*turn.task(*task).busy_with);
@@ -195,7 +227,7 @@ void mind_questions(Turn& turn) {
 bool waits_for_its_owner(Turn& turn, std::size_t index) {
   const Decision* left_open = nullptr;
   for (const auto& decision : turn.state.decisions) {
-    if (decision.task != index) continue;
+    if (decision.task != index || !decision.parks()) continue;
     if (decision.is_left_open()) left_open = &decision;
     if (decision.status != DecisionStatus::pending) continue;
     turn.set_state(index, TaskState::waiting, cat("for your answer to question ", decision.id, ": ", decision.title));

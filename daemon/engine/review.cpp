@@ -4,18 +4,15 @@
 
 #include "engine/flow.hpp"
 #include "engine/stages.hpp"
+#include "engine/corrections.hpp"
+#include "engine/rounds.hpp"
 
 namespace afk {
 namespace {
 
 constexpr int most_repeats = 3;
 
-/// Without numbers and punctuation, so that a finding is known again when its line has moved.
-std::string fingerprint_of(const Remark& remark) {
-  auto words = lower(cat(remark.file, ' ', remark.title));
-  std::erase_if(words, [](unsigned char letter) { return letter < 0x80 && std::isalpha(letter) == 0; });
-  return words;
-}
+std::string fingerprint_of(const Remark& remark) { return fingerprint_of_text(cat(remark.file, ' ', remark.title)); }
 
 void file(Task& task, Remark remark, const std::string& same_as, EffectId attempt) {
   auto known = std::ranges::find_if(task.remarks, [&](const Remark& old) {
@@ -71,12 +68,13 @@ void on(Turn& turn, const FindingFiled& event) {
 
 void rule_on_verdict(Turn& turn, const Stage& stage, Attempt& attempt) {
   auto& task = turn.edit(attempt.task);
-  file_open_criteria(task, attempt);
+  const auto& pipeline = pipeline_of(turn.state.charter, task);
+  if (judges_the_whole(pipeline, task)) file_open_criteria(task, attempt);
   std::vector<Remark> blocking;
   std::ranges::copy_if(task.remarks, std::back_inserter(blocking), [&](const Remark& remark) {
     // A review that was cut off has still found what it filed.
     const auto& filer = turn.state.attempts.at(remark.attempt);
-    return remark.blocks() && filer.stage == stage.name && remark.attempt > task.evidence.back().attempt;
+    return remark.blocks() && filer.stage == stage.name && (task.evidence.empty() || remark.attempt > task.evidence.back().attempt);
   });
   const auto record = [&](bool passed, std::string doubt) {
     task.evidence.push_back(
@@ -92,7 +90,13 @@ void rule_on_verdict(Turn& turn, const Stage& stage, Attempt& attempt) {
   const auto why = blocking.empty() ? why_no_approval(stage, attempt.seen)
                                     : cat("the ", stage.name, " found: ", list_some(titles, 3));
   attempt.conclude(Outcome::work_failed, why);
-  const bool is_last_round = task.runs[stage.name] >= stage.rounds;
+  bool is_last_round = task.rounds_used(stage.name) >= stage.rounds;
+  if (pipeline.corrections > 0) {
+    const bool goes_on = !is_last_round && (blocking.empty() ? may_try_again(turn, attempt.task, stage, why)
+                                                             : route_remarks(turn, attempt.task, stage, blocking).size() < blocking.size());
+    if (goes_on) return record(false, "");
+    is_last_round = true;
+  }
   const bool is_stuck =
       std::ranges::all_of(blocking, [](const Remark& remark) { return remark.times >= most_repeats; });
   const bool can_be_mended =
@@ -100,18 +104,26 @@ void rule_on_verdict(Turn& turn, const Stage& stage, Attempt& attempt) {
   // With no change there is nothing for a doubt to cling to: the claim that none was needed has simply failed.
   if (can_be_mended || (!task.has_change() && (attempt.seen.ending == Ending::normal || is_last_round))) {
     record(false, "");
-    for (const auto& remark : blocking) {
-      add_finding(task, {remark.owner.empty() ? stage.findings_go_to : remark.owner,
-                         cat("the ", stage.name, " found (", name_of(remark.severity),
-                             remark.file.empty() ? "" : ", in ", remark.file, "): ", remark.title),
-                         remark.detail});
-    }
-    return send_back(turn, attempt.task, stage,
-                     {stage.findings_go_to, why, keep_end(attempt.seen.final_message, 4000)});
+    for (const auto& remark : blocking) add_finding(task, finding_from(remark, stage.name, stage.findings_go_to));
+    const auto owner = blocking.empty() || blocking[0].owner.empty() ? stage.findings_go_to : blocking[0].owner;
+    return send_back(turn, attempt.task, stage, {owner, why, keep_end(attempt.seen.final_message, 4000)});
   }
   // Asking again after a finding that nobody can mend would only be fishing for a yes.
   record(is_last_round || !blocking.empty(), why);
   turn.tell(task.spec.id, why);
+}
+
+std::vector<Remark> blocking_remarks(const Task& task, EffectId attempt) {
+  std::vector<Remark> found;
+  std::ranges::copy_if(task.remarks, std::back_inserter(found),
+                       [&](const Remark& remark) { return remark.blocks() && remark.attempt == attempt; });
+  return found;
+}
+
+Finding finding_from(const Remark& remark, const std::string& finder, const std::string& usual_owner) {
+  return {remark.owner.empty() ? usual_owner : remark.owner,
+          cat("the ", finder, " found (", name_of(remark.severity), remark.file.empty() ? "" : ", in ", remark.file, "): ", remark.title),
+          remark.detail};
 }
 
 bool has_claimed(const Stage& stage, const Attempt& attempt) {

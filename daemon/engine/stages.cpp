@@ -21,20 +21,60 @@ bool is_doubted(const Charter& charter, const Task& task, Subject subject) {
 /// A reviewer who has itself changed the tests, or saw others, has not been asked about these.
 bool is_owed_a_question(const Charter& charter, const Task& task, const Stage& stage, const Evidence& verdict) {
   return verdict.doubt.empty() && needs_vouching(charter, task) &&
-         verdict.vouched != task.work.inspection.checks_digest && task.runs.at(stage.name) < stage.rounds;
+         verdict.vouched != task.work.inspection.checks_digest && task.rounds_used(stage.name) < stage.rounds;
+}
+
+bool has_a_finding_for(const Task& task, const Stage& stage) {
+  return std::ranges::count(task.findings, stage.name, &Finding::owner) > 0;
+}
+
+/// What an earlier session has settled, and what there is no call for.
+bool is_passed_over(const State& state, const Task& task, const Stage& stage) {
+  const auto& carried = task.assembly.errand ? Carried{} : task.carried;
+  if (stage.makes_change()) return (carried.is_made || stage.need == Need::on_findings) && !has_a_finding_for(task, stage);
+  const auto is_the_tree = [&](const std::string& tree) { return !tree.empty() && tree == task.work.tree; };
+  if (stage.gives_verdict()) return is_the_tree(carried.reviewed_tree) && !needs_vouching(state.charter, task);
+  return stage.kind == StageKind::gate && (is_the_tree(carried.gated_tree) || !subject_of(state, task, stage));
+}
+
+bool has_its_evidence(const Charter& charter, const Task& task, const Stage& stage) {
+  if (stage.kind == StageKind::build) return task.plan.slices_left() == 0;
+  if (stage.plans()) {
+    const auto* document = task.plan.document(stage.name);
+    return document != nullptr && document->basis == basis_of(charter, task, stage);
+  }
+  const auto* evidence = fresh_evidence(charter, task, stage);
+  return evidence != nullptr && !(stage.gives_verdict() && is_owed_a_question(charter, task, stage, *evidence));
 }
 
 }  // namespace
 
-const std::vector<Stage>& stages_of(const Charter& charter, const Task& task) {
+const Pipeline& pipeline_of(const Charter& charter, const Task& task) {
   static const Stage gate{.name = "gate", .kind = StageKind::gate};
-  static const std::vector<Stage> for_the_base{gate, {.name = "advisory", .kind = StageKind::gate, .advisory = true}};
-  static const std::vector<Stage> for_all{
-      gate, {.name = "gate:first_checks", .kind = StageKind::gate, .subject = Subject::first_checks}};
-  if (const auto& errand = task.assembly.errand)
-    return (errand->kind == ErrandKind::resolve ? charter.resolve : charter.repair).stages;
+  static const Pipeline for_the_base{.stages = {gate, {.name = "advisory", .kind = StageKind::gate, .advisory = true}}};
+  static const Pipeline for_all{
+      .stages = {gate, {.name = "gate:first_checks", .kind = StageKind::gate, .subject = Subject::first_checks}}};
+  if (const auto& errand = task.assembly.errand) return errand->kind == ErrandKind::resolve ? charter.resolve : charter.repair;
   if (task.is_base()) return for_the_base;
-  return task.is_integration() ? for_all : charter.pipeline.stages;
+  if (task.is_slice()) return charter.slice_pipeline;
+  return task.is_integration() ? for_all : charter.pipeline;
+}
+
+const std::vector<Stage>& stages_of(const Charter& charter, const Task& task) { return pipeline_of(charter, task).stages; }
+
+const Stage* maker_of(const Charter& charter, const Task& task) {
+  const auto& stages = stages_of(charter, task);
+  const auto found = std::ranges::find_if(stages, &Stage::makes_change);
+  return found == stages.end() ? nullptr : &*found;
+}
+
+std::string basis_of(const Charter& charter, const Task& task, const Stage& stage) {
+  std::string basis;
+  for (const auto& earlier : stages_of(charter, task)) {
+    if (earlier.name == stage.name) break;
+    if (const auto* document = task.plan.document(earlier.name)) basis += cat(document->revision, '.');
+  }
+  return basis;
 }
 
 const Stage& stage_named(const Charter& charter, const Task& task, const std::string& name) {
@@ -52,10 +92,7 @@ const Evidence* fresh_evidence(const Charter& charter, const Task& task, const S
 
 const Stage* next_stage(const State& state, const Task& task) {
   for (const auto& stage : stages_of(state.charter, task)) {
-    if (stage.kind == StageKind::gate && !subject_of(state, task, stage)) continue;
-    const auto* evidence = fresh_evidence(state.charter, task, stage);
-    if (evidence == nullptr || (stage.gives_verdict() && is_owed_a_question(state.charter, task, stage, *evidence)))
-      return &stage;
+    if (!is_passed_over(state, task, stage) && !has_its_evidence(state.charter, task, stage)) return &stage;
   }
   return nullptr;
 }
@@ -122,6 +159,9 @@ bool needs_vouching(const Charter& charter, const Task& task) {
 
 void add_finding(Task& task, Finding finding) {
   for (auto& evidence : task.evidence) evidence.voided = evidence.voided || evidence.stage == finding.owner;
+  for (auto& document : task.plan.documents) {
+    if (document.stage == finding.owner) document.basis.reset();
+  }
   std::erase_if(task.findings,
                 [&](const Finding& old) { return old.owner == finding.owner && old.title == finding.title; });
   task.findings.push_back(std::move(finding));

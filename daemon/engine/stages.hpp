@@ -6,6 +6,11 @@ namespace afk {
 
 /// The one rule: the first stage that applies, and whose evidence is missing or stale. Null when there is none.
 const Stage* next_stage(const State& state, const Task& task);
+const Pipeline& pipeline_of(const Charter& charter, const Task& task);
+/// The first stage that produces a change, which mends what no stage has found. Null for afkd's own two tasks.
+const Stage* maker_of(const Charter& charter, const Task& task);
+/// The revisions of the documents before the stage.
+std::string basis_of(const Charter& charter, const Task& task, const Stage& stage);
 const std::vector<Stage>& stages_of(const Charter& charter, const Task& task);
 const Stage& stage_named(const Charter& charter, const Task& task, const std::string& name);
 /// The stage's latest evidence about the task's tree, if it passed and still applies.

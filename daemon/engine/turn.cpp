@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/gates.hpp"
+#include "engine/opening.hpp"
 
 namespace afk {
 
@@ -15,10 +16,12 @@ Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size())
       unexported.insert(index);
     }
     if (task.assembly.errand) on_errands.insert(index);
-    if (!task.spec.scope.empty() && !task.runs.empty() && is_in_flight(task.state)) scope_holders.insert(index);
+    if (!task.spec.scope.empty() && !task.is_slice() && !task.runs.empty() && is_in_flight(task.state)) scope_holders.insert(index);
+    if (task.publication.is_under_way) at_the_forge.insert(index);
+    if (task.publication.is_owed) owed_to_the_forge.insert(index);
     if (!task.is_listed() || task.spec.done) continue;
     in_flight += is_in_flight(task.state) ? 1 : 0;
-    delivered += is_delivered(task.state) ? 1 : 0;
+    delivered += is_delivered(task.state) && !task.is_slice() ? 1 : 0;
   }
   for (const auto& [id, attempt] : state.attempts) remember_run(*this, attempt);
   for (std::size_t index = 0; index < state.decisions.size(); ++index) {
@@ -26,6 +29,7 @@ Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size())
   }
   for (const auto& [id, effect] : state.pending) {
     exporting = exporting || std::holds_alternative<ExportBranches>(effect);
+    if (const auto* publish = std::get_if<Publish>(&effect)) owed_to_the_forge.erase(publish->task);
     if (!std::holds_alternative<RunAttempt>(effect)) continue;
     if (state.tasks[state.attempts.at(id).task].parked) dismissals[id] = state.session.updated;
     ++(state.attempts.at(id).kind == StageKind::agent ? agents_at_work : gates_at_work);
@@ -37,12 +41,34 @@ Task& Turn::edit(std::size_t index) {
   return state.tasks[index];
 }
 
+std::size_t Turn::whole_of(std::size_t index) const {
+  return task(index).is_slice() ? board.graph.position.at(task(index).spec.parent) : index;
+}
+
+std::size_t Turn::append(Task task) {
+  const auto index = state.tasks.size();
+  task.branches.front().name = free_branch_name(state.charter, state.tasks, task.spec.id);
+  state.tasks.push_back(std::move(task));
+  step.changes.new_tasks.push_back(index);
+  step.changes.tasks.insert(index);
+  return index;
+}
+
+void Turn::look_afresh() {
+  Board fresh(state);
+  fresh.suspended = board.suspended;
+  fresh.dismissals = board.dismissals;
+  fresh.listening_until = board.listening_until;
+  board = std::move(fresh);
+  to_advance.assign(board.graph.order.begin(), board.graph.order.end());
+}
+
 void Turn::set_state(std::size_t index, TaskState to, std::string reason) {
   if (task(index).state == to && task(index).reason == reason) return;
   auto& changed = edit(index);
   if (changed.is_listed() && is_in_flight(changed.state) != is_in_flight(to)) {
     is_in_flight(to) ? ++board.in_flight : --board.in_flight;
-    board.delivered += is_delivered(to) ? 1 : 0;
+    board.delivered += is_delivered(to) && !changed.is_slice() ? 1 : 0;
   }
   changed.state = to;
   changed.reason = std::move(reason);

@@ -30,6 +30,10 @@ struct Board {
   Indexes behind_scopes;
   std::set<std::size_t> on_errands;
   std::set<std::size_t> behind_errands;
+  /// Publication::is_under_way.
+  std::set<std::size_t> at_the_forge;
+  /// Publication::is_owed, and not being told now.
+  std::set<std::size_t> owed_to_the_forge;
   /// The gates that have given a verdict, by their tree and commands.
   std::map<std::string, std::vector<EffectId>> gate_runs;
   /// The decisions that are pending.
@@ -39,7 +43,7 @@ struct Board {
 
   int agents_at_work = 0;
   int gates_at_work = 0;
-  /// These two count only the list's tasks.
+  /// Neither counts afkd's own two tasks, and the second counts no slices.
   std::size_t in_flight = 0;
   std::size_t delivered = 0;
   bool exporting = false;
@@ -57,6 +61,8 @@ struct Turn {
   Step step;
   /// Tasks that may be able to move on.
   std::deque<std::size_t> to_advance;
+  /// Tasks that have just been sealed with a GO.
+  Indexes sealed;
 
   [[nodiscard]] const Settings& settings() const { return state.charter.settings; }
   [[nodiscard]] const Task& task(std::size_t index) const { return state.tasks[index]; }
@@ -65,6 +71,12 @@ struct Turn {
 
   /// The task, marked for storing.
   Task& edit(std::size_t index);
+  /// The task that answers for this one: its parent, or else itself.
+  [[nodiscard]] std::size_t whole_of(std::size_t index) const;
+  /// References to tasks do not outlive this. Follow it with look_afresh.
+  std::size_t append(Task task);
+  /// Makes the board anew, and lets every task move on.
+  void look_afresh();
   void set_state(std::size_t index, TaskState to, std::string reason);
   /// Sets the state and tells watchers.
   void announce(std::size_t index, TaskState to, std::string reason);

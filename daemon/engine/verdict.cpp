@@ -21,7 +21,7 @@ Strings find_clashes(const State& state) {
   std::map<std::string, Strings> adders;
   std::map<std::string, std::map<std::string, std::string>> numbered;
   for (const auto& task : state.tasks) {
-    if (!task.is_listed() || !is_delivered(task.state)) continue;
+    if (!task.is_whole() || !is_delivered(task.state)) continue;
     for (const auto& path : task.work.inspection.added) {
       adders[path].push_back(task.spec.id);
       if (const auto place = numbered_place(path); !place.empty() && adders[path].size() == 1)
@@ -111,7 +111,7 @@ Strings undecided(const State& state, const Graph& graph) {
   Strings ids;
   for (const auto index : graph.order) {
     const auto& task = state.tasks[index];
-    if (task.is_listed() && !task.spec.done && is_delivered(task.state) && !decided.contains(task.spec.id))
+    if (task.is_whole() && !task.spec.done && is_delivered(task.state) && !decided.contains(task.spec.id))
       ids.push_back(task.spec.id);
   }
   return ids;

@@ -57,6 +57,7 @@ constexpr std::string_view proceed = "PROCEED";
 constexpr std::string_view stop = "STOP";
 constexpr std::string_view evolve = "EVOLVE";
 constexpr std::string_view defer = "DEFER";
+constexpr std::string_view go = "GO";
 }  // namespace verb
 
 enum class DecisionStatus : std::uint8_t {
@@ -70,12 +71,16 @@ enum class DecisionStatus : std::uint8_t {
 };
 AFK_VALUES(DecisionStatus, pending, answered, expired, deferred, withdrawn)
 
-enum class Via : std::uint8_t { cli, button, text };
-AFK_VALUES(Via, cli, button, text)
+enum class Via : std::uint8_t { cli, button, text, recommendation };
+AFK_VALUES(Via, cli, button, text, recommendation)
+
+/// What a question holds up. The first two let their task go on; a validating one holds up its seal.
+enum class Gate : std::uint8_t { advisory, validating, blocking, escalating };
+AFK_VALUES(Gate, advisory, validating, blocking, escalating)
 
 /// Who asks. For afkd's own questions, it acts on the answer itself.
-enum class Topic : std::uint8_t { agents, scope, red_gate };
-AFK_VALUES(Topic, agents, scope, red_gate)
+enum class Topic : std::uint8_t { agents, scope, red_gate, spent_stage, ship };
+AFK_VALUES(Topic, agents, scope, red_gate, spent_stage, ship)
 
 constexpr Duration usual_expiry = 120min;
 
@@ -110,7 +115,9 @@ struct Decision {
   bool reported = false;
   /// Whether the answer has let a command through a one-way door.
   bool spent = false;
+  Gate gate = Gate::escalating;
 
+  [[nodiscard]] bool parks() const { return gate == Gate::blocking || gate == Gate::escalating; }
   /// The option that the verb stands for.
   [[nodiscard]] const Option* chosen() const {
     const auto found = std::ranges::find(options, verb == verb::proceed ? pick : verb, &Option::letter);
@@ -129,6 +136,6 @@ struct Decision {
   [[nodiscard]] bool takes_an_answer() const { return status == DecisionStatus::pending || is_left_open(); }
 };
 AFK_FIELDS(Decision, id, kind, topic, task, title, context, options, pick, confidence, fallback, asked, expires, status,
-           message_id, why, verb, raw, via, reported, spent)
+           message_id, why, verb, raw, via, reported, spent, gate)
 
 }  // namespace afk

@@ -20,8 +20,10 @@ struct RunAttempt {
   Duration timeout{};
   /// In a worktree that nothing has used before.
   bool fresh_worktree = false;
+  /// Where that diff starts.
+  std::string diff_from;
 };
-AFK_FIELDS(RunAttempt, prompt, agent, timeout, fresh_worktree)
+AFK_FIELDS(RunAttempt, prompt, agent, timeout, fresh_worktree, diff_from)
 
 struct Part {
   /// Empty for a combination to build on.
@@ -37,6 +39,44 @@ struct Combine {
   std::vector<Part> parts;
 };
 AFK_FIELDS(Combine, task, parts)
+
+/// Carry the change from `from` to `commit` over to `onto`. The result becomes the task's work.
+struct Graft {
+  static constexpr const char* tag = "graft";
+  std::size_t task = 0;
+  std::string from;
+  std::string commit;
+  std::string onto;
+  /// The commits may be made anew, where merging would keep a history that `onto` has left behind.
+  bool may_rewrite = false;
+  /// The slice whose work it is; empty when it is the task's own.
+  std::string slice;
+};
+AFK_FIELDS(Graft, task, from, commit, onto, may_rewrite, slice)
+
+/// With a commit: push it, and have a pull request show it. With none: tell the forge how the task has ended.
+struct Publish {
+  static constexpr const char* tag = "publish";
+  std::size_t task = 0;
+  std::string commit;
+  std::string target;
+  std::vector<Footing> footings;
+};
+AFK_FIELDS(Publish, task, commit, target, footings)
+
+struct AskCi {
+  static constexpr const char* tag = "ask_ci";
+  std::size_t task = 0;
+  std::string commit;
+};
+AFK_FIELDS(AskCi, task, commit)
+
+/// The owner has said GO.
+struct Ship {
+  static constexpr const char* tag = "ship";
+  std::string commit;
+};
+AFK_FIELDS(Ship, commit)
 
 struct BranchUpdate {
   std::size_t task = 0;
@@ -67,6 +107,6 @@ struct Notify {
 };
 AFK_FIELDS(Notify, medium, text, decision, queued)
 
-using Effect = std::variant<RunAttempt, Combine, ExportBranches, Notify>;
+using Effect = std::variant<RunAttempt, Combine, Graft, Publish, AskCi, Ship, ExportBranches, Notify>;
 
 }  // namespace afk

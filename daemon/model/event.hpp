@@ -65,6 +65,51 @@ struct Combined {
   Result<Combination> result;
 };
 
+struct Graftage {
+  Work work;
+  /// The files that it leaves with conflict markers.
+  Strings conflicts;
+};
+
+struct Grafted {
+  EffectId id = 0;
+  Result<Graftage> result;
+};
+
+/// Each step that succeeded counts, also when a later one met trouble.
+struct Published {
+  EffectId id = 0;
+  bool was_pushed = false;
+  Number number = 0;
+  std::string url;
+  std::optional<ForgeTrouble> trouble;
+};
+
+struct CiRead {
+  EffectId id = 0;
+  Checks checks;
+  std::optional<ForgeTrouble> trouble;
+};
+
+struct Shipped {
+  /// 0 when a command did it.
+  EffectId id = 0;
+  /// What was done, in words.
+  Result<std::string> result;
+};
+
+/// From a planning stage's agent.
+struct SliceProposed {
+  std::size_t task = 0;
+  TaskSpec spec;
+  bool is_continuation = false;
+};
+
+/// The record names these commits, and nothing has them any more.
+struct CommitsLost {
+  Strings commits;
+};
+
 struct BranchesExported {
   EffectId id = 0;
   /// A branch comes back under another name when its own was no longer afkd's to move.
@@ -157,7 +202,7 @@ struct GuardChanged {
 /// The agent that drives the session has given its report.
 struct Reported {};
 
-using Event = std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, BranchesExported,
+using Event = std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, Grafted, Published, CiRead, Shipped, SliceProposed, CommitsLost, BranchesExported,
                            Notified, Journaled, Asked, Answered, AnswersShown, FindingFiled, Counted, PauseSet,
                            RetryRequested, SkipRequested, TaskAdded, JobsSet, HoldSet, Extended, ReachChanged, Troubled,
                            AllowanceRead, GuardChanged, Reported>;

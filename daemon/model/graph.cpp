@@ -46,7 +46,7 @@ Indexes foundations(const std::vector<Task>& tasks, const Graph& graph, std::siz
     open.pop_back();
     if (!seen.insert(blocker).second) continue;
     const auto& task = tasks[blocker];
-    if (!task.spec.done && !task.merged) found.push_back(blocker);
+    if ((!task.spec.done && !task.merged) || task.is_outside()) found.push_back(blocker);
     if (was_finished(task)) std::ranges::copy(graph.blockers[blocker], std::back_inserter(open));
   }
   std::ranges::sort(found);

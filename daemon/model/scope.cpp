@@ -56,6 +56,29 @@ Strings with_contents(Strings names) {
   return names;
 }
 
+/// A search that takes each candidate in turn. Past its limit it settles for the best that it has seen.
+struct Packing {
+  std::vector<std::vector<bool>> clashes;
+  std::size_t most = 0;
+  int tries_left = 200'000;
+  std::vector<std::size_t> chosen;
+  std::vector<std::size_t> best;
+
+  void extend(const std::vector<std::size_t>& candidates) {  // NOLINT(misc-no-recursion)
+    if (chosen.size() > best.size()) best = chosen;
+    for (std::size_t at = 0; at < candidates.size() && best.size() < most && --tries_left > 0; ++at) {
+      if (chosen.size() + candidates.size() - at <= best.size()) return;
+      std::vector<std::size_t> rest;
+      for (auto later = at + 1; later < candidates.size(); ++later) {
+        if (!clashes[candidates[later]][candidates[at]]) rest.push_back(candidates[later]);
+      }
+      chosen.push_back(candidates[at]);
+      extend(rest);
+      chosen.pop_back();
+    }
+  }
+};
+
 }  // namespace
 
 bool is_in_scope(const Strings& globs, const std::string& path) {
@@ -75,6 +98,17 @@ bool scopes_overlap(const Strings& first, const Strings& second) {
            (!is_wild(b) && is_in_scope({a}, b)) || b.starts_with(a + '/') || a.starts_with(b + '/');
   };
   return std::ranges::find_first_of(first, second, overlap) != first.end();
+}
+
+std::vector<std::size_t> largest_disjoint_set(const std::vector<Strings>& scopes, std::size_t most) {
+  Packing packing{.clashes = std::vector<std::vector<bool>>(scopes.size()), .most = most};
+  std::vector<std::size_t> all;
+  for (std::size_t one = 0; one < scopes.size(); ++one) {
+    for (const auto earlier : all) packing.clashes[one].push_back(scopes_overlap(scopes[one], scopes[earlier]));
+    all.push_back(one);
+  }
+  packing.extend(all);
+  return packing.best;
 }
 
 }  // namespace afk

@@ -10,6 +10,7 @@
 #include "model/pipeline.hpp"
 #include "model/repository.hpp"
 #include "model/settings.hpp"
+#include "model/forge.hpp"
 
 namespace afk {
 
@@ -33,6 +34,7 @@ struct Charter {
   std::string folder;
   Settings settings;
   Pipeline pipeline;
+  Pipeline slice_pipeline;
   /// For errands.
   Pipeline resolve;
   Pipeline repair;
@@ -41,6 +43,14 @@ struct Charter {
   /// How the agent will be paid for, in words.
   std::string billing;
   Strings notices;
+  /// Set when the session has been granted to push and to open pull requests.
+  std::optional<Remote> forge;
+  /// The repository shows signs of CI, so that checks which have not appeared are waited for longer.
+  bool expects_ci = false;
+  /// It ends by asking its owner for a GO.
+  bool asks_to_ship = false;
+  /// Where a GO opens a pull request. With none, it moves the local base branch.
+  std::optional<Remote> ships_to;
 
   Driver driver = Driver::daemon;
   /// These three are for a session that an agent drives.
@@ -49,7 +59,7 @@ struct Charter {
   std::string baseline_tag;
 };
 AFK_FIELDS(Charter, id, project, created, utc_offset, source, repository, base_tree, branch_prefix, folder, settings,
-           pipeline, resolve, repair, prompts, billing, notices, driver, checkpoint_every, work_branch, baseline_tag)
+           pipeline, slice_pipeline, resolve, repair, prompts, billing, notices, forge, expects_ci, asks_to_ship, ships_to, driver, checkpoint_every, work_branch, baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)
@@ -159,6 +169,9 @@ struct Session {
   /// Why branches could not be written to the user's repository.
   std::string export_problem;
   int export_failures = 0;
+  /// What shipping did, or why it failed.
+  std::string shipped;
+  std::string ship_problem;
 
   bool paused = false;
   /// Why nothing may start, though nobody paused it.
@@ -176,7 +189,7 @@ struct Session {
 };
 AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, jobs, caps, base_at,
            integration_at, cost_usd, tokens, weight, longest_gate, outages, integration, resolutions,
-           advisory_fails_on_base, export_problem, export_failures, paused, hold, reach, counters, last_tick,
+           advisory_fails_on_base, export_problem, export_failures, shipped, ship_problem, paused, hold, reach, counters, last_tick,
            last_heard, last_checkpoint, alerts, allowance, guard)
 
 }  // namespace afk

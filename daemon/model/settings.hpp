@@ -43,6 +43,17 @@ struct Settings {
   bool integration = true;
   std::string base_branch;
 
+  /// 0: CI is not consulted.
+  Duration ci_timeout = 15min;
+  std::string label = "ready-for-agent";
+  std::string label_review = "in-review";
+  std::string label_ko = "ready-for-human";
+
+  Strings allow_gates{"advisory", "validating"};
+  int max_parallel = 10;
+  bool continue_sequence = false;
+  int max_workspaces = 5;
+
   bool sandbox = true;
   Strings sandbox_writable;
   Strings sandbox_readable;
@@ -52,7 +63,7 @@ struct Settings {
 AFK_FIELDS(Settings, verify_cmd, integration_verify_cmd, advisory_cmd, allow_red_base, setup_cmd, teardown_cmd,
            seed_globs, agent, agent_cmd, model, effort, fallback_model, fallback_agent, fallback_agent_cmd,
            review_agent, review_agent_cmd, review_model, pipeline, jobs, max_attempts, max_cost, max_task_cost,
-           max_tokens, max_weekly, timeout, idle_timeout, verify_lock, integration, base_branch, sandbox,
+           max_tokens, max_weekly, timeout, idle_timeout, verify_lock, integration, base_branch, ci_timeout, label, label_review, label_ko, allow_gates, max_parallel, continue_sequence, max_workspaces, sandbox,
            sandbox_writable, sandbox_readable, pass_env, notify_cmd)
 
 /// Which program runs an agent's stage, and how.

@@ -29,6 +29,12 @@ AgentChoice agent_for(const Settings& settings, const TaskSpec& task, const Stag
     choice.command = either(settings.review_agent_cmd, settings.agent_cmd);
     choice.model = either(settings.review_model, choice.model);
   }
+  // The task's own lines are about who makes its change, and beat the stage's there.
+  const TaskSpec nothing;
+  const auto& theirs = stage.makes_change() ? task : nothing;
+  if (!stage.agent.empty() && theirs.agent.empty() && stage.agent != choice.name) return {stage.agent, "", stage.model, stage.effort};
+  choice.model = either(theirs.model, either(stage.model, choice.model));
+  choice.effort = either(theirs.effort, either(stage.effort, choice.effort));
   if (choice.name != command_agent) choice.command.clear();
   return choice;
 }

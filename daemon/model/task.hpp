@@ -8,8 +8,7 @@
 
 #include "model/assembly.hpp"
 #include "model/attempt.hpp"
-#include "model/inspection.hpp"
-#include "model/task_spec.hpp"
+#include "model/plan.hpp"
 
 namespace afk {
 
@@ -88,20 +87,6 @@ struct Branch {
 };
 AFK_FIELDS(Branch, name, wanted, exported)
 
-/// A task's commits so far.
-struct Work {
-  std::string commit;
-  std::string tree;
-  /// Both measured from the task's base.
-  ChangedFiles files;
-  Strings log;
-  Inspection inspection;
-
-  /// The commit for its branch.
-  [[nodiscard]] const std::string& shown() const { return inspection.redacted.empty() ? commit : inspection.redacted; }
-};
-AFK_FIELDS(Work, commit, tree, files, log, inspection)
-
 /// What changes about a task during a session.
 struct Progress {
   TaskState state = TaskState::pending;
@@ -130,6 +115,19 @@ struct Progress {
   /// Why it fails, once its owner has had their say.
   std::string last_red;
   Assembly assembly;
+  Carried carried;
+  Rounds rounds;
+  Plan plan;
+  std::vector<Setback> setbacks;
+  /// Doubts that no later evidence lifts.
+  Strings lasting_doubts;
+  /// Validating questions, its own or its slices', that nobody has answered.
+  std::vector<Decision> unvalidated;
+  /// The stages that may run only once, and have.
+  Strings spent;
+  Publication publication;
+  /// Something that it needs has been merged, which the pull requests under it may be too old to hold.
+  bool needs_the_base = false;
 
   /// The first is the task's own; the others keep commits that its agents left beside it.
   std::vector<Branch> branches{1};
@@ -139,10 +137,13 @@ struct Progress {
   int attempts = 0;
   /// What it had used when its owner last asked for another try, and has cost since.
   int attempts_forgiven = 0;
+  std::map<std::string, int> runs_forgiven;
   double charged_usd = 0;
   /// What its last agent was given, if that was not enough.
   Share outgrown;
   bool skipped = false;
+  /// The vault no longer has its commits, so it starts over once it is idle.
+  bool is_lost = false;
   /// Infrastructure faults in a row.
   int faults = 0;
   Time not_before;
@@ -167,9 +168,18 @@ struct Progress {
     return state == TaskState::failed || state == TaskState::deferred || state == TaskState::unfinished;
   }
   [[nodiscard]] bool has_change() const { return work.files.count > 0; }
+  /// Since it was last given a fresh start.
+  [[nodiscard]] int rounds_used(const std::string& stage) const {
+    const auto count = [&](const auto& counts) { return counts.contains(stage) ? counts.at(stage) : 0; };
+    return count(runs) - count(runs_forgiven);
+  }
+  void forgive() {
+    attempts_forgiven = attempts;
+    runs_forgiven = runs;
+  }
 };
 AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, remarks, doubts, needs_own_scripts,
-           needs_own_checks, has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly,
+           needs_own_checks, has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly, carried, rounds, plan, setbacks, lasting_doubts, unvalidated, spent, publication, needs_the_base, runs_forgiven, is_lost,
            branches, runs, attempts, attempts_forgiven, charged_usd, outgrown, skipped, faults, not_before, cost_usd,
            busy_with, parked, answers, delivered_by, merged, saved_work, saved_base)
 
@@ -183,6 +193,11 @@ struct Task : Progress {
 
   /// It comes from the user's list, and is not one of afkd's own two.
   [[nodiscard]] bool is_listed() const { return !is_base() && !is_integration(); }
+  [[nodiscard]] bool is_slice() const { return !spec.parent.empty(); }
+  /// Its work is delivered in its own right, and not as part of another task's.
+  [[nodiscard]] bool is_whole() const { return is_listed() && !is_slice(); }
+  /// It is not the session's to do, but is an open pull request on which others stand.
+  [[nodiscard]] bool is_outside() const { return spec.done && publication.number != 0; }
   [[nodiscard]] bool is_base() const { return spec.id == base_id; }
   [[nodiscard]] bool is_integration() const { return spec.id == integration_id; }
 };

@@ -6,6 +6,7 @@
 #include "common/describe.hpp"
 #include "common/text.hpp"
 #include "common/time.hpp"
+#include "model/publication.hpp"
 
 namespace afk {
 
@@ -31,8 +32,14 @@ struct TaskSpec {
   bool changes_gate = false;
   /// The brief's acceptance criteria.
   Strings criteria;
+
+  IssueOrigin issue;
+  /// The task that it is a slice of.
+  std::string parent;
+  /// Its place in a sequence of objectives, from 1.
+  int position = 1;
 };
 AFK_FIELDS(TaskSpec, id, title, brief, origin, blocked_by, done, verify, timeout, agent, model, effort, scope,
-           changes_gate, criteria)
+           changes_gate, criteria, issue, parent, position)
 
 }  // namespace afk

@@ -1,0 +1,116 @@
+#include "engine/floor.hpp"
+
+#include "engine/stages.hpp"
+
+namespace afk {
+namespace {
+
+void report_loss(Turn& turn, std::size_t index, const std::string& what, const std::string& outcome) {
+  const auto& id = turn.task(index).spec.id;
+  turn.tell(id, cat(what, " is lost; ", outcome));
+  turn.write_journal({.task = id, .title = cat("Lost: ", what), .rationale = "It was on record, and no longer exists.", .outcome = outcome});
+  turn.alert("lost", cat("Something on record is lost: ", what, ", of ", id, '.'));
+}
+
+/// What was gated together no longer stands when a part of it is open again.
+void void_the_integration(Turn& turn) {
+  const auto at = turn.state.session.integration_at;
+  if (!at) return;
+  turn.edit(*at).is_lost = true;
+  turn.state.session.integration = {};
+  turn.state.session.resolutions.clear();
+  if (!turn.task(*at).busy_with) start_over(turn, *at);
+}
+
+void open_again(Turn& turn, std::size_t index) {
+  auto& task = turn.edit(index);
+  if (!is_delivered(task.state)) return;
+  task.state = TaskState::pending;
+  task.reason = "something that proved it is lost";
+  task.delivered_by.clear();
+  if (task.is_whole()) void_the_integration(turn);
+}
+
+bool has_lost_evidence(Turn& turn, std::size_t index) {
+  const auto is_lost = [&](const Evidence& evidence) { return !turn.state.attempts.contains(evidence.attempt); };
+  const auto lost = std::ranges::find_if(turn.task(index).evidence, is_lost);
+  if (lost == turn.task(index).evidence.end()) return false;
+  report_loss(turn, index, cat("the run of ", lost->stage), "that stage is run again");
+  std::erase_if(turn.edit(index).evidence, is_lost);
+  return true;
+}
+
+bool has_lost_a_document(Turn& turn, std::size_t index) {
+  const auto& task = turn.task(index);
+  const auto& stages = stages_of(turn.state.charter, task);
+  const auto is_lost = [&](const Stage& stage) {
+    const auto has_written_it = [&](const auto& entry) {
+      return entry.second.task == index && entry.second.stage == stage.name && entry.second.outcome == Outcome::done;
+    };
+    return stage.plans() && task.plan.document(stage.name) == nullptr && std::ranges::any_of(turn.state.attempts, has_written_it);
+  };
+  const auto lost = std::ranges::find_if(stages, is_lost);
+  if (lost == stages.end()) return false;
+  report_loss(turn, index, cat("the document of ", lost->name), "it is written again");
+  // An empty one stands in for it, so that the loss is reported once.
+  turn.edit(index).plan.documents.push_back({lost->name});
+  return true;
+}
+
+}  // namespace
+
+void check_the_record(Turn& turn) {
+  bool has_reopened = false;
+  for (std::size_t index = 0; index < turn.state.tasks.size(); ++index) {
+    if (!turn.task(index).is_listed()) continue;
+    const bool lacks_evidence = has_lost_evidence(turn, index);
+    if (!has_lost_a_document(turn, index) && !lacks_evidence) continue;
+    open_again(turn, index);
+    has_reopened = true;
+  }
+  if (has_reopened) turn.look_afresh();
+}
+
+void on(Turn& turn, const CommitsLost& event) {
+  const auto is_lost = [&](const std::string& commit) { return holds(event.commits, commit); };
+  for (const auto index : turn.board.graph.order) {
+    const auto& task = turn.task(index);
+    const auto& commit = task.saved_work ? task.saved_work->commit : task.work.commit;
+    const auto stands_on_a_loss = [&](std::size_t blocker) { return turn.task(blocker).is_lost && !task.base.empty(); };
+    if (task.is_base() || task.spec.done || task.merged) continue;
+    if (!is_lost(commit) && std::ranges::none_of(turn.board.graph.blockers[index], stands_on_a_loss)) continue;
+    if (task.is_integration()) {
+      void_the_integration(turn);
+      continue;
+    }
+    report_loss(turn, index, cat("the commit ", short_commit(commit)), "its work is done again");
+    open_again(turn, index);
+    turn.edit(index).is_lost = true;
+    if (task.busy_with && turn.state.attempts.contains(*task.busy_with)) turn.step.interrupt.push_back(*task.busy_with);
+  }
+  turn.look_afresh();
+}
+
+void start_over(Turn& turn, std::size_t index) {
+  auto& task = turn.edit(index);
+  task.forgive();
+  task.is_lost = false;
+  task.state = TaskState::pending;
+  task.base.clear();
+  task.work = {};
+  task.saved_work.reset();
+  task.last_green.reset();
+  task.evidence.clear();
+  task.findings.clear();
+  task.assembly = {};
+  task.carried = {};
+  task.rounds = {};
+  turn.board.on_errands.erase(index);
+  for (auto& branch : task.branches) branch.wanted = branch.exported;
+  for (auto& slice : task.plan.slices) {
+    if (!slice.task.empty()) turn.to_advance.push_back(turn.board.graph.position.at(slice.task));
+    slice = {slice.spec};
+  }
+}
+
+}  // namespace afk

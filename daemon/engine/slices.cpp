@@ -1,0 +1,195 @@
+#include "engine/slices.hpp"
+
+#include "engine/corrections.hpp"
+#include "engine/exports.hpp"
+#include "engine/flow.hpp"
+#include "engine/grafts.hpp"
+#include "engine/stages.hpp"
+#include "model/scope.hpp"
+
+namespace afk {
+namespace {
+
+std::size_t position_of(const Turn& turn, const Slice& slice) { return turn.board.graph.position.at(slice.task); }
+
+Slice& slice_for(Turn& turn, std::size_t parent, const std::string& id) {
+  return *std::ranges::find(turn.edit(parent).plan.slices, id, &Slice::task);
+}
+
+void give_them_tasks(Turn& turn, std::size_t index) {
+  std::set<std::string> taken;
+  for (const auto& task : turn.state.tasks) taken.insert(lower(task.spec.id));
+  auto slices = turn.task(index).plan.slices;
+  const auto parent = turn.task(index).spec;
+  const auto fingerprint = turn.task(index).fingerprint;
+  // A slice comes after its blockers, which `add` sees to.
+  for (auto& slice : slices) {
+    if (slice.is_built || !slice.task.empty()) continue;
+    slice.task = slice.spec.id;
+    for (int use = 2; !taken.insert(lower(slice.task)).second; ++use) slice.task = cat(slice.spec.id, '-', use);
+    Task task{{.saved_work = slice.saved_work, .saved_base = slice.saved_base}, slice.spec, cat(fingerprint, '/', slice.task)};
+    task.spec.id = slice.task;
+    task.spec.parent = parent.id;
+    task.spec.agent = parent.agent;
+    task.spec.model = parent.model;
+    task.spec.effort = parent.effort;
+    task.spec.changes_gate = parent.changes_gate;
+    task.spec.blocked_by.clear();
+    for (const auto& other : slices) {
+      if (!other.is_built && holds(slice.spec.blocked_by, other.spec.id)) task.spec.blocked_by.push_back(other.task);
+    }
+    turn.append(std::move(task));
+  }
+  auto& plan = turn.edit(index).plan;
+  plan.slices = std::move(slices);
+  turn.tell(parent.id, cat("the slice budget is ", plan.slices_left()));
+  turn.look_afresh();
+}
+
+void charge_slice(Turn& turn, std::size_t index, const std::string& id) {
+  auto& slice = slice_for(turn, index, id);
+  slice.is_built = true;
+  slice.saved_work.reset();
+  // Its other doubts are about its diff, which is judged again as part of the whole.
+  const auto& built = turn.task(position_of(turn, slice));
+  const auto* made = fresh_evidence(turn.state.charter, built, *maker_of(turn.state.charter, built));
+  auto& task = turn.edit(index);
+  if (made != nullptr && !made->doubt.empty()) task.lasting_doubts.push_back(cat("in its slice ", id, ", ", made->doubt));
+  task.has_dropped_work = task.has_dropped_work || built.has_dropped_work;
+}
+
+/// True while one is being merged.
+bool merges_a_slice(Turn& turn, std::size_t index) {
+  for (const auto& slice : turn.task(index).plan.slices) {
+    if (slice.is_built || slice.task.empty()) continue;
+    const auto& built = turn.task(position_of(turn, slice));
+    if (!is_delivered(built.state)) continue;
+    if (!built.has_change()) {
+      charge_slice(turn, index, slice.task);
+      continue;
+    }
+    auto& task = turn.edit(index);
+    task.busy_with = turn.start(Graft{index, built.base, built.work.commit, task.work.commit, false, slice.task});
+    return true;
+  }
+  return false;
+}
+
+/// `room` is how many more may be at work.
+void start_the_largest_set(Turn& turn, std::size_t index, Indexes& at_work, std::size_t room) {
+  const auto scope_of = [&](std::size_t slice) {
+    return turn.task(slice).spec.scope.empty() ? Strings{"**"} : turn.task(slice).spec.scope;
+  };
+  const auto& slices = turn.task(index).plan.slices;
+  Indexes ready;
+  for (const auto& slice : slices) {
+    if (slice.is_built) continue;
+    const auto position = position_of(turn, slice);
+    const auto is_in_the_way = [&](std::size_t other) { return scopes_overlap(scope_of(position), scope_of(other)); };
+    const auto& task = turn.task(position);
+    if (is_in_flight(task.state) && task.base.empty() && turn.board.unmet[position] == 0 && std::ranges::none_of(at_work, is_in_the_way))
+      ready.push_back(position);
+  }
+  std::ranges::stable_sort(ready, std::greater(), [&](std::size_t slice) { return turn.board.graph.chain[slice]; });
+  std::vector<Strings> scopes;
+  std::ranges::transform(ready, std::back_inserter(scopes), scope_of);
+  for (const auto chosen : largest_disjoint_set(scopes, room)) {
+    set_base(turn, at_work.emplace_back(ready[chosen]), turn.task(index).work.commit);
+    turn.to_advance.push_back(ready[chosen]);
+  }
+}
+
+/// Nothing is at work, and nothing can start.
+void give_up_building(Turn& turn, std::size_t index, const Stage& stage) {
+  const Task* culprit = nullptr;
+  for (const auto& slice : turn.task(index).plan.slices) {
+    const auto* task = slice.is_built ? nullptr : &turn.task(position_of(turn, slice));
+    if (task != nullptr && task->can_be_retried() && (culprit == nullptr || task->state != TaskState::failed)) culprit = task;
+  }
+  if (culprit == nullptr) return settle(turn, index, TaskState::failed, "none of its slices can start");
+  const auto why = cat("its slice ", culprit->spec.id, culprit->state == TaskState::failed ? " " : " is ", name_of(culprit->state), ": ", culprit->reason);
+  if (culprit->state != TaskState::failed || stage.findings_go_to.empty()) return settle(turn, index, culprit->state, why);
+  send_back(turn, index, stage, {stage.findings_go_to, why, culprit->findings.empty() ? "" : culprit->findings.back().detail});
+  turn.to_advance.push_back(index);
+}
+
+}  // namespace
+
+bool is_building(Turn& turn, std::size_t index, const Stage* next) {
+  const auto& plan = turn.task(index).plan;
+  if (plan.slices_left() == 0 || turn.task(index).assembly.errand) return false;
+  if (!turn.is_open() || merges_a_slice(turn, index)) return true;
+  const bool is_its_turn = next != nullptr && next->kind == StageKind::build;
+  if (plan.slices_left() == 0) {
+    turn.to_advance.push_back(index);
+    return true;
+  }
+  const auto lacks_a_task = [](const Slice& slice) { return !slice.is_built && slice.task.empty(); };
+  if (is_its_turn && std::ranges::any_of(plan.slices, lacks_a_task)) {
+    give_them_tasks(turn, index);
+    return true;
+  }
+  Indexes at_work;
+  for (const auto& slice : plan.slices) {
+    if (slice.task.empty()) continue;
+    const auto& task = turn.task(position_of(turn, slice));
+    if (is_in_flight(task.state) && !task.base.empty()) at_work.push_back(position_of(turn, slice));
+  }
+  const auto most = static_cast<std::size_t>(turn.settings().max_parallel);
+  if (is_its_turn && at_work.size() < most) start_the_largest_set(turn, index, at_work, most - at_work.size());
+  if (!at_work.empty()) {
+    turn.set_state(index, TaskState::running, cat("build: ", plan.slices.size() - plan.slices_left(), " of ", count_of(plan.slices.size(), "slice"), " built"));
+  } else if (is_its_turn) {
+    give_up_building(turn, index, *next);
+  }
+  return is_its_turn || !at_work.empty();
+}
+
+void take_slice_in(Turn& turn, std::size_t index, const std::string& id, const Graftage& merged) {
+  auto& task = turn.edit(index);
+  task.work = merged.work;
+  want_branch(turn, index, task.work.shown());
+  charge_slice(turn, index, id);
+  if (merged.conflicts.empty()) return;
+  add_finding(task, {maker_of(turn.state.charter, task)->name, cat("its slice ", id, " conflicted with the others"),
+                     "Resolve git's markers in:\n" + join(merged.conflicts, "\n")});
+}
+
+bool is_wanted_by_its_parent(const Turn& turn, std::size_t index) {
+  const auto& parent = turn.task(turn.whole_of(index));
+  return is_in_flight(parent.state) && std::ranges::count(parent.plan.slices, turn.task(index).spec.id, &Slice::task) > 0;
+}
+
+void tell_the_family(Turn& turn, std::size_t index) {
+  if (turn.task(index).is_slice()) {
+    if (turn.task(index).state != TaskState::failed) keep_for_its_parent(turn, index);
+    turn.to_advance.push_back(turn.whole_of(index));
+  }
+  for (const auto& slice : turn.task(index).plan.slices) {
+    if (slice.task.empty()) continue;
+    const auto busy_with = turn.task(position_of(turn, slice)).busy_with;
+    if (busy_with && turn.state.attempts.contains(*busy_with)) turn.step.interrupt.push_back(*busy_with);
+    turn.to_advance.push_back(position_of(turn, slice));
+  }
+}
+
+void release_lost_slices(Turn& turn, std::size_t index) {
+  // Those that have not started name the old tasks as their blockers, so they get new tasks too.
+  for (auto& slice : turn.edit(index).plan.slices) {
+    if (slice.task.empty() || slice.is_built || is_delivered(turn.task(position_of(turn, slice)).state)) continue;
+    turn.to_advance.push_back(position_of(turn, slice));
+    slice.task.clear();
+  }
+}
+
+void keep_for_its_parent(Turn& turn, std::size_t index) {
+  const auto& task = turn.task(index);
+  if (!task.is_slice() || !task.has_change()) return;
+  for (auto& slice : turn.edit(turn.whole_of(index)).plan.slices) {
+    if (slice.task != task.spec.id) continue;
+    slice.saved_work = task.work;
+    slice.saved_base = task.base;
+  }
+}
+
+}  // namespace afk
