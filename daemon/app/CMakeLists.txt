@@ -1,4 +1,4 @@
-afk_library(app afk_builtin afk_engine afk_git afk_guard afk_intake afk_launch afk_report afk_rpc afk_store afk_telegram)
+afk_library(app afk_builtin afk_engine afk_forge afk_git afk_guard afk_intake afk_launch afk_report afk_rpc afk_store afk_telegram)
 target_link_libraries(afk_app PRIVATE spdlog::spdlog PkgConfig::re2)
 add_executable(afkd main.cpp)
 target_link_libraries(afkd PRIVATE afk_app)

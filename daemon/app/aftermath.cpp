@@ -21,13 +21,13 @@ Aftermath::Aftermath(const State& state, const Attempt& attempt, Path folder, st
   for (const auto& pack : result.shipment->packs) crop_->packs.push_back(folder_ / pack);
 }
 
-AttemptEnded Aftermath::settle(const Repository& repository, const Variables& caller, const Strings& known_secrets) && {
+AttemptEnded Aftermath::settle(const Repository& repository, const Variables& caller) && {
   auto& seen = ended_.seen;
   const auto done = capture([&] {
     if (!commands_.empty() && seen.ending == Ending::normal) read_gate_log();
     if (!crop_) return;
     auto taken = harvest(repository, caller, *crop_);
-    inspect(repository, *standards_, known_secrets, taken);
+    inspect(repository, *standards_, caller, taken);
     ended_.harvest = std::move(taken);
   });
   if (!done) {

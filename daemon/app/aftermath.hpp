@@ -13,7 +13,7 @@ class Aftermath {
   Aftermath(const State& state, const Attempt& attempt, Path folder, std::string ref, JobResult result);
 
   /// Blocks.
-  AttemptEnded settle(const Repository& repository, const Variables& caller, const Strings& known_secrets) &&;
+  AttemptEnded settle(const Repository& repository, const Variables& caller) &&;
 
  private:
   void read_gate_log();

@@ -10,6 +10,9 @@
 #include "proof/gate_scripts.hpp"
 #include "proof/secrets.hpp"
 #include "proof/trials.hpp"
+#include "git/git.hpp"
+#include "git/history.hpp"
+#include "proof/inert.hpp"
 
 namespace afk {
 namespace {
@@ -32,6 +35,17 @@ List operator+(List first, const List& second)
   return first;
 }
 
+/// The values in the caller's environment that no commit may hold.
+Strings secrets_in(const Variables& caller) {
+  // Shorter ones, such as "postgres", are words that honest files hold too.
+  constexpr std::size_t shortest = 16;
+  Strings secrets;
+  for (const auto& [name, value] : caller) {
+    if (sounds_secret(name) && value.size() >= shortest && !value.starts_with('/')) secrets.push_back(value);
+  }
+  return secrets;
+}
+
 class Inspector {
  public:
   Inspector(const Repository& repository, const Standards& standards, const Strings& known_secrets, Work& work)
@@ -43,10 +57,12 @@ class Inspector {
         trees_(repository.vault),
         diff_(trees_.diff(standards.base, work.commit)) {}
 
-  void run() {
+  /// `origin` is the last commit that it shares with the session's base.
+  void run(const std::string& origin) {
+    if (standards_.goes_to_a_forge) reword();
     check_boundaries();
     if (!found_.forbidden.empty()) return;
-    if (!standards_.task.changes_gate && standards_.base != repository_.base) restore_first_checks();
+    if (!standards_.task.changes_gate && standards_.base != origin) restore_first_checks(origin);
     if (const auto& errand = standards_.errand; errand && !errand->sides.empty()) {
       found_.merge = vault_.commit(work_.tree, errand->sides,
                                    cat("Merge task ", one_line(errand->subject), ", with its conflicts resolved\n"),
@@ -62,8 +78,8 @@ class Inspector {
   }
 
   /// A task that weakened a check without needing to would otherwise weaken it for all that comes after.
-  void restore_first_checks() {
-    auto since = trees_.diff(repository_.base, work_.commit);
+  void restore_first_checks(const std::string& origin) {
+    auto since = trees_.diff(origin, work_.commit);
     std::erase_if(since.changes,
                   [&](const FileChange& change) { return standards_.replaced_checks.contains(change.path); });
     const auto checks = find_base_checks(since, {standards_.commands, "", standards_.is_base_red});
@@ -81,11 +97,11 @@ class Inspector {
     bool is_stained = false;
     const auto floors = vault_.bases();
     vault_.walk(tip, [&](const std::string& commit) {
-      if (is_stained || commit == standards_.base || floors.contains(commit)) return false;
+      if (is_stained || commit == standards_.base || commit == standards_.kept || floors.contains(commit)) return false;
       is_stained = !find_secrets("", vault_.message_of(commit), known_secrets_).empty();
       // A stash keeps untracked files in a commit with no parent.
       const auto parents = vault_.parents_of(commit);
-      const auto& parent = parents.empty() ? standards_.base : parents[0];
+      const auto& parent = parents.empty() || holds(parents, standards_.base) ? standards_.base : parents[0];
       if (!is_stained && (commit != work_.commit || parent != standards_.base)) {
         const auto step = trees_.diff(parent, commit);
         is_stained = !find_credentials(step, known_secrets_).complaints.empty() ||
@@ -97,6 +113,19 @@ class Inspector {
   }
 
  private:
+  void reword() {
+    auto floors = vault_.bases();
+    floors.insert({standards_.base, standards_.kept});
+    const auto renamed = reword_commits(vault_, repository_, work_.commit, floors, inert);
+    if (!renamed.contains(work_.commit)) return;
+    work_.commit = renamed.at(work_.commit);
+    vault_.set_ref("refs/afk/squashed/" + work_.commit, work_.commit);
+    for (auto& line : work_.log) {
+      const auto found = renamed.lower_bound(short_commit(line));
+      if (found != renamed.end() && found->first.starts_with(short_commit(line))) line = vault_.describe(found->second);
+    }
+  }
+
   /// Every file that the task changed is back as it was without it.
   [[nodiscard]] bool has_thrown_away(const Standards::Contribution& part) const {
     const auto result = trees_.diff(work_.commit, work_.commit).in_base;
@@ -141,8 +170,8 @@ class Inspector {
   }
 
   std::string squash(const std::string& tree, std::string_view why) {
-    return vault_.commit(tree, {standards_.base},
-                         cat(without_secrets(one_line(standards_.task.title, 72)), "\n\n", why, '\n'),
+    return vault_.commit(tree, standards_.kept.empty() ? Strings{standards_.base} : Strings{standards_.kept, standards_.base},
+                         cat(inert(without_secrets(one_line(standards_.task.title, 72))), "\n\n", why, '\n'),
                          repository_.config);
   }
 
@@ -191,12 +220,17 @@ Standards::Standards(const State& state, std::size_t index)
   const auto& settings = state.charter.settings;
   commands = {settings.verify_cmd, settings.integration_verify_cmd, settings.advisory_cmd, settings.setup_cmd};
   for (const auto& stage : state.charter.pipeline.stages) commands.push_back(stage.command);
+  for (const auto& stage : state.charter.slice_pipeline.stages) commands.push_back(stage.command);
+  const auto& publication = state.tasks[index].publication;
+  goes_to_a_forge = state.charter.forge || state.charter.ships_to;
+  if (publication.has_others_commits && !errand) kept = publication.pushed;
   // What its brief allows is no licence for merging its blockers.
   if (errand) task.changes_gate = false;
   if (base == state.charter.repository.base) return;
   const auto involved = errand ? errand->involved() : Strings{};
   for (const auto& other : state.tasks) {
     if (!other.is_listed() || !is_delivered(other.state)) continue;
+    may_predate_the_base = may_predate_the_base || other.is_outside();
     if (other.spec.changes_gate) replaced_checks.insert(other.work.files.paths.begin(), other.work.files.paths.end());
     if (const auto& files = other.work.inspection.base_checks.files; other.needs_own_checks)
       replaced_checks.insert(files.begin(), files.end());
@@ -205,28 +239,20 @@ Standards::Standards(const State& state, std::size_t index)
   }
 }
 
-void inspect(const Repository& repository, const Standards& standards, const Strings& known_secrets, Harvest& harvest) {
+void inspect(const Repository& repository, const Standards& standards, const Variables& caller, Harvest& harvest) {
+  const auto known_secrets = secrets_in(caller);
   Inspector inspector(repository, standards, known_secrets, harvest.work);
   std::erase_if(harvest.asides, [&](const std::string& tip) { return inspector.has_a_stained_history(tip); });
-  inspector.run();
+  const auto origin = standards.may_predate_the_base ? Git::in_vault(repository.vault, caller).ask({"merge-base", repository.base, standards.base}) : std::nullopt;
+  inspector.run(origin.value_or(repository.base));
 }
 
 Variant with_first_checks(const Repository& repository, const Standards& standards, const std::string& commit) {
   auto from_there = standards;
   from_there.base = commit;
   Work work{.commit = commit};
-  Inspector(repository, from_there, {}, work).restore_first_checks();
+  Inspector(repository, from_there, {}, work).restore_first_checks(repository.base);
   return work.inspection.first_checks;
-}
-
-Strings secrets_in(const Variables& caller) {
-  // Shorter ones, such as "postgres", are words that honest files hold too.
-  constexpr std::size_t shortest = 16;
-  Strings secrets;
-  for (const auto& [name, value] : caller) {
-    if (sounds_secret(name) && value.size() >= shortest && !value.starts_with('/')) secrets.push_back(value);
-  }
-  return secrets;
 }
 
 }  // namespace afk

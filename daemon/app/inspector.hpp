@@ -14,6 +14,12 @@ struct Standards {
   /// What every task's gates run, with the set-up.
   Strings commands;
   bool is_base_red = false;
+  /// Its commit messages will be read by a forge.
+  bool goes_to_a_forge = false;
+  /// What a person has committed to its branch, which nothing may rewrite.
+  std::string kept;
+  /// It may stand on a pull request that is older than the session's base.
+  bool may_predate_the_base = false;
   /// Checks that delivered tasks have been allowed to change.
   std::set<std::string> replaced_checks;
   std::optional<Errand> errand;
@@ -30,10 +36,7 @@ struct Standards {
 ///
 /// Work whose earlier commits hold a credential that its last does not is replaced by one commit, and such
 /// commits beside it stay in the vault.
-void inspect(const Repository& repository, const Standards& standards, const Strings& known_secrets, Harvest& harvest);
+void inspect(const Repository& repository, const Standards& standards, const Variables& caller, Harvest& harvest);
 /// Blocks. Inspection::first_checks for a combination.
 Variant with_first_checks(const Repository& repository, const Standards& standards, const std::string& commit);
-/// The values in the caller's environment that no commit may hold.
-Strings secrets_in(const Variables& caller);
-
 }  // namespace afk

@@ -5,6 +5,7 @@
 #include "git/combine.hpp"
 #include "git/export.hpp"
 #include "proto/transport.hpp"
+#include "git/history.hpp"
 
 namespace afk {
 namespace {
@@ -21,6 +22,7 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
       frozen_(std::make_shared<const Frozen>(Frozen{state.charter.repository, std::move(provisions)})),
       answer_(std::move(owner.answer)),
       serve_(std::make_shared<decltype(owner.serve)>(std::move(owner.serve))),
+      publisher_(loop, state, frozen_->provisions.caller, answer_),
       crew_(loop, worktrees_folder(places, state.charter.id)),
       deadline_(state.session.deadline),
       room_(loop, [this] {
@@ -51,9 +53,24 @@ void Performer::perform(EffectId id, Time now) {
                        },
                        [this, id](auto result) { answer_(BranchesExported{id, std::move(result)}); });
                  },
+                 [&](const Graft& effect) { move_work(id, effect); },
                  [](const Notify&) {},
+                 [&](const auto&) { publisher_.perform(id); },
              },
              state_.pending.at(id));
+}
+
+void Performer::move_work(EffectId id, const Graft& effect) {
+  loop_.offload(
+      Lane::work,
+      [frozen = frozen_, effect, ref = vault_ref(id), standards = Standards(state_, effect.task)] {
+        const auto& [repository, provisions] = *frozen;
+        auto [head, conflicts] = graft(repository, provisions.caller, effect);
+        auto taken = harvest(repository, provisions.caller, {.head = head, .base = standards.base, .start = standards.base, .ref = ref});
+        inspect(repository, standards, provisions.caller, taken);
+        return Graftage{std::move(taken.work), std::move(conflicts)};
+      },
+      [this, id](auto result) { answer_(Grafted{id, std::move(result)}); });
 }
 
 void Performer::forget(EffectId id) {
@@ -85,7 +102,7 @@ void Performer::run_attempt(EffectId id, const RunAttempt& run, Time now) {
   if (!job || !run.prompt.contains('\0')) return launch(id, std::move(job));
   loop_.offload(
       Lane::work,
-      [frozen = frozen_, job = std::move(*job), base = state_.tasks[state_.attempts.at(id).task].base]() mutable {
+      [frozen = frozen_, job = std::move(*job), base = run.diff_from]() mutable {
         job.agent->prompt =
             with_diff(job.agent->prompt, frozen->repository, frozen->provisions.caller, base, job.commit);
         return std::move(job);
@@ -114,8 +131,7 @@ void Performer::bring_in(EffectId id, JobResult result) {
   loop_.offload(
       Lane::work,
       [frozen = frozen_, aftermath = std::move(aftermath)]() mutable {
-        const auto& caller = frozen->provisions.caller;
-        return std::move(aftermath).settle(frozen->repository, caller, secrets_in(caller));
+        return std::move(aftermath).settle(frozen->repository, frozen->provisions.caller);
       },
       [this, id](const Result<AttemptEnded>& ended) {
         answer_(ended ? *ended : AttemptEnded{id, {.detail = ended.error().what()}});

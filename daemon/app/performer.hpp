@@ -7,6 +7,7 @@
 #include "launch/provisions.hpp"
 #include "model/event.hpp"
 #include "rpc/server.hpp"
+#include "app/publisher.hpp"
 
 namespace afk {
 
@@ -30,6 +31,7 @@ class Performer {
 
  private:
   void run_attempt(EffectId id, const RunAttempt& run, Time now);
+  void move_work(EffectId id, const Graft& effect);
   void launch(EffectId id, Result<Job> job);
   void open_socket(EffectId id, Job& job);
   void bring_in(EffectId id, JobResult result);
@@ -48,6 +50,7 @@ class Performer {
   std::function<void(Event)> answer_;
   /// Shared with connections, which learn from it that the session is gone.
   std::shared_ptr<std::function<void(EffectId, const CallPtr&)>> serve_;
+  Publisher publisher_;
   Crew crew_;
   std::map<EffectId, std::unique_ptr<Server>> sockets_;
   Time deadline_;

@@ -16,8 +16,8 @@ void set_base(Turn& turn, std::size_t index, const std::string& commit) {
 bool takes_up_saved_work(Turn& turn, std::size_t index) {
   if (!turn.task(index).saved_work || turn.task(index).assembly.errand) return false;
   auto& task = turn.edit(index);
-  // Work with no tree has come from the forge, and is yet to be inspected.
-  if (task.saved_base == task.base && !task.saved_work->tree.empty()) {
+  // Work that lists no files is yet to be inspected.
+  if (task.saved_base == task.base && task.saved_work->files.count > 0) {
     task.work = *std::exchange(task.saved_work, std::nullopt);
     want_branch(turn, index, task.work.shown());
     return false;
@@ -49,7 +49,7 @@ void on(Turn& turn, const Grafted& event) {
   if (conflicts.empty() && !task.carried.reviewed_tree.empty() && task.carried.reviewed_tree == task.saved_work->tree)
     task.carried.reviewed_tree = work.tree;
   task.saved_work.reset();
-  task.rounds.kept.reset();
+  if (task.rounds.kept) task.rounds.kept = work;
   task.work = work;
   want_branch(turn, graft.task, work.shown());
   if (conflicts.empty()) return;

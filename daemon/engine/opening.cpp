@@ -47,12 +47,14 @@ void inherit(Charter& charter, Task& task, const Precedent& precedent, const std
   if (!is_delivered(old.state)) {
     task.carried = old.carried;
     task.rounds = old.rounds;
+    task.rounds.stalls = 0;
+    task.summary = old.summary;
     task.unvalidated = old.unvalidated;
     task.lasting_doubts = old.lasting_doubts;
-    if (old.has_change()) task.saved_work = old.work;
+    task.saved_work = old.has_change() ? old.work : old.saved_work;
     task.answers = old.answers;
     task.allowed_paths = old.allowed_paths;
-    task.saved_base = old.base;
+    task.saved_base = old.has_change() ? old.base : old.saved_base;
     task.findings = old.findings;
     return;
   }
@@ -86,7 +88,7 @@ void inherit(Charter& charter, Task& task, const Precedent& precedent, const std
 }  // namespace
 
 void take_up_again(const Settings& settings, Task& task, const Progress& old) {
-  task.saved_work = old.work;
+  task.saved_work = {old.work.commit, old.work.tree};
   task.saved_base = old.base;
   task.summary = old.summary;
   task.answers = old.answers;
@@ -115,7 +117,7 @@ State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
     task.branches.front().name = charter.branch_prefix + claim_name(names, task.spec.id);
     if (task.spec.done) {
       task.state = TaskState::unchanged;
-      task.reason = "marked done in the list";
+      if (task.reason.empty()) task.reason = "marked done in the list";
     } else if (const auto found = precedents.find(task.fingerprint); found != precedents.end()) {
       inherit(charter, task, found->second, fingerprints);
     }

@@ -145,7 +145,9 @@ void on(Turn& turn, const Published& event) {
   publication.number = event.number;
   publication.url = event.url;
   publication.offered = publish.commit;
+  publication.stands_on = task.base;
   publication.target = publish.target;
+  publication.base_branch = turn.state.charter.repository.base_branch;
   publication.footings = publish.footings;
 }
 
@@ -192,8 +194,7 @@ void owe_the_forge(Turn& turn, std::size_t index) {
   const auto& task = turn.task(index);
   if (!turn.state.charter.forge || !task.is_whole()) return;
   set_under_way(turn, index, false);
-  // One that only lacked time or a blocker stays in the queue.
-  if (task.state == TaskState::blocked || task.state == TaskState::unfinished || task.publication.is_withdrawn) return;
+  if (task.publication.is_withdrawn) return;
   if (task.spec.issue.number == 0 && task.publication.number == 0) return;
   turn.edit(index).publication.is_owed = true;
   turn.edit(index).not_before = {};

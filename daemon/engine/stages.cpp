@@ -32,6 +32,7 @@ bool has_a_finding_for(const Task& task, const Stage& stage) {
 bool is_passed_over(const State& state, const Task& task, const Stage& stage) {
   const auto& carried = task.assembly.errand ? Carried{} : task.carried;
   if (stage.makes_change()) return (carried.is_made || stage.need == Need::on_findings) && !has_a_finding_for(task, stage);
+  if (stage.plans()) return carried.is_made && task.plan.documents.empty();
   const auto is_the_tree = [&](const std::string& tree) { return !tree.empty() && tree == task.work.tree; };
   if (stage.gives_verdict()) return is_the_tree(carried.reviewed_tree) && !needs_vouching(state.charter, task);
   return stage.kind == StageKind::gate && (is_the_tree(carried.gated_tree) || !subject_of(state, task, stage));

@@ -2,6 +2,7 @@
 
 #include "git/git.hpp"
 #include "git/vault.hpp"
+#include "git/merge.hpp"
 
 namespace afk {
 namespace {
@@ -12,11 +13,14 @@ class Merger {
       : repository_(repository),
         vault_(repository.vault),
         git_(Git::in_vault(repository.vault, caller)),
-        held_(vault_.bases()),
+        bases_(vault_.bases()),
+        held_(bases_),
         head_(repository.base) {}
 
   /// Returns the files that conflict; when there are any, nothing was merged.
   Strings merge(const Part& part) {
+    // A pull request's head may have been an earlier session's base, and still be new to this one.
+    if (bases_.contains(part.commit) && !git_.descends_from(head_, part.commit)) held_.erase(part.commit);
     Strings fresh;
     bool builds_on_head = false;
     vault_.walk(part.commit, [&](const std::string& commit) {
@@ -28,14 +32,10 @@ class Merger {
     if (builds_on_head) {
       head_ = part.commit;
     } else {
-      const auto output =
-          git_.attempt({"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", head_, part.commit});
-      auto records = split(output.out, std::string_view("\0", 1));
-      if (output.status > 1 || records.empty()) fail("cannot merge ", part.id, ": ", one_line(output.err, 400));
-      conflicted_tree_ = records[0];
-      if (output.status == 1)
-        return records.size() > 1 ? Strings(records.begin() + 1, records.end()) : Strings{"a renamed folder"};
-      head_ = vault_.commit(records[0], {head_, part.commit}, cat("Merge task ", one_line(part.id), '\n'),
+      auto merged = merge_commits(git_, head_, part.commit);
+      conflicted_tree_ = merged.tree;
+      if (!merged.conflicts.empty()) return std::move(merged.conflicts);
+      head_ = vault_.commit(merged.tree, {head_, part.commit}, cat("Merge task ", one_line(part.id), '\n'),
                             repository_.config);
       held_.insert(head_);
     }
@@ -62,6 +62,7 @@ class Merger {
   const Repository& repository_;
   Vault vault_;
   Git git_;
+  std::set<std::string> bases_;
   std::set<std::string> held_;
   std::string head_;
   std::string conflicted_tree_;

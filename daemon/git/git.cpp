@@ -56,6 +56,19 @@ Git Git::in_vault(const Path& vault, const Variables& caller) {
               .folder = vault});
 }
 
+Git Git::with(const std::vector<std::pair<std::string, std::string>>& settings, const Variables& variables) const {
+  auto base = base_;
+  auto& environment = base.environment;
+  for (const auto& [name, value] : variables) environment[name] = value;
+  auto count = parse_integer(value_of(environment, "GIT_CONFIG_COUNT")).value_or(0);
+  for (const auto& [key, value] : settings) {
+    environment[cat("GIT_CONFIG_KEY_", count)] = key;
+    environment[cat("GIT_CONFIG_VALUE_", count++)] = value;
+  }
+  environment["GIT_CONFIG_COUNT"] = cat(count);
+  return Git(std::move(base));
+}
+
 Command Git::command(const Strings& arguments) const {
   auto command = base_;
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());

@@ -14,6 +14,9 @@ class Git {
   /// With nobody's settings but the vault's.
   static Git in_vault(const Path& vault, const Variables& caller);
 
+  /// For a remote: with these settings, which reach no file and no argument list, and these further variables.
+  [[nodiscard]] Git with(const std::vector<std::pair<std::string, std::string>>& settings, const Variables& variables) const;
+
   [[nodiscard]] Output attempt(const Strings& arguments, std::string input = "") const;
   /// Its standard output, without the last line feed. Throws when it fails.
   std::string run(const Strings& arguments, std::string input = "") const;  // NOLINT(*-nodiscard)
@@ -21,6 +24,10 @@ class Git {
   [[nodiscard]] std::optional<std::string> ask(const Strings& arguments) const;
   /// For output whose records end in NUL.
   [[nodiscard]] Strings records(const Strings& arguments) const;
+
+  [[nodiscard]] bool descends_from(const std::string& commit, const std::string& ancestor) const {
+    return commit == ancestor || ask({"merge-base", "--is-ancestor", ancestor, commit});
+  }
 
   /// Copies the objects of `revisions`, given as for `git rev-list --stdin`. The pack passes through `staging`.
   void send(const Git& to, const std::string& revisions, const Path& staging) const;

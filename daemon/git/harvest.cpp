@@ -45,6 +45,10 @@ bool holds_the_work_of(const Git& git, const Vault& vault, const std::string& he
 
 }  // namespace
 
+ChangedFiles files_between(const Repository& repository, const std::string& from, const std::string& to) {
+  return changed_files(Trees(repository.vault), from, to);
+}
+
 Harvest harvest(const Repository& repository, const Variables& caller, const Crop& crop) {
   for (const auto& pack : crop.packs) {
     if (fs::exists(pack)) Git::in_vault(repository.vault, caller).receive(open_file(pack, O_RDONLY), true);

@@ -21,6 +21,8 @@ struct Crop {
   std::string ref;
 };
 
+ChangedFiles files_between(const Repository& repository, const std::string& from, const std::string& to);
+
 /// Checks the packs, takes them into the vault, and puts the work on a ref. Safe to repeat.
 Harvest harvest(const Repository& repository, const Variables& caller, const Crop& crop);
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string>
-
+#include "common/text.hpp"
 #include "model/pipeline.hpp"
 
 namespace afk {
 
-/// Reads a pipeline from its YAML. Refuses, with file and line, one that could deliver work that no gate has seen.
-Pipeline read_pipeline(const std::string& name, const std::string& file, const std::string& text);
+/// Refuses mistakes with `file` and the line. A stage may name any of `agents`.
+Pipeline read_pipeline(const std::string& name, const std::string& file, const std::string& text, const Strings& agents = {});
 
 }  // namespace afk

@@ -37,14 +37,19 @@ struct Publication {
 
   Number number = 0;
   std::string url;
-  /// The commit that the pull request shows, and the branch that it asks to be merged into.
+  /// The commit that the pull request shows, and the task's base under that.
   std::string offered;
+  std::string stands_on;
+  /// The branch that it asks to be merged into, and the one at the bottom of its stack.
   std::string target;
+  std::string base_branch;
   std::vector<Footing> footings;
   CiRecord ci;
   bool has_had_its_repair = false;
   /// The review comments that an agent has been given.
   Strings comments_seen;
+  /// How its stack stood when it was last synced, so that what failed is not paid for again until that changes.
+  std::string tried;
   /// In earlier sessions.
   double earlier_cost_usd = 0;
 
@@ -58,7 +63,7 @@ struct Publication {
   /// The forge has not yet been told how the task ended.
   bool is_owed = false;
 };
-AFK_FIELDS(Publication, branch, pushed, has_others_commits, number, url, offered, target, footings, ci,
+AFK_FIELDS(Publication, branch, pushed, has_others_commits, number, url, offered, stands_on, target, base_branch, tried, footings, ci,
            has_had_its_repair, comments_seen, earlier_cost_usd, problem, is_withdrawn, failures, is_under_way, is_owed)
 
 /// The issue that a task was read from, as it was then.

@@ -47,6 +47,10 @@ struct Charter {
   std::optional<Remote> forge;
   /// The repository shows signs of CI, so that checks which have not appeared are waited for longer.
   bool expects_ci = false;
+  /// Its cost comes out of a watch's budget for the night.
+  bool is_watched = false;
+  /// The command that carries on from where it ended, if that is not `run` with its source.
+  std::string command;
   /// It ends by asking its owner for a GO.
   bool asks_to_ship = false;
   /// Where a GO opens a pull request. With none, it moves the local base branch.
@@ -59,7 +63,7 @@ struct Charter {
   std::string baseline_tag;
 };
 AFK_FIELDS(Charter, id, project, created, utc_offset, source, repository, base_tree, branch_prefix, folder, settings,
-           pipeline, slice_pipeline, resolve, repair, prompts, billing, notices, forge, expects_ci, asks_to_ship, ships_to, driver, checkpoint_every, work_branch, baseline_tag)
+           pipeline, slice_pipeline, resolve, repair, prompts, billing, notices, forge, expects_ci, is_watched, command, asks_to_ship, ships_to, driver, checkpoint_every, work_branch, baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)

@@ -19,6 +19,9 @@ const Strings& migrations() {
     CREATE TABLE effects (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
     CREATE TABLE decisions (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
     CREATE TABLE journal (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
+    CREATE TABLE pulls (
+      project TEXT NOT NULL, number INTEGER NOT NULL, session TEXT NOT NULL, key INTEGER NOT NULL,
+      PRIMARY KEY (project, number));
     CREATE TABLE bots (bot TEXT PRIMARY KEY, body TEXT NOT NULL);
   )"};
   return steps;

@@ -103,9 +103,33 @@ std::vector<Precedent> Store::precedents(const std::string& project, const std::
                        "WHERE fingerprint = ? AND project = ? ORDER BY charters.rowid DESC",
                        {fingerprint, project})) {
     auto progress = from_text<Progress>(row[2]);
-    if (!progress.work.commit.empty()) found.push_back({row[0], row[1], std::move(progress)});
+    if (!progress.work.commit.empty() || progress.saved_work) found.push_back({row[0], row[1], std::move(progress)});
   }
   return found;
+}
+
+std::vector<Task> Store::published_tasks(const std::string& project) {
+  const std::scoped_lock lock(turn_);
+  std::vector<Task> tasks;
+  for (const auto& row : database_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
+                                         "JOIN briefs USING (session, key) WHERE project = ? ORDER BY number", {project})) {
+    tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
+  }
+  return tasks;
+}
+
+Caps Store::watched_spending(const std::string& project, Time since) {
+  const std::scoped_lock lock(turn_);
+  Caps spent;
+  for (const auto& row : database_.query("SELECT sessions.body FROM charters JOIN sessions USING (session) WHERE project = ? AND "
+           "json_extract(charters.body, '$.created') >= ? AND json_extract(charters.body, '$.is_watched')",
+           {project, since.time_since_epoch().count()})) {
+    const auto session = from_text<Session>(row[0]);
+    spent.cost_usd += session.cost_usd;
+    spent.tokens += session.tokens;
+    spent.weekly_percent += session.allowance.used;
+  }
+  return spent;
 }
 
 }  // namespace afk

@@ -27,6 +27,10 @@ class Store {
   Strings sessions_ended_before(const std::string& project, Time time);
   /// The project's earlier tasks with this fingerprint that left work, newest first.
   std::vector<Precedent> precedents(const std::string& project, const std::string& fingerprint);
+  /// For each pull request that afkd looks after, the task that last did. By number.
+  std::vector<Task> published_tasks(const std::string& project);
+  /// What a watch's sessions have used since then.
+  Caps watched_spending(const std::string& project, Time since);
 
  private:
   std::mutex turn_;

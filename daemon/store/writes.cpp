@@ -1,6 +1,7 @@
 #include "store/writes.hpp"
 
 #include "common/codec.hpp"
+#include "model/graph.hpp"
 
 namespace afk {
 namespace {
@@ -35,6 +36,11 @@ Writes writes_for(const State& state, const Changes& changes) {
                       {id, static_cast<std::int64_t>(index), task.fingerprint, to_text(task.spec)}});
   }
   for (const auto index : changes.tasks) writes.push_back(put<Progress>("tasks", state, index, state.tasks[index]));
+  for (const auto index : changes.tasks) {
+    const auto& task = state.tasks[index];
+    if (task.publication.number == 0 || was_finished(task)) continue;
+    writes.push_back({"REPLACE INTO pulls VALUES (?, ?, ?, ?)", {state.charter.project, task.publication.number, id, static_cast<std::int64_t>(index)}});
+  }
   for (const auto key : changes.attempts) writes.push_back(put("attempts", state, key, state.attempts.at(key)));
   for (const auto key : changes.effects_started) writes.push_back(put("effects", state, key, state.pending.at(key)));
   for (const auto key : changes.decisions) writes.push_back(put("decisions", state, key, state.decisions[key]));
@@ -47,6 +53,10 @@ Writes writes_for(const State& state, const Changes& changes) {
 
 Write write_for_bot(const std::string& bot, std::string memory) {
   return {"REPLACE INTO bots VALUES (?, ?)", {bot, std::move(memory)}};
+}
+
+Write write_to_forget_pull(const std::string& project, Number number) {
+  return {"DELETE FROM pulls WHERE project = ? AND number = ?", {project, number}};
 }
 
 }  // namespace afk

@@ -22,4 +22,7 @@ Writes writes_for(const State& state, const Changes& changes);
 
 Write write_for_bot(const std::string& bot, std::string memory);
 
+/// For one that is merged or closed.
+Write write_to_forget_pull(const std::string& project, Number number);
+
 }  // namespace afk
