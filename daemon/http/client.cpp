@@ -135,9 +135,8 @@ class HttpClient::Exchange : public std::enable_shared_from_this<Exchange> {
 
   void send_request() {
     message_ = {http::string_to_verb(request_.method), url_.target, 11, std::move(request_.body)};
-    const auto host = url_.authority();
-    message_.set(http::field::host,
-                 url_.port == (url_.is_secure ? "443" : "80") ? host.substr(0, host.rfind(':')) : host);
+    const auto origin = url_.origin();
+    message_.set(http::field::host, origin.substr(origin.rfind('/') + 1));
     message_.set(http::field::user_agent, cat("afkd/", version()));
     for (const auto& [name, value] : request_.headers) message_.set(name, value);
     message_.keep_alive(false);
@@ -186,6 +185,16 @@ HttpClient::Ticket HttpClient::send(HttpRequest request, Done done) {
 void HttpClient::use(Network network) {
   if (network != network_) trust_.reset();
   network_ = std::move(network);
+}
+
+Result<HttpResponse> BlockingHttpClient::send(HttpRequest request) {
+  asio::io_context context;
+  Result<HttpResponse> outcome;
+  std::make_shared<HttpClient::Exchange>(context, std::move(request), [&](Result<HttpResponse> result) {
+    outcome = std::move(result);
+  })->start(network_, trust_);
+  context.run();
+  return outcome;
 }
 
 }  // namespace afk

@@ -40,12 +40,26 @@ class HttpClient {
   void use(Network network);
 
  private:
+  friend class BlockingHttpClient;
   struct Trust;
   class Exchange;
 
   Loop& loop_;
   Network network_;
   std::shared_ptr<Trust> trust_;
+};
+
+/// The same, on the calling thread and off the loop. One call at a time.
+class BlockingHttpClient {
+ public:
+  explicit BlockingHttpClient(Network network) : network_(std::move(network)) {}
+
+  /// Throws when the URL or the network's settings are wrong.
+  Result<HttpResponse> send(HttpRequest request);
+
+ private:
+  Network network_;
+  std::shared_ptr<HttpClient::Trust> trust_;
 };
 
 }  // namespace afk

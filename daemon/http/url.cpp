@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <cctype>
 #include <charconv>
 
 #include "common/error.hpp"
@@ -38,6 +39,23 @@ Url parse_url(std::string_view text) {
   if (url.port.empty()) url.port = url.is_secure ? "443" : "80";
   if (!url.target.starts_with('/')) url.target.insert(0, "/");
   return url;
+}
+
+std::string Url::origin() const {
+  const auto place = authority();
+  return cat(is_secure ? "https://" : "http://",
+             port == (is_secure ? "443" : "80") ? place.substr(0, place.rfind(':')) : place);
+}
+
+std::string percent_encoded(std::string_view text) {
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  std::string out;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_plain = std::isalnum(byte) != 0 || std::string_view("-._~").contains(letter);
+    out += is_plain ? cat(letter) : cat('%', digits[byte / 16U], digits[byte % 16U]);
+  }
+  return out;
 }
 
 Network Network::from(const Variables& caller) {

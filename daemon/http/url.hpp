@@ -21,10 +21,14 @@ struct Url {
   [[nodiscard]] std::string authority() const {
     return cat(host.contains(':') ? cat('[', host, ']') : host, ':', port);
   }
+  /// "https://host", with the port unless it is the usual one.
+  [[nodiscard]] std::string origin() const;
 };
 
 /// Its message never repeats the URL, which may hold a secret.
 Url parse_url(std::string_view text);
+/// For one part of a path, or one value in a query.
+std::string percent_encoded(std::string_view text);
 
 /// How a caller's environment says to reach the network.
 struct Network {
