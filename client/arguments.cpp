@@ -72,6 +72,12 @@ class Parser {
       params_[option.name] = true;
       return;
     }
+    if (option.takes == Takes::list) {
+      auto& items = params_.emplace(option.name, Json::array()).first.value();
+      if (attached) items.push_back(word.substr(name.size() + 1));
+      while (next_ < words_.size() && !words_[next_].starts_with('-')) items.push_back(words_[next_++]);
+      return;
+    }
     if (!attached && next_ == words_.size()) complain(cat(name, " needs a value: ", option.placeholder, '.'));
     const auto value = attached ? word.substr(name.size() + (is_long ? 1 : 0)) : words_[next_++];
     if (option.takes == Takes::values) {

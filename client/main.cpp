@@ -7,6 +7,7 @@
 #include "client/help.hpp"
 #include "client/hook.hpp"
 #include "client/mcp.hpp"
+#include "client/ship.hpp"
 #include "common/error.hpp"
 #include "common/file.hpp"
 #include "proto/message.hpp"
@@ -48,6 +49,12 @@ int obey(Strings words) {
     return 0;
   }
   if (command == "telegram" && params["action"] == "setup") params["token"] = ask_for_token();
+  if (command == "ship") return ask_to_ship(std::move(params));
+  if (is_true(params, "ship") && !is_true(params, "json") && !is_true(params, "detach") &&
+      !is_true(params, "dry-run")) {
+    const int code = converse(method, params);
+    return code != 0 ? code : ask_to_ship({{"path", params.value("path", ".")}, {"unless-asked", true}});
+  }
   return converse(method, std::move(params));
 }
 

@@ -28,9 +28,18 @@ Output run(const Command& command) {
                         command.output_fd >= 0 ? command.output_fd : out.get(), err.get()};
   const auto pid = spawn(launch);
   const auto watched = watch_process(pid);
-  if (watched && !wait_readable({watched.get()}, command.limit)[0]) {
+  const auto printed = [&] { return lseek(launch.descriptors[1], 0, SEEK_CUR) + lseek(err.get(), 0, SEEK_CUR); };
+  const auto between_looks = std::min(command.limit, command.idle_limit / 4);
+  Duration waited{};
+  Duration silence{};
+  for (off_t seen = 0; watched && !wait_readable({watched.get()}, between_looks)[0];) {
+    waited += between_looks;
+    const auto now = printed();
+    silence = std::exchange(seen, now) == now ? silence + between_looks : Duration{};
+    if (waited < command.limit && silence < command.idle_limit) continue;
     kill(-pid, SIGKILL);
     reap(pid);
+    if (waited < command.limit) fail(name, " printed nothing for ", format_duration(command.idle_limit));
     fail(name, " did not finish within ", format_duration(command.limit));
   }
   const int status = reap(pid);

@@ -18,6 +18,8 @@ struct Command {
   int input_fd = -1;
   int output_fd = -1;
   Duration limit = 30min;
+  /// How long it may go without printing anything.
+  Duration idle_limit = longest_duration;
 };
 
 struct Output {
@@ -27,7 +29,7 @@ struct Output {
   std::string err;
 };
 
-/// Blocks until it ends. Throws when it cannot start or outlives its limit.
+/// Blocks until it ends. Throws when it cannot start or outlives a limit.
 Output run(const Command& command);
 
 /// An anonymous file that holds `bytes`, positioned at its start.

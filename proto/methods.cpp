@@ -19,7 +19,8 @@ constexpr Parameter source{"source", position, "SOURCE", "a task list (default: 
 constexpr Parameter only{"only", values, "IDS", "just these tasks of the list, comma-separated"};
 constexpr Parameter typed_task{"task", value, "TEXT", "one task, in place of a list"};
 constexpr Parameter set{"set", values, "KEY=VALUE", "override a setting of .afk.env"};
-constexpr Parameter pipeline{"pipeline", value, "NAME", "quick or reviewed (default: PIPELINE, else reviewed)"};
+constexpr Parameter pipeline{"pipeline", value, "NAME",
+                             "quick, reviewed, loop or your own (default: PIPELINE, else reviewed)"};
 constexpr Parameter jobs{"jobs", value, "N", "agents at work at once (default: JOBS, else 1)", 'j'};
 constexpr Parameter fresh{"fresh", nothing, "", "redo tasks that earlier sessions delivered"};
 constexpr Parameter session{"session", value, "ID", "an earlier session of this project (default: the latest)"};
@@ -34,26 +35,61 @@ constexpr Parameter max_cost{"max-cost", value, "USD", "the most that the sessio
 constexpr Parameter max_tokens{"max-tokens", value, "N", "the most tokens that it may use, cached ones included"};
 constexpr Parameter task = needed({"task", position, "TASK", "a task's id"});
 
-constexpr std::array plan_parameters{source, only, typed_task, jobs, pipeline, set, fresh, json};
-constexpr std::array run_parameters{
-    source,
-    only,
-    typed_task,
+constexpr Parameter max_weekly{"max-weekly", value, "PERCENT",
+                               "the share of a subscription's weekly allowance that it may use"};
+constexpr Parameter max_task_cost{"max-task-cost", value, "USD", "the most that one task may cost"};
+constexpr Parameter issues{"issues", list, "[N...]", "the forge's labelled issues, or these, in place of a list"};
+constexpr Parameter publish{"publish", nothing, "", "push each delivered task, and open its pull request"};
+
+/// `own`, and then what every command takes that runs a session.
+template <std::size_t Count>
+constexpr auto with_run_options(const std::array<Parameter, Count>& own) {
+  constexpr std::array shared{
+      jobs,
+      Parameter{"for", value, "DURATION", "the time budget, such as 90m or 8h (default: 8h)"},
+      Parameter{"until", value, "HH:MM", "the time budget, as a local time of day"},
+      max_cost,
+      max_tokens,
+      max_weekly,
+      max_task_cost,
+      pipeline,
+      set,
+      Parameter{"allow-red-base", nothing, "", "go on although the base fails the gate, because fixing it is the job"},
+      Parameter{"detach", nothing, "", "return once the session has started"},
+      Parameter{"dry-run", nothing, "", "show the plan and start nothing", 'n'},
+      json,
+  };
+  std::array<Parameter, Count + shared.size()> all{};
+  std::ranges::copy(shared, std::ranges::copy(own, all.begin()).out);
+  return all;
+}
+
+constexpr std::array plan_parameters{source, only, typed_task, issues, publish, jobs, pipeline, set, fresh, json};
+constexpr auto run_parameters = with_run_options(std::array{source, only, typed_task, issues, publish, fresh});
+constexpr auto auto_parameters = with_run_options(
+    std::array{needed({"objective", position, "OBJECTIVE", "what you want, in a sentence or more"}),
+               Parameter{"parallel", value, "N", "slices built at once (default: MAX_PARALLEL, else 10)"},
+               Parameter{"ship", nothing, "", "end by asking for the GO"}, publish, fresh});
+constexpr auto sync_parameters =
+    with_run_options(std::array{Parameter{"fresh", nothing, "", "try those again that were handed back"}});
+constexpr std::array watch_parameters{
+    Parameter{"hours", position, "HOURS", "when it may work, such as 22:00-07:00 (default: all day)"},
+    Parameter{"list", nothing, "", "show every watch, and what it is doing"},
+    Parameter{"off", nothing, "", "end this project's watch"},
+    Parameter{"every", value, "DURATION", "how often it asks the forge (default: 1m)"},
+    Parameter{"max-cost", value, "USD", "the most that one night may cost"},
+    Parameter{"max-tokens", value, "N", "the most tokens that one night may use"},
+    max_weekly,
+    max_task_cost,
     jobs,
-    Parameter{"for", value, "DURATION", "the time budget, such as 90m or 8h (default: 8h)"},
-    Parameter{"until", value, "HH:MM", "the time budget, as a local time of day"},
-    max_cost,
-    max_tokens,
-    Parameter{"max-weekly", value, "PERCENT", "the share of a subscription's weekly allowance that it may use"},
-    Parameter{"max-task-cost", value, "USD", "the most that one task may cost"},
     pipeline,
     set,
-    fresh,
-    Parameter{"allow-red-base", nothing, "", "go on although the base fails the gate, because fixing it is the job"},
-    Parameter{"detach", nothing, "", "return once the session has started"},
-    Parameter{"dry-run", nothing, "", "show the plan and start nothing", 'n'},
-    json,
-};
+    json};
+constexpr std::array ship_parameters{session, Parameter{"word", unlisted}, Parameter{"shown", unlisted},
+                                     Parameter{"unless-asked", unlisted}};
+constexpr std::array pipeline_parameters{
+    needed({"action", position, "ACTION", "show, for a pipeline; prompt, for a prompt"}),
+    Parameter{"name", position, "NAME", "which one"}};
 constexpr std::array view_parameters{session, json};
 constexpr std::array report_parameters{
     session, Parameter{"keep-active", nothing, "", "do not complete a session that an agent drives"}, json};
@@ -73,6 +109,7 @@ constexpr std::array add_parameters{
     Parameter{"brief", value, "TEXT", "what to do, as in a task's file"},
     Parameter{"blocked-by", value, "A,B", "the tasks that it needs"},
     Parameter{"scope", value, "GLOBS", "the files that it may change"},
+    Parameter{"continuation", nothing, "", "for a planner: an objective for afterwards, and not a slice"},
 };
 constexpr std::array gc_parameters{
     Parameter{"older-than", value, "DURATION", "sessions that ended this long ago (default: 30d)"},
@@ -101,6 +138,8 @@ constexpr std::array ask_parameters{
     Parameter{"confidence", value, "N", "how sure you are of it, from 0 to 100"},
     Parameter{"details", value, "LIST", "for the Details button: \"A|pros|cons|opportunities|risks;B|...\""},
     Parameter{"default", value, "LETTER", "what silence means (default: the question is deferred)"},
+    Parameter{"gate", value, "GATE", "advisory, validating, blocking or escalating (the default)"},
+    Parameter{"risk", value, "RISK", "irreversible or access, which only the owner decides"},
     Parameter{"expires", value, "DURATION", "how long it stays open (default: 120m)"},
     Parameter{"class", value, "CLASS", "for the journal (default: one-way-door-escalated)"},
     wait_for_answer,
@@ -164,13 +203,23 @@ constexpr std::array table{
            with_caller},
     Method{"run", nights, "Run a task list and follow it to its end", run_parameters, "afkctl run tasks/ -j 3 --for 8h",
            with_caller | once},
+    Method{"auto", nights, "Plan, build and seal one objective", auto_parameters,
+           "afkctl auto 'Add CSV export' --parallel 3", with_caller | once},
+    Method{"ship", nights, "Show what releasing the proven work does, and do it on a literal GO", ship_parameters,
+           "afkctl ship", with_caller | once},
+    Method{"sync", nights, "Restack afkd's pull requests, and answer their review comments", sync_parameters,
+           "afkctl sync", with_caller | once},
+    Method{"watch", nights, "Serve the labelled issues and sync the stacks, night after night", watch_parameters,
+           "afkctl watch 22:00-07:00 --max-cost 20", with_caller},
+    Method{"pipeline", nights, "Print a built-in pipeline or prompt, to start your own from", pipeline_parameters,
+           "afkctl pipeline show reviewed"},
     Method{"logs", nights, "Show what a task's agents and gates printed", logs_parameters, "afkctl logs 03 -f"},
 
     Method{"retry", nights, "Give a task that failed or was skipped new attempts", task_parameters, "afkctl retry 03",
            once},
     Method{"skip", nights, "Interrupt a task and leave it out; its work is kept", task_parameters, "afkctl skip 03",
            once},
-    Method{"add", nights, "Add a task to the active session", add_parameters,
+    Method{"add", nights, "Add a task to the active session; for a planner, a slice", add_parameters,
            "afkctl add --id 09 --title 'Add --quiet' --blocked-by 03", once},
     Method{"jobs", nights, "Change how many agents work at once", jobs_parameters, "afkctl jobs 4"},
     Method{"gc", nights, "Remove old logs, and the vault's copies of merged work", gc_parameters,

@@ -16,6 +16,8 @@ enum class Takes : std::uint8_t {
   value,
   /// An array of strings: the option may be repeated.
   values,
+  /// An array of strings: the words that follow the option, of which there may be none.
+  list,
   /// A string, given without an option's name.
   position,
   /// What afkctl itself adds to the request. No option sets it.

@@ -1,5 +1,6 @@
 #include "app/contact.hpp"
 
+#include "git/origin.hpp"
 #include "intake/user_settings.hpp"
 
 namespace afk {
@@ -22,6 +23,7 @@ Path usual_user_settings(const Variables& caller) {
 Contact find_contact(const Charter& charter, const Variables& caller, Strings& notices) {
   Contact contact{.network = Network::from(caller)};
   if (!charter.settings.notify_cmd.empty()) contact.environment = caller;
+  contact.environment.erase(forge_token_variable);
   if (const auto file = find_user_settings(charter.project, caller)) {
     contact.user = read_user_settings(*file, read_file(*file, std::size_t{1} << 20U), notices);
   }

@@ -5,6 +5,7 @@
 
 #include "app/conversations.hpp"
 #include "app/sessions.hpp"
+#include "app/watches.hpp"
 #include "rpc/server.hpp"
 
 namespace afk {
@@ -25,6 +26,7 @@ struct Daemon {
   Bots bots;
   Services services;
   Sessions sessions;
+  Watches watches{services, store, sessions};
   Conversations conversations;
   /// Hears every update while `afkctl telegram setup` waits.
   std::function<void(Bot&, const Update&)> setting_up;

@@ -2,17 +2,18 @@
 
 #include "common/redact.hpp"
 #include "git/digest.hpp"
+#include "git/git.hpp"
+#include "git/history.hpp"
 #include "git/trees.hpp"
 #include "git/vault.hpp"
+#include "intake/sentinel.hpp"
 #include "model/scope.hpp"
 #include "proof/base_checks.hpp"
 #include "proof/forbidden.hpp"
 #include "proof/gate_scripts.hpp"
+#include "proof/inert.hpp"
 #include "proof/secrets.hpp"
 #include "proof/trials.hpp"
-#include "git/git.hpp"
-#include "git/history.hpp"
-#include "proof/inert.hpp"
 
 namespace afk {
 namespace {
@@ -170,14 +171,15 @@ class Inspector {
   }
 
   std::string squash(const std::string& tree, std::string_view why) {
-    return vault_.commit(tree, standards_.kept.empty() ? Strings{standards_.base} : Strings{standards_.kept, standards_.base},
-                         cat(inert(without_secrets(one_line(standards_.task.title, 72))), "\n\n", why, '\n'),
-                         repository_.config);
+    return vault_.commit(
+        tree, standards_.kept.empty() ? Strings{standards_.base} : Strings{standards_.kept, standards_.base},
+        cat(inert(without_secrets(one_line(standards_.task.title, 72))), "\n\n", why, '\n'), repository_.config);
   }
 
   void restore_checks() {
     for (const auto& change : diff_.changes) {
-      if (change.path == ".afk.env" || change.path.starts_with(".afk/")) found_.settings.push_back(change.path);
+      if (change.path == ".afk.env" || change.path.starts_with(".afk/") || change.path == sentinel_file)
+        found_.settings.push_back(change.path);
     }
     const auto checks = find_base_checks(diff_, {standards_.commands, standards_.task.verify, standards_.is_base_red});
     const auto decisive = checks.scripts + checks.tests;
@@ -243,7 +245,9 @@ void inspect(const Repository& repository, const Standards& standards, const Var
   const auto known_secrets = secrets_in(caller);
   Inspector inspector(repository, standards, known_secrets, harvest.work);
   std::erase_if(harvest.asides, [&](const std::string& tip) { return inspector.has_a_stained_history(tip); });
-  const auto origin = standards.may_predate_the_base ? Git::in_vault(repository.vault, caller).ask({"merge-base", repository.base, standards.base}) : std::nullopt;
+  const auto origin = standards.may_predate_the_base
+                          ? Git::in_vault(repository.vault, caller).ask({"merge-base", repository.base, standards.base})
+                          : std::nullopt;
   inspector.run(origin.value_or(repository.base));
 }
 

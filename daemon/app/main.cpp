@@ -38,6 +38,7 @@ void serve(bool started_by_client) {
   daemon.listen();
   log_to_file(places.log());
   daemon.sessions.resume_all();
+  daemon.watches.resume_all();
   // The client waits for this stream to close.
   if (started_by_client) dup2(open_file("/dev/null", O_WRONLY).get(), STDERR_FILENO);
   log_info(cat("afkd ", version(), " listens on ", places.socket.string()));

@@ -4,8 +4,8 @@
 #include "app/session_files.hpp"
 #include "git/combine.hpp"
 #include "git/export.hpp"
-#include "proto/transport.hpp"
 #include "git/history.hpp"
+#include "proto/transport.hpp"
 
 namespace afk {
 namespace {
@@ -66,7 +66,8 @@ void Performer::move_work(EffectId id, const Graft& effect) {
       [frozen = frozen_, effect, ref = vault_ref(id), standards = Standards(state_, effect.task)] {
         const auto& [repository, provisions] = *frozen;
         auto [head, conflicts] = graft(repository, provisions.caller, effect);
-        auto taken = harvest(repository, provisions.caller, {.head = head, .base = standards.base, .start = standards.base, .ref = ref});
+        auto taken = harvest(repository, provisions.caller,
+                             {.head = head, .base = standards.base, .start = standards.base, .ref = ref});
         inspect(repository, standards, provisions.caller, taken);
         return Graftage{std::move(taken.work), std::move(conflicts)};
       },

@@ -3,11 +3,11 @@
 #include <functional>
 #include <memory>
 
+#include "app/publisher.hpp"
 #include "launch/crew.hpp"
 #include "launch/provisions.hpp"
 #include "model/event.hpp"
 #include "rpc/server.hpp"
-#include "app/publisher.hpp"
 
 namespace afk {
 

@@ -19,13 +19,19 @@ std::optional<ForgeTrouble> trouble_with(Work work) {
   }
 }
 
-std::optional<ForgeTrouble> withdrawn(std::string why) { return ForgeTrouble{ForgeTrouble::Kind::withdrawn, std::move(why)}; }
+std::optional<ForgeTrouble> withdrawn(std::string why) {
+  return ForgeTrouble{ForgeTrouble::Kind::withdrawn, std::move(why)};
+}
 
 /// One Publish. It refers to nothing in the state, so it can go to another thread.
 class Delivery {
  public:
   Delivery(const State& state, const Publish& effect, Variables caller)
-      : effect_(effect), caller_(std::move(caller)), remote_(*state.charter.forge), repository_(state.charter.repository), settings_(state.charter.settings) {
+      : effect_(effect),
+        caller_(std::move(caller)),
+        remote_(*state.charter.forge),
+        repository_(state.charter.repository),
+        settings_(state.charter.settings) {
     const auto& task = state.tasks[effect.task];
     issue_ = task.spec.issue;
     known_ = task.publication;
@@ -33,7 +39,8 @@ class Delivery {
     is_for_review_ = is_up_for_review(task);
     // A push that was refused leaves the pull request as it was, and so what it says of itself.
     describes_the_pull_ = is_an_offer || known_.problem.empty();
-    wish_ = {known_.branch, effect.target, pull_title(task), pull_body(state, task, is_an_offer ? effect.footings : known_.footings),
+    wish_ = {known_.branch, effect.target, pull_title(task),
+             pull_body(state, task, is_an_offer ? effect.footings : known_.footings),
              !task.doubts.empty() || !(is_an_offer || is_for_review_)};
     if (!is_an_offer) comment_ = closing_comment(state, task);
   }
@@ -49,10 +56,12 @@ class Delivery {
     const auto now = forge.look_at({.number = issue_.number});
     if (!now || !now->is_open) return withdrawn("its issue was closed meanwhile");
     for (const auto& assignee : now->assignees) {
-      if (!holds(issue_.assignees, assignee)) return withdrawn(cat("its issue was assigned to ", assignee, " meanwhile"));
+      if (!holds(issue_.assignees, assignee))
+        return withdrawn(cat("its issue was assigned to ", assignee, " meanwhile"));
     }
     const auto is_the_label = [&](const std::string& label) { return lower(label) == lower(settings_.label); };
-    if (issue_.had_the_label && std::ranges::none_of(now->labels, is_the_label)) return withdrawn(cat("its issue lost the label ", settings_.label, " meanwhile"));
+    if (issue_.had_the_label && std::ranges::none_of(now->labels, is_the_label))
+      return withdrawn(cat("its issue lost the label ", settings_.label, " meanwhile"));
     return std::nullopt;
   }
 
@@ -67,9 +76,13 @@ class Delivery {
 
   std::optional<ForgeTrouble> offer(Forge& forge, Published& done) {
     const auto existing = known_.number == 0 ? std::nullopt : std::optional(forge.pull(known_.number));
-    if (existing && existing->state != PullState::open) return withdrawn(cat("its pull request was ", existing->state == PullState::merged ? "merged" : "closed", " meanwhile"));
-    if (auto reason = !existing && issue_.number != 0 && known_.offered.empty() ? objection(forge) : std::nullopt) return reason;
-    if (known_.has_others_commits && !Git::in_vault(repository_.vault, caller_).descends_from(effect_.commit, known_.pushed))
+    if (existing && existing->state != PullState::open)
+      return withdrawn(
+          cat("its pull request was ", existing->state == PullState::merged ? "merged" : "closed", " meanwhile"));
+    if (auto reason = !existing && issue_.number != 0 && known_.offered.empty() ? objection(forge) : std::nullopt)
+      return reason;
+    if (known_.has_others_commits &&
+        !Git::in_vault(repository_.vault, caller_).descends_from(effect_.commit, known_.pushed))
       fail("the push would drop commits that a person made on ", known_.branch);
     Origin(repository_.root, caller_, remote_).push(repository_, effect_.commit, known_.branch, known_.pushed);
     done.was_pushed = true;
@@ -122,9 +135,12 @@ std::function<Event()> Publisher::prepare(EffectId id) {
   if (std::holds_alternative<Ship>(effect)) {
     return [id, voyage = Voyage(state_, caller_)] { return Shipped{id, capture([&] { return voyage.sail(); })}; };
   }
-  if (!forge_) forge_ = connect_forge(*state_.charter.forge, value_of(caller_, forge_token_variable), Network::from(caller_));
+  if (!forge_)
+    forge_ = connect_forge(*state_.charter.forge, value_of(caller_, forge_token_variable), Network::from(caller_));
   if (const auto* publish = std::get_if<Publish>(&effect)) {
-    return [id, forge = forge_, delivery = Delivery(state_, *publish, caller_)]() mutable { return delivery.run(*forge, id); };
+    return [id, forge = forge_, delivery = Delivery(state_, *publish, caller_)]() mutable {
+      return delivery.run(*forge, id);
+    };
   }
   return [id, forge = forge_, commit = std::get<AskCi>(effect).commit] {
     CiRead read{id};

@@ -4,12 +4,27 @@
 #include "app/session_files.hpp"
 #include "common/clock.hpp"
 #include "common/process.hpp"
+#include "git/stock.hpp"
+#include "git/vault.hpp"
 
 namespace afk {
 namespace {
 
 // A conversation that nobody returns to would otherwise be remembered for ever.
 constexpr Duration longest_guard = 7 * 24h;
+
+/// Those that the record names and the vault no longer has. Stocks a vault that has lost the base too.
+Strings lost_commits(const State& state, const Variables& caller) {
+  auto repository = state.charter.repository;
+  if (Strings unheard; !Vault(repository.vault).has_commit(repository.base)) stock_vault(repository, caller, unheard);
+  const Vault vault(repository.vault);
+  Strings lost;
+  for (const auto& task : state.tasks) {
+    const auto& commit = task.saved_work ? task.saved_work->commit : task.work.commit;
+    if (!commit.empty() && !task.merged && !vault.has_commit(commit)) lost.push_back(commit);
+  }
+  return lost;
+}
 
 }  // namespace
 
@@ -26,11 +41,15 @@ void Sessions::resume_all() {
     const bool needs_provisions = state.is_active() && state.charter.driver == Driver::daemon;
     const auto provisions = capture([&] { return needs_provisions ? load_provisions(places, id) : Provisions{}; });
     if (state.is_active()) log_info(cat("resuming session ", id));
+    const auto lost =
+        capture([&] { return needs_provisions && provisions ? lost_commits(state, provisions->caller) : Strings{}; });
     const auto session =
         adopt(std::move(state), provisions.value_or(Provisions{.caller = own_environment()}), load_contact(places, id));
     unsettled_[id] = session;
     session->feed(Opened{});
     if (!provisions) session->feed(StopRequested{cat("its environment was lost: ", provisions.error().what())});
+    if (!lost) session->feed(StopRequested{cat("its commits cannot be read: ", lost.error().what())});
+    if (lost && !lost->empty()) session->feed(CommitsLost{*lost});
   }
   // A daemon can be killed between a session's end and its clean-up.
   for (const auto& id : untidy_sessions(places)) {

@@ -8,7 +8,10 @@
 namespace afk {
 
 Voyage::Voyage(const State& state, Variables caller)
-    : cargo_(cargo_of(state)), repository_(state.charter.repository), remote_(state.charter.ships_to), caller_(std::move(caller)) {
+    : cargo_(cargo_of(state)),
+      repository_(state.charter.repository),
+      remote_(state.charter.ships_to),
+      caller_(std::move(caller)) {
   if (cargo_.commit.empty()) return;
   title_ = pull_title(state.tasks[cargo_.tasks.front()]);
   if (cargo_.tasks.size() > 1) title_ += cat(", and ", cargo_.tasks.size() - 1, " more");
@@ -18,17 +21,23 @@ Voyage::Voyage(const State& state, Variables caller)
 void Voyage::check() const {
   if (cargo_.commit.empty()) fail("there is nothing to ship: ", cargo_.obstacle, ". See: afkctl report");
   const auto& branch = repository_.base_branch;
-  if (branch.empty()) fail("the session began on no branch, so there is none to ship to. Its work is on ", cargo_.branch, '.');
+  if (branch.empty())
+    fail("the session began on no branch, so there is none to ship to. Its work is on ", cargo_.branch, '.');
   const auto checkout = Git::in_checkout(repository_.root, caller_);
   if (remote_) {
     const auto tip = value_of(Origin(repository_.root, caller_, *remote_).fetch({branch}), branch);
     if (tip.empty() || !checkout.descends_from(tip, repository_.base))
-      fail("origin's ", branch, " lacks commits that the work builds on, and its pull request would bring them along. Push ", branch, " first.");
+      fail("origin's ", branch,
+           " lacks commits that the work builds on, and its pull request would bring them along. Push ", branch,
+           " first.");
     return;
   }
   const auto tip = checkout.ask({"rev-parse", "--verify", "--quiet", "refs/heads/" + branch}).value_or("");
   if (tip != repository_.base && tip != cargo_.commit) {
-    fail(branch, " has moved since the session began, so what was proven is not what it would become. Nothing was changed. Merge ", cargo_.branch, " yourself, or run it again.");
+    fail(branch,
+         " has moved since the session began, so what was proven is not what it would become. Nothing was changed. "
+         "Merge ",
+         cargo_.branch, " yourself, or run it again.");
   }
 }
 
@@ -46,12 +55,16 @@ std::string Voyage::open_a_pull_request() const {
 std::string Voyage::fast_forward() const {
   const auto ref = "refs/heads/" + repository_.base_branch;
   const auto checkout = Git::in_checkout(repository_.root, caller_);
-  Git::in_vault(repository_.vault, caller_).send(checkout, cat(cargo_.commit, "\n^", repository_.base, '\n'), repository_.vault);
+  Git::in_vault(repository_.vault, caller_)
+      .send(checkout, cat(cargo_.commit, "\n^", repository_.base, '\n'), repository_.vault);
   export_lfs(repository_, caller_);
   const auto worktree = checkout.run({"for-each-ref", "--format=%(worktreepath)", ref});
   if (!worktree.empty()) {
-    const auto merged = Git::in_checkout(worktree, caller_).attempt({"merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", cargo_.commit});
-    if (merged.status != 0) fail("changes in ", worktree, " are in the way, and nothing was changed: ", one_line(merged.err, 500));
+    const auto merged =
+        Git::in_checkout(worktree, caller_)
+            .attempt({"merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", cargo_.commit});
+    if (merged.status != 0)
+      fail("changes in ", worktree, " are in the way, and nothing was changed: ", one_line(merged.err, 500));
   } else if (checkout.run({"rev-parse", ref}) != cargo_.commit) {
     checkout.run({"update-ref", "-m", "afkd ship", ref, cargo_.commit, repository_.base});
   }

@@ -10,7 +10,9 @@ namespace {
 
 constexpr int usual_corrections = 3;
 
-int corrections_of(const Pipeline& pipeline) { return pipeline.corrections > 0 ? pipeline.corrections : usual_corrections; }
+int corrections_of(const Pipeline& pipeline) {
+  return pipeline.corrections > 0 ? pipeline.corrections : usual_corrections;
+}
 
 /// Null once it is exhausted.
 const Setback* charge(Turn& turn, std::size_t index, const std::string& fingerprint, const Finding& finding) {

@@ -1,9 +1,9 @@
 #include "engine/delivery.hpp"
 
 #include "engine/flow.hpp"
+#include "engine/publishing.hpp"
 #include "engine/questions.hpp"
 #include "engine/stages.hpp"
-#include "engine/publishing.hpp"
 
 namespace afk {
 namespace {
@@ -77,7 +77,8 @@ bool keeps_its_bounds(Turn& turn, std::size_t index) {
   if (outside.empty()) return true;
   // Its scope is a planner's and not its owner's, and other slices count on it.
   if (task.is_slice()) {
-    send_back(turn, index, first, {first.name, cat("it changed files outside its scope: ", list_some(outside, 5)),
+    send_back(turn, index, first,
+              {first.name, cat("it changed files outside its scope: ", list_some(outside, 5)),
                "Put these back as they were:\n" + join(outside, "\n")});
     return false;
   }
@@ -105,22 +106,29 @@ void weigh_doubts(Turn& turn, std::size_t index) {
   task.gated_by = commands_of(charter, task, gate);
   task.built_on.clear();
   for (const auto blocker : foundations(turn.state.tasks, turn.board.graph, index))
-    task.built_on.push_back(turn.task(blocker).fingerprint);}
+    task.built_on.push_back(turn.task(blocker).fingerprint);
+}
 
 void deliver(Turn& turn, std::size_t index) {
   const auto& charter = turn.state.charter;
   const auto& task = turn.task(index);
   const auto& pipeline = pipeline_of(charter, task);
   const auto* seal = !pipeline.seals ? "" : task.doubts.empty() ? "GO: " : "NO-GO: ";
-  const auto rounds = task.rounds.is_last ? cat("its agent said ", pipeline.repeat_until, " after ", count_of(static_cast<std::size_t>(task.rounds.green), "round"), ", and ") : "";
-  const auto passed = cat(quote_commands(task.gated_by), " passed on a clean checkout of ", short_commit(task.work.commit));
+  const auto rounds = task.rounds.is_last
+                          ? cat("its agent said ", pipeline.repeat_until, " after ",
+                                count_of(static_cast<std::size_t>(task.rounds.green), "round"), ", and ")
+                          : "";
+  const auto passed =
+      cat(quote_commands(task.gated_by), " passed on a clean checkout of ", short_commit(task.work.commit));
   if (pipeline.seals && task.doubts.empty()) turn.sealed.push_back(index);
   if (!task.doubts.empty()) {
     settle(turn, index, TaskState::unproven, cat(seal, rounds, passed, ", but ", join(task.doubts, "; ")));
   } else if (task.has_change() || !task.is_listed()) {
     settle(turn, index, TaskState::proven,
-           cat(seal, rounds, passed, has_been_vouched_for(charter, task) ? cat(", and the reviewer accepted its changes to ",
-                                                     list_some(task.work.inspection.base_checks.files, 5)) : ""));
+           cat(seal, rounds, passed,
+               has_been_vouched_for(charter, task) ? cat(", and the reviewer accepted its changes to ",
+                                                         list_some(task.work.inspection.base_checks.files, 5))
+                                                   : ""));
   } else {
     settle(turn, index, TaskState::unchanged, cat(seal, "the agent found it already done, and ", passed));
   }
@@ -129,7 +137,8 @@ void deliver(Turn& turn, std::size_t index) {
 Carried carried_from(const Progress& old) {
   Carried carried{.is_made = true, .gated_tree = old.work.tree, .reviewed_tree = old.work.tree, .doubts = old.doubts};
   // These are weighed anew.
-  std::erase_if(carried.doubts, [](const std::string& doubt) { return doubt.starts_with(inherited) || doubt.starts_with(about_ci); });
+  std::erase_if(carried.doubts,
+                [](const std::string& doubt) { return doubt.starts_with(inherited) || doubt.starts_with(about_ci); });
   return carried;
 }
 

@@ -4,9 +4,9 @@
 
 #include "engine/caps.hpp"
 #include "engine/prompt.hpp"
+#include "engine/rounds.hpp"
 #include "engine/stages.hpp"
 #include "model/scope.hpp"
-#include "engine/rounds.hpp"
 
 namespace afk {
 namespace {
@@ -53,7 +53,8 @@ void start_attempt(Turn& turn, std::size_t index, const Stage& stage, AgentChoic
                   .started = turn.now,
                   .start_commit = task.work.commit,
                   .makes_change = stage.makes_change()};
-  RunAttempt run{.agent = std::move(agent), .timeout = task.spec.timeout.value_or(stage.timeout.value_or(turn.settings().timeout))};
+  RunAttempt run{.agent = std::move(agent),
+                 .timeout = task.spec.timeout.value_or(stage.timeout.value_or(turn.settings().timeout))};
   const auto doing = stage.kind == StageKind::agent ? prepare_agent(turn, index, stage, attempt, run)
                                                     : prepare_gate(turn, task, stage, attempt, run);
   attempt.id = turn.start(std::move(run));

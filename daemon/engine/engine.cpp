@@ -6,20 +6,20 @@
 #include "engine/controls.hpp"
 #include "engine/dispatch.hpp"
 #include "engine/exports.hpp"
+#include "engine/floor.hpp"
 #include "engine/flow.hpp"
+#include "engine/grafts.hpp"
 #include "engine/integration.hpp"
 #include "engine/judge.hpp"
+#include "engine/planning.hpp"
+#include "engine/publishing.hpp"
 #include "engine/questions.hpp"
 #include "engine/review.hpp"
+#include "engine/seal.hpp"
+#include "engine/slices.hpp"
 #include "engine/steering.hpp"
 #include "engine/turn.hpp"
 #include "engine/verdict.hpp"
-#include "engine/floor.hpp"
-#include "engine/grafts.hpp"
-#include "engine/planning.hpp"
-#include "engine/publishing.hpp"
-#include "engine/seal.hpp"
-#include "engine/slices.hpp"
 
 namespace afk {
 namespace {
@@ -48,8 +48,11 @@ void close(Turn& turn, SessionStatus status) {
     const auto& task = turn.task(index);
     if (!is_in_flight(task.state)) continue;
     keep_for_its_parent(turn, index);
-    const auto stage_reached = task.rounds.kept ? cat("after ", count_of(static_cast<std::size_t>(task.rounds.green), "round"), "; the last that passed is ", short_commit(task.rounds.kept->commit))
-                               : task.has_change() ? "before its work was proven" : "before it was done";
+    const auto stage_reached = task.rounds.kept
+                                   ? cat("after ", count_of(static_cast<std::size_t>(task.rounds.green), "round"),
+                                         "; the last that passed is ", short_commit(task.rounds.kept->commit))
+                               : task.has_change() ? "before its work was proven"
+                                                   : "before it was done";
     const auto waited = task.state == TaskState::waiting ? cat(", while it waited ", task.reason) : "";
     turn.set_state(index, TaskState::unfinished,
                    cat(status == SessionStatus::stopped ? "the session was stopped " : "the budget ran out ",
@@ -71,7 +74,8 @@ std::optional<std::string> standstill(const Turn& turn) {
   const auto is_work = [](const auto& entry) {
     return !std::holds_alternative<Notify>(entry.second) && !std::holds_alternative<ExportBranches>(entry.second);
   };
-  if (!turn.is_open() || !board.for_gate.empty() || !board.at_the_forge.empty() || owes_the_forge(turn) || std::ranges::any_of(turn.state.pending, is_work))
+  if (!turn.is_open() || !board.for_gate.empty() || !board.at_the_forge.empty() || owes_the_forge(turn) ||
+      std::ranges::any_of(turn.state.pending, is_work))
     return std::nullopt;
   if (!board.for_agent.empty()) return reached_cap(turn.state);
   const auto away = std::ranges::min_element(session.outages, {}, [](const auto& entry) { return entry.second.until; });
@@ -126,7 +130,8 @@ void carry_on(Turn& turn) {
   end_at_a_standstill(turn);
   export_branches(turn);
   tell_the_forge(turn);
-  if (session.ending && !turn.state.has_work_pending() && !owes_the_forge(turn) && !export_is_due(turn.state, turn.board))
+  if (session.ending && !turn.state.has_work_pending() && !owes_the_forge(turn) &&
+      !export_is_due(turn.state, turn.board))
     close(turn, *session.ending);
 }
 

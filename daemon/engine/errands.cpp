@@ -1,9 +1,9 @@
 #include "engine/errands.hpp"
 
 #include "engine/flow.hpp"
+#include "engine/grafts.hpp"
 #include "engine/integration.hpp"
 #include "engine/stages.hpp"
-#include "engine/grafts.hpp"
 
 namespace afk {
 namespace {
@@ -25,7 +25,8 @@ void find_base(Turn& turn, std::size_t index) {
   const auto under = foundations(turn.state.tasks, turn.board.graph, index);
   if (under.empty()) return set_base(turn, index, turn.state.charter.repository.base);
   // A pull request that is stacked on another shows only its own change if it starts exactly there.
-  if (under.size() == 1 && !turn.task(index).needs_the_base && (!was_finished(turn.task(under[0])) || turn.task(under[0]).is_outside()))
+  if (under.size() == 1 && !turn.task(index).needs_the_base &&
+      (!was_finished(turn.task(under[0])) || turn.task(under[0]).is_outside()))
     return set_base(turn, index, turn.task(under[0]).work.commit);
 
   const auto ids = ids_under(turn, index);

@@ -8,7 +8,10 @@ namespace {
 void report_loss(Turn& turn, std::size_t index, const std::string& what, const std::string& outcome) {
   const auto& id = turn.task(index).spec.id;
   turn.tell(id, cat(what, " is lost; ", outcome));
-  turn.write_journal({.task = id, .title = cat("Lost: ", what), .rationale = "It was on record, and no longer exists.", .outcome = outcome});
+  turn.write_journal({.task = id,
+                      .title = cat("Lost: ", what),
+                      .rationale = "It was on record, and no longer exists.",
+                      .outcome = outcome});
   turn.alert("lost", cat("Something on record is lost: ", what, ", of ", id, '.'));
 }
 
@@ -47,7 +50,8 @@ bool has_lost_a_document(Turn& turn, std::size_t index) {
     const auto has_written_it = [&](const auto& entry) {
       return entry.second.task == index && entry.second.stage == stage.name && entry.second.outcome == Outcome::done;
     };
-    return stage.plans() && task.plan.document(stage.name) == nullptr && std::ranges::any_of(turn.state.attempts, has_written_it);
+    return stage.plans() && task.plan.document(stage.name) == nullptr &&
+           std::ranges::any_of(turn.state.attempts, has_written_it);
   };
   const auto lost = std::ranges::find_if(stages, is_lost);
   if (lost == stages.end()) return false;

@@ -2,19 +2,19 @@
 
 #include <algorithm>
 
+#include "engine/corrections.hpp"
 #include "engine/delivery.hpp"
 #include "engine/errands.hpp"
-#include "engine/gates.hpp"
-#include "engine/integration.hpp"
-#include "engine/questions.hpp"
-#include "engine/stages.hpp"
-#include "engine/corrections.hpp"
 #include "engine/floor.hpp"
+#include "engine/gates.hpp"
+#include "engine/grafts.hpp"
+#include "engine/integration.hpp"
 #include "engine/publishing.hpp"
+#include "engine/questions.hpp"
 #include "engine/rounds.hpp"
 #include "engine/seal.hpp"
 #include "engine/slices.hpp"
-#include "engine/grafts.hpp"
+#include "engine/stages.hpp"
 
 namespace afk {
 namespace {
@@ -120,7 +120,11 @@ bool take_up(Turn& turn, std::size_t index, const Stage& stage) {
   const int extra_rounds = has_corrections ? 0 : task.attempts - task.attempts_forgiven;
   const auto cap = turn.settings().max_task_cost;
   if (stage.gives_verdict() && task.rounds_used(stage.name) >= stage.rounds + extra_rounds) {
-    turn.edit(index).evidence.push_back({stage.name, true, task.work.tree, {}, task.evidence.back().attempt,
+    turn.edit(index).evidence.push_back({stage.name,
+                                         true,
+                                         task.work.tree,
+                                         {},
+                                         task.evidence.back().attempt,
                                          cat("the ", stage.name, " used up its rounds")});
   } else if (is_agents && (has_corrections || stage.plans()) && task.rounds_used(stage.name) >= stage.rounds) {
     settle(turn, index, TaskState::failed,

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "engine/caps.hpp"
+#include "engine/corrections.hpp"
 #include "engine/exports.hpp"
 #include "engine/flow.hpp"
 #include "engine/gates.hpp"
-#include "engine/review.hpp"
-#include "engine/stages.hpp"
 #include "engine/planning.hpp"
-#include "engine/corrections.hpp"
+#include "engine/review.hpp"
 #include "engine/rounds.hpp"
+#include "engine/stages.hpp"
 
 namespace afk {
 namespace {
@@ -45,8 +45,11 @@ void rule_on_change(Turn& turn, const Stage& stage, Attempt& attempt) {
   if (ended_normally && (stage.need != Need::optional || task.summary.empty())) task.summary = keep_end(said, 1500);
   task.rounds.is_last = ended_normally && !until.empty() && last_line(said) == until;
   if (task.rounds.is_last) ask_for_a_last_verdict(turn.state.charter, task);
-  if (ended_normally && (task.has_change() || has_claimed(stage, attempt) || task.rounds.is_last || stage.need == Need::optional)) {
-    attempt.conclude(Outcome::done, task.has_change() || stage.need == Need::optional ? "the agent finished" : "the agent said that it was already done");
+  if (ended_normally &&
+      (task.has_change() || has_claimed(stage, attempt) || task.rounds.is_last || stage.need == Need::optional)) {
+    attempt.conclude(Outcome::done, task.has_change() || stage.need == Need::optional
+                                        ? "the agent finished"
+                                        : "the agent said that it was already done");
     record(true, "");
     return pass_remarks_on(turn, attempt);
   }

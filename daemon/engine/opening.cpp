@@ -3,8 +3,8 @@
 #include <cctype>
 #include <set>
 
-#include "engine/stages.hpp"
 #include "engine/delivery.hpp"
+#include "engine/stages.hpp"
 
 namespace afk {
 namespace {
@@ -42,7 +42,8 @@ void inherit(Charter& charter, Task& task, const Precedent& precedent, const std
   for (auto& slice : task.plan.slices) slice.task.clear();
   task.spent = old.spent;
   if (old.publication.number != 0 || !old.publication.pushed.empty()) task.publication = carried_on(old);
-  const bool is_unpublished = charter.forge && old.has_change() && !old.merged && (old.publication.number == 0 || !old.publication.problem.empty());
+  const bool is_unpublished = charter.forge && old.has_change() && !old.merged &&
+                              (old.publication.number == 0 || !old.publication.problem.empty());
   if (is_delivered(old.state) && is_unpublished) return take_up_again(charter.settings, task, old);
   if (!is_delivered(old.state)) {
     task.carried = old.carried;

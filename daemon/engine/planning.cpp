@@ -24,9 +24,11 @@ bool reslice(Turn& turn, std::size_t index) {
   std::ranges::copy_if(plan.slices, std::back_inserter(slices), &Slice::is_built);
   bool has_changed = false;
   for (auto& spec : std::exchange(plan.proposed_slices, {})) {
-    const auto old = std::ranges::find_if(plan.slices, [&](const Slice& slice) { return is_the_same(slice.spec, spec); });
+    const auto old =
+        std::ranges::find_if(plan.slices, [&](const Slice& slice) { return is_the_same(slice.spec, spec); });
     has_changed = has_changed || old == plan.slices.end();
-    if (old == plan.slices.end() || !old->is_built) slices.push_back(old == plan.slices.end() ? Slice{std::move(spec)} : *old);
+    if (old == plan.slices.end() || !old->is_built)
+      slices.push_back(old == plan.slices.end() ? Slice{std::move(spec)} : *old);
   }
   has_changed = has_changed || slices.size() != plan.slices.size();
   for (auto& slice : slices) {
@@ -65,7 +67,9 @@ void accept(Turn& turn, const Stage& stage, Attempt& attempt) {
   document.text = text;
   document.basis = basis_of(turn.state.charter, task, stage);
   std::erase_if(task.findings, [&](const Finding& finding) { return finding.owner == stage.name; });
-  attempt.conclude(Outcome::done, stage.produces == Product::slices ? cat("it left ", count_of(task.plan.slices_left(), "slice"), " to build") : "it wrote its document");
+  attempt.conclude(Outcome::done, stage.produces == Product::slices
+                                      ? cat("it left ", count_of(task.plan.slices_left(), "slice"), " to build")
+                                      : "it wrote its document");
   if (stage.produces == Product::slices) watch_for_drift(turn, attempt.task, stage);
 }
 
@@ -74,8 +78,10 @@ std::string what_is_wrong(const Task& task, const Stage& stage, const Attempt& a
   const auto& seen = attempt.seen;
   if (seen.ending != Ending::normal) return cat(stage.name, " did not finish (", seen.detail, ')');
   if (seen.final_message.size() > longest_document) return cat(stage.name, " wrote a document of more than 200 kB");
-  if (!stage.claim.empty() && !has_claimed(stage, attempt)) return cat(stage.name, " did not end with \"", stage.claim, '"');
-  if (stage.produces == Product::document) return trim(seen.final_message).empty() ? cat(stage.name, " wrote no document") : "";
+  if (!stage.claim.empty() && !has_claimed(stage, attempt))
+    return cat(stage.name, " did not end with \"", stage.claim, '"');
+  if (stage.produces == Product::document)
+    return trim(seen.final_message).empty() ? cat(stage.name, " wrote no document") : "";
   const bool has_built_some = task.plan.slices_left() < task.plan.slices.size();
   return task.plan.proposed_slices.empty() && !has_built_some ? cat(stage.name, " added no slice") : "";
 }
@@ -113,8 +119,10 @@ void rule_on_plan(Turn& turn, const Stage& stage, Attempt& attempt) {
   attempt.conclude(Outcome::work_failed, why);
   // A stage that judges the plan and withholds its claim has said why in its message.
   const bool blames_another = !stage.findings_go_to.empty() && attempt.seen.ending == Ending::normal && !said.empty();
-  const Finding finding{blames_another ? stage.findings_go_to : stage.name, why, keep_end(attempt.seen.final_message, 4000)};
-  if (!gets_a_correction(turn, index, finding, fingerprint_of_text(why))) settle(turn, index, TaskState::failed, exhausted(pipeline, why));
+  const Finding finding{blames_another ? stage.findings_go_to : stage.name, why,
+                        keep_end(attempt.seen.final_message, 4000)};
+  if (!gets_a_correction(turn, index, finding, fingerprint_of_text(why)))
+    settle(turn, index, TaskState::failed, exhausted(pipeline, why));
 }
 
 }  // namespace afk

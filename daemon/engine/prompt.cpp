@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "common/error.hpp"
+#include "engine/rounds.hpp"
 #include "engine/stages.hpp"
 #include "model/verdicts.hpp"
-#include "engine/rounds.hpp"
 
 namespace afk {
 namespace {
@@ -150,8 +150,10 @@ std::string slices(const Reader& reader) {
   std::string text;
   for (const auto& slice : reader.whole.plan.slices) {
     const auto& spec = slice.spec;
-    text += cat("### ", spec.id, slice.is_built ? " (built)" : "", "\n\nScope: ", spec.scope.empty() ? "everything" : join(spec.scope, ", "),
-                spec.blocked_by.empty() ? "" : cat("\nBlocked by: ", join(spec.blocked_by, ", ")), "\n\n", indented(spec.brief), '\n');
+    text += cat("### ", spec.id, slice.is_built ? " (built)" : "",
+                "\n\nScope: ", spec.scope.empty() ? "everything" : join(spec.scope, ", "),
+                spec.blocked_by.empty() ? "" : cat("\nBlocked by: ", join(spec.blocked_by, ", ")), "\n\n",
+                indented(spec.brief), '\n');
   }
   for (const auto& next : reader.whole.plan.continuations)
     text += cat("### ", next.id, " (a continuation, for afterwards)\n\n", indented(next.brief), '\n');
@@ -163,10 +165,12 @@ std::string this_round(const Reader& reader) {
   const auto& rounds = reader.task.rounds;
   if (!pipeline.repeats() || reader.task.carried.is_made) return "";
   if (!reader.stage.gives_verdict())
-    return section(cat("Round ", rounds.green + 1), rounds.note.empty() ? "" : cat("The note from the round before:\n\n", indented(rounds.note)));
+    return section(cat("Round ", rounds.green + 1),
+                   rounds.note.empty() ? "" : cat("The note from the round before:\n\n", indented(rounds.note)));
   return section(cat("Round ", rounds.green + 1),
                  rounds.is_last ? "The implementer says that the whole task is now done. Judge all of it."
-                                : "The task is done a slice at a time, and this is one slice. Judge only whether the slice is right and whole in itself: later rounds do the rest.");
+                                : "The task is done a slice at a time, and this is one slice. Judge only whether the "
+                                  "slice is right and whole in itself: later rounds do the rest.");
 }
 
 using Field = std::string (*)(const Reader&);
@@ -216,11 +220,13 @@ std::string expand(std::string_view text, const std::function<std::string(std::s
 
 std::string write_prompt(const State& state, const Graph& graph, std::size_t index, const Stage& stage) {
   const auto& task = state.tasks[index];
-  const Reader reader{state, graph, graph.blockers[index], task, stage, task.is_slice() ? state.tasks[graph.position.at(task.spec.parent)] : task};
+  const Reader reader{state, graph, graph.blockers[index],
+                      task,  stage, task.is_slice() ? state.tasks[graph.position.at(task.spec.parent)] : task};
   auto text = state.charter.prompts.at(stage.prompt);
   // An agent that never saw the answer would only ask again, and one that never saw the finding would mend nothing.
   if (!reader.whole.answers.empty() && !text.contains("{{answers}}")) text += "\n\n{{answers}}";
-  if (std::ranges::count(task.findings, stage.name, &Finding::owner) > 0 && !text.contains("{{findings}}")) text += "\n\n{{findings}}";
+  if (std::ranges::count(task.findings, stage.name, &Finding::owner) > 0 && !text.contains("{{findings}}"))
+    text += "\n\n{{findings}}";
   // Nor can a reviewer vouch for what it was never shown.
   if (stage.gives_verdict() && needs_vouching(state.charter, reader.task) && !text.contains("{{checks}}"))
     text += "\n\n{{checks}}";

@@ -44,7 +44,9 @@ const Task* find_footings(const Turn& turn, Publish& publish) {
   }
   // A pull request has one base: the latest of its blockers on which no other of them stands.
   const auto is_on_top = [&](const Publication* one) {
-    return std::ranges::none_of(under, [&](const Publication* other) { return std::ranges::count(other->footings, one->number, &Footing::number) > 0; });
+    return std::ranges::none_of(under, [&](const Publication* other) {
+      return std::ranges::count(other->footings, one->number, &Footing::number) > 0;
+    });
   };
   const auto top = std::ranges::find_if(under, is_on_top);
   publish.target = top == under.end() ? turn.state.charter.repository.base_branch : (*top)->branch;
@@ -149,6 +151,7 @@ void on(Turn& turn, const Published& event) {
   publication.target = publish.target;
   publication.base_branch = turn.state.charter.repository.base_branch;
   publication.footings = publish.footings;
+  publication.comments_answered = publication.comments_given;
 }
 
 void on(Turn& turn, const CiRead& event) {
@@ -185,9 +188,11 @@ void on(Turn& turn, const CiRead& event) {
 std::string ci_doubt(const Charter& charter, const Task& task) {
   const auto& publication = task.publication;
   const auto& ci = publication.ci;
-  if (publication.offered != task.work.commit || publication.number == 0 || charter.settings.ci_timeout == 0s) return "";
+  if (publication.offered != task.work.commit || publication.number == 0 || charter.settings.ci_timeout == 0s)
+    return "";
   if (ci.state == CiState::green || (ci.state == CiState::absent && (ci.is_final || !charter.expects_ci))) return "";
-  return cat(about_ci, ci.state == CiState::red ? "failed" : "had not concluded", ci.unpassed.empty() ? "" : cat(" (", list_some(ci.unpassed, 3), ')'));
+  return cat(about_ci, ci.state == CiState::red ? "failed" : "had not concluded",
+             ci.unpassed.empty() ? "" : cat(" (", list_some(ci.unpassed, 3), ')'));
 }
 
 void owe_the_forge(Turn& turn, std::size_t index) {

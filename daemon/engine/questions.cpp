@@ -1,8 +1,8 @@
 #include "engine/questions.hpp"
 
 #include "engine/flow.hpp"
-#include "engine/stages.hpp"
 #include "engine/seal.hpp"
+#include "engine/stages.hpp"
 
 namespace afk {
 namespace {
@@ -48,21 +48,20 @@ void take_the_answer(Turn& turn, const Decision& decision, const std::string& ra
   const auto index = turn.whole_of(*decision.task);
   auto& task = turn.edit(index);
   const auto* const gloss = decision.verb == verb::evolve ? ": try the options, and keep the one that works best" : "";
-  const auto* const limit = decision.gate == Gate::escalating
-          ? "\nIf this approves something that cannot be undone, it approves it once. Ask again before you repeat it." : "";
-  const auto text = cat("Context: ", decision.context, "\nQuestion: ", decision.title, "\nAnswer: ", decision.answer(), gloss, "\n(", rationale, ')', limit);
+  const auto* const limit =
+      decision.gate == Gate::escalating
+          ? "\nIf this approves something that cannot be undone, it approves it once. Ask again before you repeat it."
+          : "";
+  const auto text = cat("Context: ", decision.context, "\nQuestion: ", decision.title, "\nAnswer: ", decision.answer(),
+                        gloss, "\n(", rationale, ')', limit);
   task.answers.push_back(text);
   std::erase_if(task.unvalidated, [&](const Decision& open) { return open.id == decision.id; });
   const auto* chosen = decision.chosen();
-  const bool went_on_wrongly = decision.gate == Gate::validating && decision.via != Via::recommendation && (chosen == nullptr || chosen->letter != decision.pick);
+  const bool went_on_wrongly = decision.gate == Gate::validating && decision.via != Via::recommendation &&
+                               (chosen == nullptr || chosen->letter != decision.pick);
   if (went_on_wrongly && !is_delivered(task.state) && !task.assembly.errand)
-    add_finding(task, {maker_of(turn.state.charter, task)->name, "its owner answered a question that the work had gone on without", text});
-}
-
-/// Never what cannot be undone or needs access: those are asked as escalating.
-bool takes_its_recommendation(const Settings& settings, const Decision& decision) {
-  if (decision.gate == Gate::escalating || decision.pick.empty()) return false;
-  return decision.gate == Gate::blocking || holds(settings.allow_gates, name_of(decision.gate));
+    add_finding(task, {maker_of(turn.state.charter, task)->name,
+                       "its owner answered a question that the work had gone on without", text});
 }
 
 void apply_to_its_task(Turn& turn, const Decision& decision, const std::string& rationale) {
@@ -129,10 +128,14 @@ void on(Turn& turn, const Asked& event) {
     decision.status = DecisionStatus::answered;
     decision.verb = decision.pick;
     decision.via = Via::recommendation;
-    return conclude(turn, index, false, cat("A question that is ", name_of(decision.gate), " takes its recommendation."));
+    return conclude(turn, index, false,
+                    cat("A question that is ", name_of(decision.gate), " takes its recommendation."));
   }
-  if (decision.status == DecisionStatus::pending && decision.topic != Topic::ship && !(decision.why = why_not_sent(session)).empty()) put_off(decision);
-  if (decision.task && decision.gate == Gate::validating) turn.edit(turn.whole_of(*decision.task)).unvalidated.push_back(decision);
+  if (decision.status == DecisionStatus::pending && decision.topic != Topic::ship &&
+      !(decision.why = why_not_sent(session)).empty())
+    put_off(decision);
+  if (decision.task && decision.gate == Gate::validating)
+    turn.edit(turn.whole_of(*decision.task)).unvalidated.push_back(decision);
   const bool is_sent = decision.status == DecisionStatus::pending;
   if (decision.task && decision.parks()) {
     auto& task = turn.edit(*decision.task);
@@ -179,7 +182,9 @@ void on(Turn& turn, const AnswersShown& event) {
     if (event.by_tick) edit_decision(turn, index).reported = true;
     const auto task = turn.state.decisions[index].task;
     if (!task || !turn.task(*task).busy_with) continue;
-    const auto is_open = [&](const Decision& other) { return other.task == task && other.parks() && other.takes_an_answer(); };
+    const auto is_open = [&](const Decision& other) {
+      return other.task == task && other.parks() && other.takes_an_answer();
+    };
     if (std::ranges::any_of(turn.state.decisions, is_open)) continue;
     turn.edit(*task).parked = false;
     turn.board.dismissals.erase(*turn.task(*task).busy_with);

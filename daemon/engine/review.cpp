@@ -2,10 +2,10 @@
 
 #include <cctype>
 
-#include "engine/flow.hpp"
-#include "engine/stages.hpp"
 #include "engine/corrections.hpp"
+#include "engine/flow.hpp"
 #include "engine/rounds.hpp"
+#include "engine/stages.hpp"
 
 namespace afk {
 namespace {
@@ -74,7 +74,8 @@ void rule_on_verdict(Turn& turn, const Stage& stage, Attempt& attempt) {
   std::ranges::copy_if(task.remarks, std::back_inserter(blocking), [&](const Remark& remark) {
     // A review that was cut off has still found what it filed.
     const auto& filer = turn.state.attempts.at(remark.attempt);
-    return remark.blocks() && filer.stage == stage.name && (task.evidence.empty() || remark.attempt > task.evidence.back().attempt);
+    return remark.blocks() && filer.stage == stage.name &&
+           (task.evidence.empty() || remark.attempt > task.evidence.back().attempt);
   });
   const auto record = [&](bool passed, std::string doubt) {
     task.evidence.push_back(
@@ -92,8 +93,10 @@ void rule_on_verdict(Turn& turn, const Stage& stage, Attempt& attempt) {
   attempt.conclude(Outcome::work_failed, why);
   bool is_last_round = task.rounds_used(stage.name) >= stage.rounds;
   if (pipeline.corrections > 0) {
-    const bool goes_on = !is_last_round && (blocking.empty() ? may_try_again(turn, attempt.task, stage, why)
-                                                             : route_remarks(turn, attempt.task, stage, blocking).size() < blocking.size());
+    const bool goes_on =
+        !is_last_round &&
+        (blocking.empty() ? may_try_again(turn, attempt.task, stage, why)
+                          : route_remarks(turn, attempt.task, stage, blocking).size() < blocking.size());
     if (goes_on) return record(false, "");
     is_last_round = true;
   }
@@ -122,7 +125,8 @@ std::vector<Remark> blocking_remarks(const Task& task, EffectId attempt) {
 
 Finding finding_from(const Remark& remark, const std::string& finder, const std::string& usual_owner) {
   return {remark.owner.empty() ? usual_owner : remark.owner,
-          cat("the ", finder, " found (", name_of(remark.severity), remark.file.empty() ? "" : ", in ", remark.file, "): ", remark.title),
+          cat("the ", finder, " found (", name_of(remark.severity), remark.file.empty() ? "" : ", in ", remark.file,
+              "): ", remark.title),
           remark.detail};
 }
 

@@ -23,13 +23,16 @@ bool waits_for_validation(Turn& turn, std::size_t index) {
     turn.set_state(index, TaskState::waiting, cat("for your answer to question ", question.id, ": ", question.title));
   } else {
     settle(turn, index, TaskState::deferred,
-           cat(pipeline_of(turn.state.charter, task).seals ? "NO-GO: " : "", "it needs your answer to question ", question.id, ": ", question.title));
+           cat(pipeline_of(turn.state.charter, task).seals ? "NO-GO: " : "", "it needs your answer to question ",
+               question.id, ": ", question.title));
   }
   return true;
 }
 
-std::optional<Task> continuation_of(const Settings& settings, const std::vector<Task>& tasks, const Task& sealed, const Plan& plan) {
-  if (!settings.continue_sequence || plan.continuations.empty() || sealed.spec.position >= settings.max_workspaces) return std::nullopt;
+std::optional<Task> continuation_of(const Settings& settings, const std::vector<Task>& tasks, const Task& sealed,
+                                    const Plan& plan) {
+  if (!settings.continue_sequence || plan.continuations.empty() || sealed.spec.position >= settings.max_workspaces)
+    return std::nullopt;
   const auto& recorded = plan.continuations.front();
   Task next{{}, recorded, cat(sealed.fingerprint, '>', recorded.id)};
   const auto is_taken = [&](const Task& task) { return lower(task.spec.id) == lower(next.spec.id); };
@@ -44,10 +47,11 @@ void open_continuations(Turn& turn) {
   for (const auto index : std::exchange(turn.sealed, {})) {
     auto next = continuation_of(turn.settings(), turn.state.tasks, turn.task(index), turn.task(index).plan);
     if (!next || turn.state.session.ending) continue;
-    turn.write_journal({.task = next->spec.id,
-                        .title = cat("Opened workspace ", next->spec.position, " of at most ", turn.settings().max_workspaces),
-                        .rationale = cat(turn.task(index).spec.id, " was sealed with a GO, and stays unshipped."),
-                        .outcome = next->spec.title});
+    turn.write_journal(
+        {.task = next->spec.id,
+         .title = cat("Opened workspace ", next->spec.position, " of at most ", turn.settings().max_workspaces),
+         .rationale = cat(turn.task(index).spec.id, " was sealed with a GO, and stays unshipped."),
+         .outcome = next->spec.title});
     turn.append(std::move(*next));
     turn.look_afresh();
   }
@@ -78,7 +82,11 @@ void on(Turn& turn, const Shipped& event) {
   if (event.result) session.shipped = *event.result;
   const auto outcome = event.result ? session.shipped : cat("not shipped: ", session.ship_problem);
   turn.tell("", outcome);
-  turn.write_journal({.kind = DecisionClass::one_way_door_escalated, .title = "Ship", .chosen = cat(verb::go), .rationale = "Its owner said GO.", .outcome = outcome});
+  turn.write_journal({.kind = DecisionClass::one_way_door_escalated,
+                      .title = "Ship",
+                      .chosen = cat(verb::go),
+                      .rationale = "Its owner said GO.",
+                      .outcome = outcome});
 }
 
 }  // namespace afk

@@ -27,7 +27,9 @@ void give_them_tasks(Turn& turn, std::size_t index) {
     if (slice.is_built || !slice.task.empty()) continue;
     slice.task = slice.spec.id;
     for (int use = 2; !taken.insert(lower(slice.task)).second; ++use) slice.task = cat(slice.spec.id, '-', use);
-    Task task{{.saved_work = slice.saved_work, .saved_base = slice.saved_base}, slice.spec, cat(fingerprint, '/', slice.task)};
+    Task task{{.saved_work = slice.saved_work, .saved_base = slice.saved_base},
+              slice.spec,
+              cat(fingerprint, '/', slice.task)};
     task.spec.id = slice.task;
     task.spec.parent = parent.id;
     task.spec.agent = parent.agent;
@@ -54,7 +56,8 @@ void charge_slice(Turn& turn, std::size_t index, const std::string& id) {
   const auto& built = turn.task(position_of(turn, slice));
   const auto* made = fresh_evidence(turn.state.charter, built, *maker_of(turn.state.charter, built));
   auto& task = turn.edit(index);
-  if (made != nullptr && !made->doubt.empty()) task.lasting_doubts.push_back(cat("in its slice ", id, ", ", made->doubt));
+  if (made != nullptr && !made->doubt.empty())
+    task.lasting_doubts.push_back(cat("in its slice ", id, ", ", made->doubt));
   task.has_dropped_work = task.has_dropped_work || built.has_dropped_work;
 }
 
@@ -87,7 +90,8 @@ void start_the_largest_set(Turn& turn, std::size_t index, Indexes& at_work, std:
     const auto position = position_of(turn, slice);
     const auto is_in_the_way = [&](std::size_t other) { return scopes_overlap(scope_of(position), scope_of(other)); };
     const auto& task = turn.task(position);
-    if (is_in_flight(task.state) && task.base.empty() && turn.board.unmet[position] == 0 && std::ranges::none_of(at_work, is_in_the_way))
+    if (is_in_flight(task.state) && task.base.empty() && turn.board.unmet[position] == 0 &&
+        std::ranges::none_of(at_work, is_in_the_way))
       ready.push_back(position);
   }
   std::ranges::stable_sort(ready, std::greater(), [&](std::size_t slice) { return turn.board.graph.chain[slice]; });
@@ -104,12 +108,16 @@ void give_up_building(Turn& turn, std::size_t index, const Stage& stage) {
   const Task* culprit = nullptr;
   for (const auto& slice : turn.task(index).plan.slices) {
     const auto* task = slice.is_built ? nullptr : &turn.task(position_of(turn, slice));
-    if (task != nullptr && task->can_be_retried() && (culprit == nullptr || task->state != TaskState::failed)) culprit = task;
+    if (task != nullptr && task->can_be_retried() && (culprit == nullptr || task->state != TaskState::failed))
+      culprit = task;
   }
   if (culprit == nullptr) return settle(turn, index, TaskState::failed, "none of its slices can start");
-  const auto why = cat("its slice ", culprit->spec.id, culprit->state == TaskState::failed ? " " : " is ", name_of(culprit->state), ": ", culprit->reason);
-  if (culprit->state != TaskState::failed || stage.findings_go_to.empty()) return settle(turn, index, culprit->state, why);
-  send_back(turn, index, stage, {stage.findings_go_to, why, culprit->findings.empty() ? "" : culprit->findings.back().detail});
+  const auto why = cat("its slice ", culprit->spec.id, culprit->state == TaskState::failed ? " " : " is ",
+                       name_of(culprit->state), ": ", culprit->reason);
+  if (culprit->state != TaskState::failed || stage.findings_go_to.empty())
+    return settle(turn, index, culprit->state, why);
+  send_back(turn, index, stage,
+            {stage.findings_go_to, why, culprit->findings.empty() ? "" : culprit->findings.back().detail});
   turn.to_advance.push_back(index);
 }
 
@@ -138,7 +146,9 @@ bool is_building(Turn& turn, std::size_t index, const Stage* next) {
   const auto most = static_cast<std::size_t>(turn.settings().max_parallel);
   if (is_its_turn && at_work.size() < most) start_the_largest_set(turn, index, at_work, most - at_work.size());
   if (!at_work.empty()) {
-    turn.set_state(index, TaskState::running, cat("build: ", plan.slices.size() - plan.slices_left(), " of ", count_of(plan.slices.size(), "slice"), " built"));
+    turn.set_state(index, TaskState::running,
+                   cat("build: ", plan.slices.size() - plan.slices_left(), " of ",
+                       count_of(plan.slices.size(), "slice"), " built"));
   } else if (is_its_turn) {
     give_up_building(turn, index, *next);
   }
@@ -157,7 +167,8 @@ void take_slice_in(Turn& turn, std::size_t index, const std::string& id, const G
 
 bool is_wanted_by_its_parent(const Turn& turn, std::size_t index) {
   const auto& parent = turn.task(turn.whole_of(index));
-  return is_in_flight(parent.state) && std::ranges::count(parent.plan.slices, turn.task(index).spec.id, &Slice::task) > 0;
+  return is_in_flight(parent.state) &&
+         std::ranges::count(parent.plan.slices, turn.task(index).spec.id, &Slice::task) > 0;
 }
 
 void tell_the_family(Turn& turn, std::size_t index) {

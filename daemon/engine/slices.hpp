@@ -1,6 +1,7 @@
 #pragma once
 
-// The build stage. Each slice is a task that starts from its parent's work as it then stands, and is merged back into it.
+// The build stage. Each slice is a task that starts from its parent's work as it then stands, and is merged back into
+// it.
 
 #include "engine/turn.hpp"
 

@@ -31,7 +31,8 @@ bool has_a_finding_for(const Task& task, const Stage& stage) {
 /// What an earlier session has settled, and what there is no call for.
 bool is_passed_over(const State& state, const Task& task, const Stage& stage) {
   const auto& carried = task.assembly.errand ? Carried{} : task.carried;
-  if (stage.makes_change()) return (carried.is_made || stage.need == Need::on_findings) && !has_a_finding_for(task, stage);
+  if (stage.makes_change())
+    return (carried.is_made || stage.need == Need::on_findings) && !has_a_finding_for(task, stage);
   if (stage.plans()) return carried.is_made && task.plan.documents.empty();
   const auto is_the_tree = [&](const std::string& tree) { return !tree.empty() && tree == task.work.tree; };
   if (stage.gives_verdict()) return is_the_tree(carried.reviewed_tree) && !needs_vouching(state.charter, task);
@@ -55,13 +56,16 @@ const Pipeline& pipeline_of(const Charter& charter, const Task& task) {
   static const Pipeline for_the_base{.stages = {gate, {.name = "advisory", .kind = StageKind::gate, .advisory = true}}};
   static const Pipeline for_all{
       .stages = {gate, {.name = "gate:first_checks", .kind = StageKind::gate, .subject = Subject::first_checks}}};
-  if (const auto& errand = task.assembly.errand) return errand->kind == ErrandKind::resolve ? charter.resolve : charter.repair;
+  if (const auto& errand = task.assembly.errand)
+    return errand->kind == ErrandKind::resolve ? charter.resolve : charter.repair;
   if (task.is_base()) return for_the_base;
   if (task.is_slice()) return charter.slice_pipeline;
   return task.is_integration() ? for_all : charter.pipeline;
 }
 
-const std::vector<Stage>& stages_of(const Charter& charter, const Task& task) { return pipeline_of(charter, task).stages; }
+const std::vector<Stage>& stages_of(const Charter& charter, const Task& task) {
+  return pipeline_of(charter, task).stages;
+}
 
 const Stage* maker_of(const Charter& charter, const Task& task) {
   const auto& stages = stages_of(charter, task);

@@ -16,7 +16,8 @@ Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size())
       unexported.insert(index);
     }
     if (task.assembly.errand) on_errands.insert(index);
-    if (!task.spec.scope.empty() && !task.is_slice() && !task.runs.empty() && is_in_flight(task.state)) scope_holders.insert(index);
+    if (!task.spec.scope.empty() && !task.is_slice() && !task.runs.empty() && is_in_flight(task.state))
+      scope_holders.insert(index);
     if (task.publication.is_under_way) at_the_forge.insert(index);
     if (task.publication.is_owed) owed_to_the_forge.insert(index);
     if (!task.is_listed() || task.spec.done) continue;

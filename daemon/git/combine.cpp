@@ -1,8 +1,8 @@
 #include "git/combine.hpp"
 
 #include "git/git.hpp"
-#include "git/vault.hpp"
 #include "git/merge.hpp"
+#include "git/vault.hpp"
 
 namespace afk {
 namespace {

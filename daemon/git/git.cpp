@@ -14,6 +14,9 @@ namespace {
 // Smaller packs become loose objects: every lookup in a repository pays for each pack that it has.
 constexpr off_t smallest_kept_pack = off_t{64} << 10U;
 
+// What can take longer on a large repository is asked to show its progress.
+constexpr Duration longest_git_silence = 10min;
+
 Strings common_words() {
   return {"git",
           "-c",
@@ -71,6 +74,7 @@ Git Git::with(const std::vector<std::pair<std::string, std::string>>& settings, 
 
 Command Git::command(const Strings& arguments) const {
   auto command = base_;
+  command.idle_limit = longest_git_silence;
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
   return command;
 }
@@ -78,7 +82,8 @@ Command Git::command(const Strings& arguments) const {
 std::string Git::checked(const Command& command, const std::string& name) const {
   auto output = afk::run(command);
   if (output.status != 0)
-    fail("git ", name, " failed in ", folder().string(), ": ", one_line(without_url_credentials(output.err), 500));
+    fail("git ", name, " failed in ", folder().string(), ": ",
+         one_line(without_url_credentials(without_progress(output.err)), 500));
   if (output.out.ends_with('\n')) output.out.pop_back();
   return std::move(output.out);
 }
@@ -118,7 +123,7 @@ void Git::transfer(const Git& to, const Strings& options, std::string wanted, co
   const Fd pack(mkostemp(name.data(), O_CLOEXEC));
   if (!pack) fail_with_errno(name);
   fs::remove(name);
-  auto packing = command({"pack-objects", "--stdout", "--quiet", "--delta-base-offset"});
+  auto packing = command({"pack-objects", "--stdout", "--progress", "--delta-base-offset"});
   packing.argv.insert(packing.argv.end(), options.begin(), options.end());
   packing.input = std::move(wanted);
   packing.output_fd = pack.get();
@@ -129,10 +134,21 @@ void Git::transfer(const Git& to, const Strings& options, std::string wanted, co
 void Git::receive(const Fd& pack, bool strict) const {
   const bool is_small = lseek(pack.get(), 0, SEEK_END) < smallest_kept_pack;
   lseek(pack.get(), 0, SEEK_SET);
-  auto unpacking = command(is_small ? Strings{"unpack-objects", "-q"} : Strings{"index-pack", "--stdin"});
+  auto unpacking = command(is_small ? Strings{"unpack-objects", "-q"} : Strings{"index-pack", "-v", "--stdin"});
   if (strict) unpacking.argv.emplace_back("--strict");
   unpacking.input_fd = pack.get();
   checked(unpacking, is_small ? "unpack-objects" : "index-pack");
+}
+
+std::string without_progress(std::string_view text) {
+  std::string kept;
+  for (const auto line : lines_of(text)) {
+    const auto last = line.substr(line.rfind('\r') + 1);
+    const bool is_progress = trim(last).ends_with(", done.") || last.contains("% (") || last.contains("Total ") ||
+                             last.starts_with("Delta compression");
+    if (!is_progress) kept += cat(last, '\n');
+  }
+  return kept;
 }
 
 std::optional<Path> find_checkout(const Path& folder) {

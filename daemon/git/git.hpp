@@ -15,7 +15,8 @@ class Git {
   static Git in_vault(const Path& vault, const Variables& caller);
 
   /// For a remote: with these settings, which reach no file and no argument list, and these further variables.
-  [[nodiscard]] Git with(const std::vector<std::pair<std::string, std::string>>& settings, const Variables& variables) const;
+  [[nodiscard]] Git with(const std::vector<std::pair<std::string, std::string>>& settings,
+                         const Variables& variables) const;
 
   [[nodiscard]] Output attempt(const Strings& arguments, std::string input = "") const;
   /// Its standard output, without the last line feed. Throws when it fails.
@@ -46,6 +47,9 @@ class Git {
 
   Command base_;
 };
+
+/// What git printed, but for its counting of objects.
+std::string without_progress(std::string_view text);
 
 /// The top of the checkout that holds `folder`, found without starting git.
 std::optional<Path> find_checkout(const Path& folder);

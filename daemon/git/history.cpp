@@ -11,16 +11,22 @@ namespace {
 class Grafter {
  public:
   Grafter(const Repository& repository, const Variables& caller, const Graft& order)
-      : config_(repository.config), order_(order), vault_(repository.vault), git_(Git::in_vault(repository.vault, caller)) {}
+      : config_(repository.config),
+        order_(order),
+        vault_(repository.vault),
+        git_(Git::in_vault(repository.vault, caller)) {}
 
   std::pair<std::string, Strings> run() {
     if (git_.descends_from(order_.commit, order_.onto)) return {order_.commit, {}};
-    const bool is_left_behind = !git_.descends_from(order_.onto, order_.from) && git_.descends_from(order_.commit, order_.from);
+    const bool is_left_behind =
+        !git_.descends_from(order_.onto, order_.from) && git_.descends_from(order_.commit, order_.from);
     if (const auto replayed = is_left_behind && order_.may_rewrite ? replay() : std::nullopt) return {*replayed, {}};
-    auto merged = is_left_behind ? apply(order_.from, order_.commit, order_.onto) : merge_commits(git_, order_.onto, order_.commit);
+    auto merged = is_left_behind ? apply(order_.from, order_.commit, order_.onto)
+                                 : merge_commits(git_, order_.onto, order_.commit);
     const bool is_a_slice = !order_.slice.empty();
-    return {vault_.commit(merged.tree, is_a_slice ? Strings{order_.onto, order_.commit} : Strings{order_.commit, order_.onto},
-                          is_a_slice ? cat("Merge slice ", order_.slice, '\n') : "Merge what this builds on\n", config_),
+    return {vault_.commit(
+                merged.tree, is_a_slice ? Strings{order_.onto, order_.commit} : Strings{order_.commit, order_.onto},
+                is_a_slice ? cat("Merge slice ", order_.slice, '\n') : "Merge what this builds on\n", config_),
             std::move(merged.conflicts)};
   }
 
@@ -42,7 +48,8 @@ class Grafter {
     for (const auto& commit : std::views::reverse(own)) {
       const auto merged = apply(vault_.parents_of(commit)[0], commit, head);
       if (!merged.conflicts.empty()) return std::nullopt;
-      if (merged.tree != vault_.tree_of(head)) head = vault_.commit(merged.tree, {head}, vault_.message_of(commit), config_);
+      if (merged.tree != vault_.tree_of(head))
+        head = vault_.commit(merged.tree, {head}, vault_.message_of(commit), config_);
     }
     return head;
   }
@@ -60,7 +67,8 @@ std::pair<std::string, Strings> graft(const Repository& repository, const Variab
 }
 
 Variables reword_commits(Vault& vault, const Repository& repository, const std::string& tip,
-                         const std::set<std::string>& floors, const std::function<std::string(std::string_view)>& edit) {
+                         const std::set<std::string>& floors,
+                         const std::function<std::string(std::string_view)>& edit) {
   Variables renamed;
   std::set<std::string> done = floors;
   for (Strings open{tip}; !open.empty();) {
@@ -71,7 +79,8 @@ Variables reword_commits(Vault& vault, const Repository& repository, const std::
       continue;
     }
     const auto before = vault.parents_of(commit);
-    std::ranges::copy_if(before, std::back_inserter(open), [&](const std::string& parent) { return !done.contains(parent); });
+    std::ranges::copy_if(before, std::back_inserter(open),
+                         [&](const std::string& parent) { return !done.contains(parent); });
     if (open.back() != commit) continue;
     auto parents = before;
     for (auto& parent : parents) parent = renamed.contains(parent) ? renamed.at(parent) : parent;

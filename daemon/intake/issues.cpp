@@ -15,7 +15,10 @@ std::string why_no_task(const Issue& issue, const std::string& label) {
   if (!issue.is_open) return "it is closed";
   if (issue.has_sub_issues) return "it is the parent of sub-issues";
   if (issue.stranger.empty() || issue.is_approved) return "";
-  return cat(one_line(issue.stranger), ", who has no write access, wrote or edited it, and nobody with it has approved this text. To approve it, take the label ", label, " off and put it on again");
+  return cat(one_line(issue.stranger),
+             ", who has no write access, wrote or edited it, and nobody with it has approved this text. To approve it, "
+             "take the label ",
+             label, " off and put it on again");
 }
 
 Draft draft_of(const Issue& issue, const std::string& label, Strings& notices) {
@@ -28,14 +31,16 @@ Draft draft_of(const Issue& issue, const std::string& label, Strings& notices) {
   auto draft = read_markdown_task(file, {.end = file.lines().size()}, cat(issue.number), notices);
   auto& spec = draft.spec;
   spec.title = one_line(issue.title, 300);
-  for (const auto& comment : issue.comments) spec.brief += cat("\n\n### A comment by ", comment.author, "\n\n", trim(normalise_text(comment.body)));
+  for (const auto& comment : issue.comments)
+    spec.brief += cat("\n\n### A comment by ", comment.author, "\n\n", trim(normalise_text(comment.body)));
   check_brief_size(spec.brief.size(), name);
   spec.identity = cat(issue.url, '\n', spec.title, '\n', spec.brief);
   const auto is_the_label = [&](const std::string& other) { return lower(other) == lower(label); };
   spec.issue = {issue.number, issue.assignees, std::ranges::any_of(issue.labels, is_the_label)};
   if (spec.done && draft.left_out.empty()) draft.left_out = "its text says that it is done";
   if (!issue.stranger.empty() && (!spec.verify.empty() || spec.changes_gate)) {
-    notices.push_back(cat(name, ": its Verify: and Changes gate: lines are ignored, because ", one_line(issue.stranger), " has no write access."));
+    notices.push_back(cat(name, ": its Verify: and Changes gate: lines are ignored, because ", one_line(issue.stranger),
+                          " has no write access."));
     spec.verify.clear();
     spec.changes_gate = false;
   }
@@ -44,7 +49,8 @@ Draft draft_of(const Issue& issue, const std::string& label, Strings& notices) {
 
 /// Takes out what names an issue with its repository, which would otherwise be read as this one's.
 std::string without_full_names(std::string text, const Remote& remote, std::vector<IssueLink>& links) {
-  static const RE2 full_name(R"((?:\[[^\]]*\]\()?(?:https?://\S*?/([\w.-]+/[\w.-]+)/(?:issues|pulls?)/|([\w.-]+/[\w.-]+)#)(\d{1,15})(?:[/#][^\s,;)]*)?\)?)");
+  static const RE2 full_name(
+      R"((?:\[[^\]]*\]\()?(?:https?://\S*?/([\w.-]+/[\w.-]+)/(?:issues|pulls?)/|([\w.-]+/[\w.-]+)#)(\d{1,15})(?:[/#][^\s,;)]*)?\)?)");
   std::string by_url;
   std::string by_name;
   Number number = 0;
@@ -57,20 +63,24 @@ std::string without_full_names(std::string text, const Remote& remote, std::vect
   return text;
 }
 
-void read_mention(const Mention& mention, const std::vector<Draft>& drafts, const TaskIndex& index, const Remote& remote, IssueReading& reading) {
+void read_mention(const Mention& mention, const std::vector<Draft>& drafts, const TaskIndex& index,
+                  const Remote& remote, IssueReading& reading) {
   static const RE2 numbered(R"(#?(\d{1,15})(?:[-_:].*)?)");
-  const auto found = read_blockers({without_full_names(mention.text, remote, reading.blockers), mention.origin, mention.firm}, index);
+  const auto found =
+      read_blockers({without_full_names(mention.text, remote, reading.blockers), mention.origin, mention.firm}, index);
   for (const auto position : found.tasks) reading.blockers.push_back({"", drafts[position].spec.issue.number});
   for (const auto& name : found.unknown) {
     Number number = 0;
-    if (!RE2::FullMatch(name, numbered, &number)) reading.left_out = cat("it is blocked by ", in_quotes(name), ", which names no issue");
+    if (!RE2::FullMatch(name, numbered, &number))
+      reading.left_out = cat("it is blocked by ", in_quotes(name), ", which names no issue");
     if (number != 0) reading.blockers.push_back({"", number});
   }
 }
 
 }  // namespace
 
-std::vector<IssueReading> read_issues(const std::vector<Issue>& issues, const Remote& remote, const std::string& label, Strings& notices) {
+std::vector<IssueReading> read_issues(const std::vector<Issue>& issues, const Remote& remote, const std::string& label,
+                                      Strings& notices) {
   std::vector<Draft> drafts;
   drafts.reserve(issues.size());
   for (const auto& issue : issues) {
@@ -78,7 +88,8 @@ std::vector<IssueReading> read_issues(const std::vector<Issue>& issues, const Re
     auto draft = capture([&] { return why.empty() ? draft_of(issue, label, notices) : Draft{}; });
     if (!draft) why = draft.error().what();
     // It has no title, so that a stranger's cannot pass for a blocker's name.
-    drafts.push_back(why.empty() ? std::move(*draft) : Draft{.spec = {.id = cat(issue.number), .issue = {issue.number}}, .left_out = why});
+    drafts.push_back(why.empty() ? std::move(*draft)
+                                 : Draft{.spec = {.id = cat(issue.number), .issue = {issue.number}}, .left_out = why});
   }
   const TaskIndex index(drafts);
   std::vector<IssueReading> readings;

@@ -17,7 +17,8 @@ struct IssueReading {
 };
 
 /// One reading for each issue. A mistake in one leaves out that one alone.
-std::vector<IssueReading> read_issues(const std::vector<Issue>& issues, const Remote& remote, const std::string& label, Strings& notices);
+std::vector<IssueReading> read_issues(const std::vector<Issue>& issues, const Remote& remote, const std::string& label,
+                                      Strings& notices);
 /// The issues of this repository that a pull request says it closes.
 std::vector<Number> issues_closed_by(const PullRequest& pull);
 

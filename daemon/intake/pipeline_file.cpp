@@ -51,7 +51,8 @@ Reader text(std::string& field) {
 Reader word(std::string& field) {
   return [&field](const YAML::Node& value) {
     static const RE2 form(R"([\pL\pN][\pL\pN_.-]{0,59})");
-    if (!RE2::FullMatch(field = value.Scalar(), form)) complain(value, "expected one word of letters, digits, dots and dashes");
+    if (!RE2::FullMatch(field = value.Scalar(), form))
+      complain(value, "expected one word of letters, digits, dots and dashes");
   };
 }
 
@@ -81,9 +82,12 @@ class PipelineReader {
   PipelineReader(const std::string& name, const Strings& agents) : pipeline_{name}, agents_(agents) {}
 
   Pipeline read(const YAML::Node& root) && {
-    read_keys(root, "a pipeline", {{"stages", [&](const YAML::Node& list) { read_stages(list); }},
-               {"repeat", [&](const YAML::Node& node) {
-                  read_keys(node, "repeat", {{"until", text(pipeline_.repeat_until)}, {"stalls", count(pipeline_.stalls)}});
+    read_keys(root, "a pipeline",
+              {{"stages", [&](const YAML::Node& list) { read_stages(list); }},
+               {"repeat",
+                [&](const YAML::Node& node) {
+                  read_keys(node, "repeat",
+                            {{"until", text(pipeline_.repeat_until)}, {"stalls", count(pipeline_.stalls)}});
                   if (!pipeline_.repeats()) complain(node, "repeat needs an until");
                 }},
                {"corrections", count(pipeline_.corrections)},
@@ -114,33 +118,36 @@ class PipelineReader {
   Stage read_stage(const YAML::Node& node) {
     Stage stage{.rounds = 0};
     std::string slices_by;
-    read_keys(node, "a stage", {
-        {"name", word(stage.name)},
-        {"kind", choice(stage.kind, "agent, gate or build")},
-        {"produces", choice(stage.produces, "change, verdict, document or slices")},
-        {"need", choice(stage.need, "required, optional or on_findings")},
-        {"prompt", word(stage.prompt)},
-        {"claim", text(stage.claim)},
-        {"rounds", count(stage.rounds)},
-        {"command", text(stage.command)},
-        {"advisory", flag(stage.advisory)},
-        {"once", flag(stage.once)},
-        {"model", text(stage.model)},
-        {"effort", word(stage.effort)},
-        {"pipeline", word(slices_by)},
-        {"findings", owner(stage.findings_go_to)},
-        {"drift", owner(stage.drift_goes_to)},
-        {"agent", [&](const YAML::Node& value) {
-           if (!holds(agents_, stage.agent = lower(value.Scalar()))) complain(value, "expected one of ", join(agents_, ", "));
-         }},
-        {"timeout", [&](const YAML::Node& value) {
-           stage.timeout = parse_duration(value.Scalar());
-           if (stage.timeout.value_or(0s) <= 0s) complain(value, "expected a duration such as 20m");
-         }},
-        {"on_red", [&](const YAML::Node& value) {
-           if (value.Scalar() != "ask" && value.Scalar() != "fail") complain(value, "expected ask or fail");
-           stage.asks_on_red = value.Scalar() == "ask";
-         }}});
+    read_keys(node, "a stage",
+              {{"name", word(stage.name)},
+               {"kind", choice(stage.kind, "agent, gate or build")},
+               {"produces", choice(stage.produces, "change, verdict, document or slices")},
+               {"need", choice(stage.need, "required, optional or on_findings")},
+               {"prompt", word(stage.prompt)},
+               {"claim", text(stage.claim)},
+               {"rounds", count(stage.rounds)},
+               {"command", text(stage.command)},
+               {"advisory", flag(stage.advisory)},
+               {"once", flag(stage.once)},
+               {"model", text(stage.model)},
+               {"effort", word(stage.effort)},
+               {"pipeline", word(slices_by)},
+               {"findings", owner(stage.findings_go_to)},
+               {"drift", owner(stage.drift_goes_to)},
+               {"agent",
+                [&](const YAML::Node& value) {
+                  if (!holds(agents_, stage.agent = lower(value.Scalar())))
+                    complain(value, "expected one of ", join(agents_, ", "));
+                }},
+               {"timeout",
+                [&](const YAML::Node& value) {
+                  stage.timeout = parse_duration(value.Scalar());
+                  if (stage.timeout.value_or(0s) <= 0s) complain(value, "expected a duration such as 20m");
+                }},
+               {"on_red", [&](const YAML::Node& value) {
+                  if (value.Scalar() != "ask" && value.Scalar() != "fail") complain(value, "expected ask or fail");
+                  stage.asks_on_red = value.Scalar() == "ask";
+                }}});
     if (builds(stage)) pipeline_.slices = slices_by.empty() ? "quick" : slices_by;
     if (!builds(stage) && !slices_by.empty()) complain(node, "pipeline is for a build stage");
     if (stage.rounds == 0) stage.rounds = stage.gives_verdict() ? Stage{}.rounds : usual_planning_rounds;
@@ -151,24 +158,32 @@ class PipelineReader {
 
   static void check_its_keys(const YAML::Node& node, const Stage& stage) {
     const bool is_agents = stage.kind == StageKind::agent;
-    if (stage.kind != StageKind::gate && (stage.advisory || stage.asks_on_red || !stage.command.empty())) complain(node, "command, advisory and on_red are for gates");
-    if (!is_agents && (stage.produces != Product::change || !cat(stage.prompt, stage.claim, stage.agent, stage.model, stage.effort).empty()))
+    if (stage.kind != StageKind::gate && (stage.advisory || stage.asks_on_red || !stage.command.empty()))
+      complain(node, "command, advisory and on_red are for gates");
+    if (!is_agents && (stage.produces != Product::change ||
+                       !cat(stage.prompt, stage.claim, stage.agent, stage.model, stage.effort).empty()))
       complain(node, "produces, prompt, claim, agent, model and effort are for agents");
     if (is_agents && stage.prompt.empty()) complain(node, "an agent stage needs a prompt");
     if (stage.gives_verdict() && stage.claim.empty()) complain(node, "a verdict needs a claim");
     if (stage.claim.contains('\n')) complain(node, "a claim is one line");
     if (stage.model.starts_with('-')) complain(node, "that is no model's name");
-    if (stage.need != Need::required && !stage.makes_change()) complain(node, "need is for a stage that produces a change");
+    if (stage.need != Need::required && !stage.makes_change())
+      complain(node, "need is for a stage that produces a change");
     if (!stage.drift_goes_to.empty() && !slices(stage)) complain(node, "drift is for a stage that produces slices");
-    if (stage.once && (builds(stage) || stage.is_projects_gate())) complain(node, "once is for an agent, or a gate with a command of its own");
+    if (stage.once && (builds(stage) || stage.is_projects_gate()))
+      complain(node, "once is for an agent, or a gate with a command of its own");
   }
 
   void check_its_place(const YAML::Node& node, const Stage& stage) const {
-    if (stage.name.empty() || has([&](const Stage& other) { return other.name == stage.name; })) complain(node, "a stage needs a name of its own");
-    if (stage.plans() && has(std::not_fn(&Stage::plans))) complain(node, "documents and slices come before all other stages");
+    if (stage.name.empty() || has([&](const Stage& other) { return other.name == stage.name; }))
+      complain(node, "a stage needs a name of its own");
+    if (stage.plans() && has(std::not_fn(&Stage::plans)))
+      complain(node, "documents and slices come before all other stages");
     if (slices(stage) && has(slices)) complain(node, "only one stage may produce slices");
-    if (builds(stage) && (!has(slices) || has(std::not_fn(&Stage::plans)))) complain(node, "build comes straight after the planning stages, one of which produces slices");
-    if ((stage.kind == StageKind::gate || stage.gives_verdict()) && !has(&Stage::makes_change)) complain(node, "a stage that produces a change must come before it");
+    if (builds(stage) && (!has(slices) || has(std::not_fn(&Stage::plans))))
+      complain(node, "build comes straight after the planning stages, one of which produces slices");
+    if ((stage.kind == StageKind::gate || stage.gives_verdict()) && !has(&Stage::makes_change))
+      complain(node, "a stage that produces a change must come before it");
   }
 
   void check_the_whole(const YAML::Node& root) const {
@@ -176,7 +191,8 @@ class PipelineReader {
     if (has(slices) && !has(builds)) complain(root, "slices need a build stage");
     if (!has(builds) && !has([](const Stage& stage) { return stage.makes_change() && stage.need == Need::required; }))
       complain(root, "a pipeline needs a build stage, or a stage whose change is required");
-    if (pipeline_.repeats() && (has(builds) || pipeline_.corrections > 0)) complain(root, "a pipeline that repeats has neither slices nor corrections");
+    if (pipeline_.repeats() && (has(builds) || pipeline_.corrections > 0))
+      complain(root, "a pipeline that repeats has neither slices nor corrections");
   }
 
   /// No pipeline can do without them, so none lists them.
@@ -198,7 +214,8 @@ class PipelineReader {
 
 }  // namespace
 
-Pipeline read_pipeline(const std::string& name, const std::string& file, const std::string& text, const Strings& agents) {
+Pipeline read_pipeline(const std::string& name, const std::string& file, const std::string& text,
+                       const Strings& agents) {
   try {
     return PipelineReader(name, agents).read(YAML::Load(text));
   } catch (const YAML::Exception& error) {

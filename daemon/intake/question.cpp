@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <boost/describe/enum_from_string.hpp>
 #include <boost/describe/enumerators.hpp>
 #include <boost/mp11/algorithm.hpp>
 
@@ -75,6 +76,9 @@ Decision read_question(const QuestionText& text) {
   Decision decision{.title = text.title, .context = text.context, .options = read_options(text.options)};
   if (!trim(text.details).empty()) read_details(text.details, decision.options);
   if (!text.pick.empty()) decision.pick = option_named(decision.options, "--mypick", text.pick).letter;
+  const auto is_recommended = [](const Option& option) { return lower(option.text).contains("(recommended)"); };
+  if (text.pick.empty() && std::ranges::count_if(decision.options, is_recommended) == 1)
+    decision.pick = std::ranges::find_if(decision.options, is_recommended)->letter;
   if (!text.fallback.empty()) decision.fallback = option_named(decision.options, "--default", text.fallback).letter;
   if (!text.confidence.empty()) {
     const auto percent = parse_integer(trim(replace_all(text.confidence, "%", ""))).value_or(-1);
@@ -82,6 +86,15 @@ Decision read_question(const QuestionText& text) {
     decision.confidence = static_cast<int>(percent);
   }
   return decision;
+}
+
+Gate read_gate(std::string_view gate, std::string_view risk) {
+  auto found = Gate::escalating;
+  if (!gate.empty() && !boost::describe::enum_from_string(lower(trim(gate)).c_str(), found))
+    refuse("--gate must be advisory, validating, blocking or escalating.");
+  if (!holds({"", "none", "irreversible", "access"}, lower(trim(risk))))
+    refuse("--risk must be irreversible or access.");
+  return holds({"", "none"}, lower(trim(risk))) ? found : Gate::escalating;
 }
 
 DecisionClass read_decision_class(std::string_view name) {

@@ -41,6 +41,11 @@ std::string read_reply(std::string_view text, const Decision& decision) {
   auto words = words_of(text);
   std::erase(words, decision.id);
   auto plain = cat(trim(replace_all(text, decision.id, "")));
+  if (decision.topic == Topic::ship) {
+    // No words that merely sound like a yes release anything.
+    if (plain == verb::go) return plain;
+    return holds({cat(verb::stop), cat(verb::defer)}, upper(plain)) ? upper(plain) : "";
+  }
   while (plain.ends_with('.') || plain.ends_with('!')) plain.pop_back();
   RE2::Options any_case(RE2::Quiet);
   any_case.set_case_sensitive(false);

@@ -17,15 +17,21 @@ std::string text_in(const YAML::Node& value, bool may_be_a_list) {
   if (value.IsScalar() || value.IsNull()) return value.IsNull() ? "" : value.Scalar();
   Strings items;
   for (const auto& item : value) {
-    if (!may_be_a_list || !value.IsSequence() || !item.IsScalar()) throw YAML::Exception(value.Mark(), "expected a plain value");
+    if (!may_be_a_list || !value.IsSequence() || !item.IsScalar())
+      throw YAML::Exception(value.Mark(), "expected a plain value");
     items.push_back(item.Scalar());
   }
   return items.empty() ? "none" : join(items, ",");
 }
 
 Variables settings_in(const YAML::Node& root, Strings& notices) {
-  static const Variables meant{{"allow_gates", "ALLOW_GATES"},   {"continue_sequence", "CONTINUE_SEQUENCE"}, {"max_workspaces", "MAX_WORKSPACES"}, {"max_parallel", "MAX_PARALLEL"},
-                               {"max_tokens", "MAX_TOKENS"}, {"max_cost_usd", "MAX_COST"}, {"notify", "NOTIFY_CMD"}};
+  static const Variables meant{{"allow_gates", "ALLOW_GATES"},
+                               {"continue_sequence", "CONTINUE_SEQUENCE"},
+                               {"max_workspaces", "MAX_WORKSPACES"},
+                               {"max_parallel", "MAX_PARALLEL"},
+                               {"max_tokens", "MAX_TOKENS"},
+                               {"max_cost_usd", "MAX_COST"},
+                               {"notify", "NOTIFY_CMD"}};
   static const Strings ignored{"max_slices", "max_agents", "max_minutes", "max_review_queue", "expires_at"};
   if (!root.IsMap() && !root.IsNull()) throw YAML::Exception(root.Mark(), "expected lines such as \"max_parallel: 4\"");
   Variables values;
@@ -38,8 +44,10 @@ Variables settings_in(const YAML::Node& root, Strings& notices) {
       Strings known;
       for (const auto& name : meant) known.push_back(name.first);
       // A misspelt cap would never bind.
-      if (const auto guess = closest(key, known)) throw YAML::Exception(entry.first.Mark(), cat(one_line(key, 40), " is unknown; ", *guess, " is not"));
-      notices.push_back(cat(sentinel_file, ':', entry.first.Mark().line + 1, ": afkd has no use for ", one_line(key, 40), '.'));
+      if (const auto guess = closest(key, known))
+        throw YAML::Exception(entry.first.Mark(), cat(one_line(key, 40), " is unknown; ", *guess, " is not"));
+      notices.push_back(
+          cat(sentinel_file, ':', entry.first.Mark().line + 1, ": afkd has no use for ", one_line(key, 40), '.'));
       continue;
     }
     const auto& name = meant.at(key);
@@ -56,7 +64,8 @@ Variables settings_in(const YAML::Node& root, Strings& notices) {
 }  // namespace
 
 Variables read_sentinel(const std::string& bytes, Strings& notices) {
-  if (bytes.size() > largest_sentinel || bytes.contains('\0')) refuse(sentinel_file, " is not UTF-8 text of at most 64 kB.");
+  if (bytes.size() > largest_sentinel || bytes.contains('\0'))
+    refuse(sentinel_file, " is not UTF-8 text of at most 64 kB.");
   try {
     return settings_in(YAML::Load(normalise_text(bytes)), notices);
   } catch (const YAML::Exception& error) {
@@ -65,20 +74,24 @@ Variables read_sentinel(const std::string& bytes, Strings& notices) {
 }
 
 std::string with_max_parallel(const std::string& bytes, int count) {
-  static const RE2 field(R"((?im)((?:^\xEF\xBB\xBF|^[ \t]*|^[^#\n]*[{,][ \t]*)["']?max_parallel["']?[ \t]*:)([ \t]*)[^\s#,}]*)", RE2::Latin1);
+  static const RE2 field(
+      R"((?im)((?:^\xEF\xBB\xBF|^[ \t]*|^[^#\n]*[{,][ \t]*)["']?max_parallel["']?[ \t]*:)([ \t]*)[^\s#,}]*)",
+      RE2::Latin1);
   auto edited = bytes;
   std::string gap;
   if (RE2::PartialMatch(bytes, field, nullptr, &gap)) {
     RE2::Replace(&edited, field, cat(R"(\1)", gap.empty() ? " " : gap, count));
   } else {
     const auto* line_end = bytes.contains("\r\n") ? "\r\n" : "\n";
-    edited += cat(normalise_text(bytes).empty() || bytes.ends_with('\n') ? "" : line_end, "max_parallel: ", count, line_end);
+    edited +=
+        cat(normalise_text(bytes).empty() || bytes.ends_with('\n') ? "" : line_end, "max_parallel: ", count, line_end);
   }
   Strings unheard;
   auto expected = read_sentinel(bytes, unheard);
   expected["MAX_PARALLEL"] = cat(count);
   if (capture([&] { return read_sentinel(edited, unheard); }).value_or(Variables{}) != expected)
-    refuse(sentinel_file, " is laid out so that max_parallel cannot be set without changing more. Set it there yourself.");
+    refuse(sentinel_file,
+           " is laid out so that max_parallel cannot be set without changing more. Set it there yourself.");
   return edited;
 }
 

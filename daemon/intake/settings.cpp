@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <thread>
 #include <variant>
 
 #include "common/error.hpp"
@@ -10,16 +11,12 @@
 namespace afk {
 namespace {
 
-constexpr int most_jobs = 1000;
-
 struct List {
   Strings Settings::* field;
   std::string_view separators;
 };
-/// A key that only matters with a forge.
-struct Unused {};
 using Target = std::variant<std::string Settings::*, int Settings::*, double Settings::*, bool Settings::*,
-                            Duration Settings::*, List, Unused>;
+                            Duration Settings::*, List>;
 
 const std::map<std::string, Target>& targets() {
   static const std::map<std::string, Target> table{
@@ -57,10 +54,14 @@ const std::map<std::string, Target>& targets() {
       {"SANDBOX_READABLE", List{&Settings::sandbox_readable, ":"}},
       {"PASS_ENV", List{&Settings::pass_env, " \t\n,"}},
       {"NOTIFY_CMD", &Settings::notify_cmd},
-      {"CI_TIMEOUT", Unused{}},
-      {"LABEL", Unused{}},
-      {"LABEL_REVIEW", Unused{}},
-      {"LABEL_KO", Unused{}},
+      {"CI_TIMEOUT", &Settings::ci_timeout},
+      {"LABEL", &Settings::label},
+      {"LABEL_REVIEW", &Settings::label_review},
+      {"LABEL_KO", &Settings::label_ko},
+      {"ALLOW_GATES", List{&Settings::allow_gates, " \t\n,[]"}},
+      {"MAX_PARALLEL", &Settings::max_parallel},
+      {"CONTINUE_SEQUENCE", &Settings::continue_sequence},
+      {"MAX_WORKSPACES", &Settings::max_workspaces},
   };
   return table;
 }
@@ -75,6 +76,9 @@ std::optional<double> read_amount(std::string_view text) {
   return lower(unit) == "m" ? number * 1e6 : number;
 }
 
+/// Each agent builds and tests, so half the processors; and more than a few only meet the provider's limits sooner.
+std::int64_t automatic_jobs() { return std::clamp(std::thread::hardware_concurrency() / 2, 2U, 4U); }
+
 void assign(Settings& settings, const Target& target, const std::string& key, std::string_view value) {
   const auto expect = [&](bool is_valid, std::string_view what) {
     if (!is_valid) refuse(key, " is \"", one_line(value, 60), "\", but must be ", what, '.');
@@ -82,7 +86,8 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
   std::visit(Match{
                  [&](std::string Settings::* field) { settings.*field = value; },
                  [&](int Settings::* field) {
-                   const auto number = parse_integer(value).value_or(0);
+                   const bool is_auto = field == &Settings::jobs && lower(value) == "auto";
+                   const auto number = is_auto ? automatic_jobs() : parse_integer(value).value_or(0);
                    expect(number >= 1 && number <= most_jobs, cat("a whole number from 1 to ", most_jobs));
                    settings.*field = static_cast<int>(number);
                  },
@@ -98,11 +103,11 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
                    expect(settings.*field || word == "0" || word == "false" || word == "no" || word == "off", "1 or 0");
                  },
                  [&](Duration Settings::* field) {
-                   settings.*field = parse_duration(value).value_or(0s);
-                   expect(settings.*field > 0s, "a duration such as 90s, 45m or 2h");
+                   settings.*field = parse_duration(value).value_or(-1s);
+                   expect(settings.*field > 0s || (settings.*field == 0s && field == &Settings::ci_timeout),
+                          "a duration such as 90s, 45m or 2h");
                  },
                  [&](const List& list) { settings.*list.field = split(value, list.separators); },
-                 [](Unused) {},
              },
              target);
 }
@@ -123,6 +128,13 @@ Settings read_settings(const Variables& values) {
   for (const auto& [key, target] : targets()) {
     if (const auto value = value_of(values, key); !trim(value).empty()) assign(settings, target, key, trim(value));
   }
+  for (auto& gate : settings.allow_gates) {
+    if (!holds({"advisory", "validating", "blocking", "escalating", "none"}, gate = lower(gate)))
+      refuse("ALLOW_GATES names \"", one_line(gate, 40),
+             "\", but the gates are advisory, validating, blocking and escalating.");
+  }
+  if (lower(settings.label) == lower(settings.label_review) || lower(settings.label) == lower(settings.label_ko))
+    refuse("LABEL must differ from LABEL_REVIEW and LABEL_KO, or an issue would never leave the queue.");
   return settings;
 }
 

@@ -6,6 +6,8 @@
 
 namespace afk {
 
+constexpr int most_jobs = 1000;
+
 /// Every key that .afk.env may set.
 const Strings& setting_names();
 

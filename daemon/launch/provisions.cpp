@@ -64,12 +64,15 @@ std::set<std::pair<std::string, std::string>> agents_in_use(const Charter& chart
     agents.emplace(choice.name, choice.command);
   };
   for (const auto& task : tasks) {
-    for (const auto& stage : charter.pipeline.stages) {
-      if (stage.kind == StageKind::agent && !was_finished(task)) add(task.spec, agent_for(settings, task.spec, stage));
+    for (const auto* pipeline : {&charter.pipeline, &charter.slice_pipeline}) {
+      for (const auto& stage : pipeline->stages) {
+        if (stage.kind == StageKind::agent && !was_finished(task))
+          add(task.spec, agent_for(settings, task.spec, stage));
+      }
     }
   }
-  // For the integration's errands.
-  if (settings.integration && tasks.size() > 1) add({}, agent_for(settings, {}, {}));
+  // For errands.
+  if (tasks.size() > 1) add({}, agent_for(settings, {}, {}));
   if (const auto fallback = fallback_agent(settings)) add({}, *fallback);
   return agents;
 }

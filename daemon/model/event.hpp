@@ -202,9 +202,10 @@ struct GuardChanged {
 /// The agent that drives the session has given its report.
 struct Reported {};
 
-using Event = std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, Grafted, Published, CiRead, Shipped, SliceProposed, CommitsLost, BranchesExported,
-                           Notified, Journaled, Asked, Answered, AnswersShown, FindingFiled, Counted, PauseSet,
-                           RetryRequested, SkipRequested, TaskAdded, JobsSet, HoldSet, Extended, ReachChanged, Troubled,
-                           AllowanceRead, GuardChanged, Reported>;
+using Event =
+    std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, Grafted, Published, CiRead,
+                 Shipped, SliceProposed, CommitsLost, BranchesExported, Notified, Journaled, Asked, Answered,
+                 AnswersShown, FindingFiled, Counted, PauseSet, RetryRequested, SkipRequested, TaskAdded, JobsSet,
+                 HoldSet, Extended, ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;
 
 }  // namespace afk

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "common/describe.hpp"
-#include <optional>
 #include "common/time.hpp"
 
 namespace afk {
@@ -86,7 +86,8 @@ struct Stage {
   [[nodiscard]] bool gives_verdict() const { return kind == StageKind::agent && produces == Product::verdict; }
   [[nodiscard]] bool is_projects_gate() const { return kind == StageKind::gate && command.empty() && !advisory; }
 };
-AFK_FIELDS(Stage, name, kind, produces, prompt, claim, findings_go_to, rounds, command, advisory, asks_on_red, subject, need, drift_goes_to, once, agent, model, effort, timeout)
+AFK_FIELDS(Stage, name, kind, produces, prompt, claim, findings_go_to, rounds, command, advisory, asks_on_red, subject,
+           need, drift_goes_to, once, agent, model, effort, timeout)
 
 struct Pipeline {
   std::string name;

@@ -46,8 +46,9 @@ struct Publication {
   std::vector<Footing> footings;
   CiRecord ci;
   bool has_had_its_repair = false;
-  /// The review comments that an agent has been given.
-  Strings comments_seen;
+  /// The review comments that an agent has been given, and those whose answer the pull request shows.
+  Strings comments_given;
+  Strings comments_answered;
   /// How its stack stood when it was last synced, so that what failed is not paid for again until that changes.
   std::string tried;
   /// In earlier sessions.
@@ -63,8 +64,9 @@ struct Publication {
   /// The forge has not yet been told how the task ended.
   bool is_owed = false;
 };
-AFK_FIELDS(Publication, branch, pushed, has_others_commits, number, url, offered, stands_on, target, base_branch, tried, footings, ci,
-           has_had_its_repair, comments_seen, earlier_cost_usd, problem, is_withdrawn, failures, is_under_way, is_owed)
+AFK_FIELDS(Publication, branch, pushed, has_others_commits, number, url, offered, stands_on, target, base_branch, tried,
+           footings, ci, has_had_its_repair, comments_given, comments_answered, earlier_cost_usd, problem, is_withdrawn,
+           failures, is_under_way, is_owed)
 
 /// The issue that a task was read from, as it was then.
 struct IssueOrigin {

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "model/assembly.hpp"
+#include "model/forge.hpp"
 #include "model/pipeline.hpp"
 #include "model/repository.hpp"
 #include "model/settings.hpp"
-#include "model/forge.hpp"
 
 namespace afk {
 
@@ -49,7 +49,7 @@ struct Charter {
   bool expects_ci = false;
   /// Its cost comes out of a watch's budget for the night.
   bool is_watched = false;
-  /// The command that carries on from where it ended, if that is not `run` with its source.
+  /// The command that carries on from where it ended.
   std::string command;
   /// It ends by asking its owner for a GO.
   bool asks_to_ship = false;
@@ -63,7 +63,8 @@ struct Charter {
   std::string baseline_tag;
 };
 AFK_FIELDS(Charter, id, project, created, utc_offset, source, repository, base_tree, branch_prefix, folder, settings,
-           pipeline, slice_pipeline, resolve, repair, prompts, billing, notices, forge, expects_ci, is_watched, command, asks_to_ship, ships_to, driver, checkpoint_every, work_branch, baseline_tag)
+           pipeline, slice_pipeline, resolve, repair, prompts, billing, notices, forge, expects_ci, is_watched, command,
+           asks_to_ship, ships_to, driver, checkpoint_every, work_branch, baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)
@@ -193,7 +194,7 @@ struct Session {
 };
 AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, jobs, caps, base_at,
            integration_at, cost_usd, tokens, weight, longest_gate, outages, integration, resolutions,
-           advisory_fails_on_base, export_problem, export_failures, shipped, ship_problem, paused, hold, reach, counters, last_tick,
-           last_heard, last_checkpoint, alerts, allowance, guard)
+           advisory_fails_on_base, export_problem, export_failures, shipped, ship_problem, paused, hold, reach,
+           counters, last_tick, last_heard, last_checkpoint, alerts, allowance, guard)
 
 }  // namespace afk

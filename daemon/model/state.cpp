@@ -32,11 +32,17 @@ AgentChoice agent_for(const Settings& settings, const TaskSpec& task, const Stag
   // The task's own lines are about who makes its change, and beat the stage's there.
   const TaskSpec nothing;
   const auto& theirs = stage.makes_change() ? task : nothing;
-  if (!stage.agent.empty() && theirs.agent.empty() && stage.agent != choice.name) return {stage.agent, "", stage.model, stage.effort};
+  if (!stage.agent.empty() && theirs.agent.empty() && stage.agent != choice.name)
+    return {stage.agent, "", stage.model, stage.effort};
   choice.model = either(theirs.model, either(stage.model, choice.model));
   choice.effort = either(theirs.effort, either(stage.effort, choice.effort));
   if (choice.name != command_agent) choice.command.clear();
   return choice;
+}
+
+bool takes_its_recommendation(const Settings& settings, const Decision& decision) {
+  if (decision.gate == Gate::escalating || decision.pick.empty()) return false;
+  return decision.gate == Gate::blocking || holds(settings.allow_gates, name_of(decision.gate));
 }
 
 std::optional<AgentChoice> fallback_agent(const Settings& settings) {

@@ -53,6 +53,9 @@ struct Changes {
 /// The commands that must all pass for the task.
 Strings gate_commands(const Settings& settings, const TaskSpec& task);
 AgentChoice agent_for(const Settings& settings, const TaskSpec& task, const Stage& stage);
+/// Never what cannot be undone or needs access: those are asked as escalating.
+bool takes_its_recommendation(const Settings& settings, const Decision& decision);
+
 /// What takes over while that choice's provider is away.
 std::optional<AgentChoice> fallback_agent(const Settings& settings);
 std::string short_commit(const std::string& commit);

@@ -179,9 +179,10 @@ struct Progress {
   }
 };
 AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, remarks, doubts, needs_own_scripts,
-           needs_own_checks, has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly, carried, rounds, plan, setbacks, lasting_doubts, unvalidated, spent, publication, needs_the_base, runs_forgiven, is_lost,
-           branches, runs, attempts, attempts_forgiven, charged_usd, outgrown, skipped, faults, not_before, cost_usd,
-           busy_with, parked, answers, delivered_by, merged, saved_work, saved_base)
+           needs_own_checks, has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly,
+           carried, rounds, plan, setbacks, lasting_doubts, unvalidated, spent, publication, needs_the_base,
+           runs_forgiven, is_lost, branches, runs, attempts, attempts_forgiven, charged_usd, outgrown, skipped, faults,
+           not_before, cost_usd, busy_with, parked, answers, delivered_by, merged, saved_work, saved_base)
 
 constexpr std::string_view base_id = "_base";
 constexpr std::string_view integration_id = "_integration";

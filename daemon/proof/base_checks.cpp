@@ -40,7 +40,7 @@ bool only_adds_helpers(const FileChange& change, const Diff& diff) {
 
 class Sorter {
  public:
-  Sorter(const Diff& diff, const Gate& gate) : diff_(diff), mentions_(join(gate.commands, "\n")) {
+  Sorter(const Diff& diff, const GateCommands& gate) : diff_(diff), mentions_(join(gate.commands, "\n")) {
     auto commands = gate.commands;
     commands.push_back(gate.own_verify);
     gate_ = find_gate_scripts(commands, diff);
@@ -116,7 +116,7 @@ class Sorter {
 
 }  // namespace
 
-BaseChecks find_base_checks(const Diff& diff, const Gate& gate) { return Sorter(diff, gate).sort(); }
+BaseChecks find_base_checks(const Diff& diff, const GateCommands& gate) { return Sorter(diff, gate).sort(); }
 
 bool names_what_goes(const std::string& command, const Diff& diff, const BaseChecks& checks) {
   // What picks a test case, a make target or a package's script.

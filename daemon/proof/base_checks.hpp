@@ -15,7 +15,7 @@ struct BaseChecks {
   std::vector<Edit> new_tests;
 };
 
-struct Gate {
+struct GateCommands {
   /// All that it runs for every task, its set-up included.
   Strings commands;
   std::string own_verify;
@@ -23,7 +23,7 @@ struct Gate {
   bool is_red_on_the_base = false;
 };
 
-BaseChecks find_base_checks(const Diff& diff, const Gate& gate);
+BaseChecks find_base_checks(const Diff& diff, const GateCommands& gate);
 /// Whether the command names something, such as a test case, that the edits take away.
 bool names_what_goes(const std::string& command, const Diff& diff, const BaseChecks& checks);
 

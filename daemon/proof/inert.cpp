@@ -5,8 +5,9 @@
 namespace afk {
 
 std::string inert(std::string_view text) {
-  static const RE2 closing(R"((?i)((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|reopen(?:s|ed)?)[^\pL\pN#!]*?) ?)"
-                           R"(([#!]\d|GH-\d|[\w.-]+/[\w.-]+[#!]\d|https?://\S+/(?:issues|pulls?)/\d))");
+  static const RE2 closing(
+      R"((?i)((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|reopen(?:s|ed)?)[^\pL\pN#!]*?) ?)"
+      R"(([#!]\d|GH-\d|[\w.-]+/[\w.-]+[#!]\d|https?://\S+/(?:issues|pulls?)/\d))");
   // An address has letters before its @.
   static const RE2 mention(R"((^|[^\pL\pN])@([\pL\pN_]))");
   static const RE2 skip(R"((?i)\[\s*((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\s*\])");

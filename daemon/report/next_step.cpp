@@ -1,5 +1,6 @@
 #include "report/next_step.hpp"
 
+#include "model/cargo.hpp"
 #include "report/words.hpp"
 
 namespace afk {
@@ -13,7 +14,24 @@ std::string logs_command(const std::string& id) {
   return cat("afkctl logs ", id.starts_with('-') ? "-- " : "", shell_quote(id));
 }
 
+std::string forge_advice(const State& state, const std::vector<const Task*>& tasks) {
+  const auto is_stuck = [](const Task* task) {
+    return !task->publication.problem.empty() && !task->publication.is_withdrawn;
+  };
+  if (const auto stuck = std::ranges::find_if(tasks, is_stuck); stuck != tasks.end())
+    return advice("Once the forge takes it, publish what is left, without redoing it",
+                  (*stuck)->publication.number != 0 ? "afkctl sync" : state.charter.command);
+  const bool has_published = std::ranges::any_of(tasks, [](const Task* task) { return task->publication.number != 0; });
+  return has_published
+             ? advice("Review the pull requests. After merging or commenting, bring the rest in step", "afkctl sync")
+             : "";
+}
+
 std::string merge_advice(const State& state, const std::vector<const Task*>& tasks) {
+  if (state.charter.forge) return forge_advice(state, tasks);
+  if (!state.session.shipped.empty()) return advice("It is shipped. For the next change", "afkctl auto OBJECTIVE");
+  if (state.charter.pipeline.seals && !cargo_of(state).commit.empty())
+    return advice("Release what is sealed", "afkctl ship");
   const auto& integration = state.session.integration;
   const auto& base = state.charter.repository;
   const auto into = base.base_branch.empty() ? "" : cat(" into ", base.base_branch);
@@ -39,8 +57,9 @@ std::string merge_advice(const State& state, const std::vector<const Task*>& tas
 
 std::string next_step(const State& state) {
   if (state.session.status == SessionStatus::active) return advice("Follow it to its end", "afkctl wait");
-  const auto tasks = listed_tasks(state);
-  const auto run_again = "afkctl run " + shell_quote(state.charter.source);
+  auto tasks = listed_tasks(state);
+  std::erase_if(tasks, [](const Task* task) { return task->is_slice(); });
+  const auto& run_again = state.charter.command;
   const auto first_in = [&](TaskState wanted) { return std::ranges::find(tasks, wanted, &Task::state); };
 
   if (state.is_base_red() && !state.charter.settings.allow_red_base) {
@@ -55,7 +74,9 @@ std::string next_step(const State& state) {
   if (state.session.integration.verdict == Verdict::red) {
     text += advice("See why the branches fail together", logs_command(cat(integration_id)));
   }
-  if (const auto open = std::ranges::find_if(state.decisions, &Decision::is_left_open); open != state.decisions.end()) {
+  if (const auto open = std::ranges::find_if(
+          state.decisions, [](const Decision& one) { return one.is_left_open() && one.topic != Topic::ship; });
+      open != state.decisions.end()) {
     const auto answer = open->options.empty() ? "'YOUR ANSWER'" : open->pick.empty() ? "LETTER" : open->pick;
     text +=
         advice("Answer what is open, and carry on", cat("afkctl answer ", open->id, ' ', answer, " && ", run_again));

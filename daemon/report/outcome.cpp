@@ -17,7 +17,9 @@ Exited exit_of(const State& state) {
   }
   Strings troubled;
   for (const auto* task : listed_tasks(state)) {
-    if (task->state == TaskState::proven || task->state == TaskState::unchanged) continue;
+    if (!task->publication.problem.empty()) troubled.push_back(cat(task->spec.id, " not published"));
+    // A slice that was given up on has been cut anew, or has failed its parent.
+    if (task->is_slice() || task->state == TaskState::proven || task->state == TaskState::unchanged) continue;
     troubled.push_back(cat(task->spec.id, ' ', name_of(task->state)));
   }
   if (const auto verdict = session.integration.verdict; verdict == Verdict::red || verdict == Verdict::partial) {
@@ -27,6 +29,7 @@ Exited exit_of(const State& state) {
     troubled.push_back(cat("integration: ", session.integration.doubts.front()));
   if (session.integration.verdict == Verdict::none && !session.integration.coverage.excluded.empty())
     troubled.emplace_back("nothing could be integrated");
+  if (!session.ship_problem.empty()) troubled.push_back(cat("not shipped: ", session.ship_problem));
   if (troubled.empty()) return {};
   return {Exit::needs_person, cat("Needs you: ", list_some(troubled))};
 }

@@ -43,6 +43,9 @@ std::string terms_text(const Charter& charter) {
   if (settings.max_tokens > 0) caps.push_back(cat(static_cast<std::int64_t>(settings.max_tokens), " tokens"));
   if (settings.max_weekly > 0) caps.push_back(format_number(settings.max_weekly) + "% of the weekly allowance");
   row("Caps", join(caps, ", "));
+  if (charter.forge)
+    row("Publish",
+        cat("pull requests in ", charter.forge->path(), settings.ci_timeout == 0s ? ", without consulting CI" : ""));
   row("Billing", charter.billing);
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include "report/evidence.hpp"
 #include "report/journal.hpp"
+#include "report/planning.hpp"
 #include "report/words.hpp"
 
 namespace afk {
@@ -37,7 +38,10 @@ Json task_json(const State& state, const Task& task, Json history) {
           {"commit", or_null(task.branch().exported)},
           {"attempts", task.attempts},
           {"costUsd", task.cost_usd},
-          {"pullRequest", nullptr},
+          {"pullRequest", or_null(task.publication.url)},
+          {"notPublished", or_null(task.publication.problem)},
+          {"parent", or_null(task.spec.parent)},
+          {"plan", planning_json(task)},
           {"doubts", task.doubts},
           {"evidence", evidence_json(state, task)},
           {"history", std::move(history)}};
@@ -86,6 +90,7 @@ Json session_json(const State& state) {
             {"createdAt", format_iso(charter.created)},
             {"expiresAt", format_iso(session.deadline)},
             {"base", or_null(charter.repository.base)},
+            {"shipped", or_null(session.shipped)},
             {"notices", charter.notices}}},
           {"tasks", std::move(tasks)},
           {"integration", integration_json(state)},

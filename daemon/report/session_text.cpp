@@ -6,6 +6,7 @@
 #include "report/evidence.hpp"
 #include "report/next_step.hpp"
 #include "report/plan.hpp"
+#include "report/planning.hpp"
 #include "report/words.hpp"
 
 namespace afk {
@@ -21,13 +22,15 @@ std::string task_heading(const Task& task, std::size_t width) {
 
 std::string facts(const Task& task) {
   Strings parts;
+  if (!task.publication.url.empty()) parts.push_back(task.publication.url);
   for (const auto& branch : task.branches) {
     if (!branch.exported.empty()) parts.push_back(branch.name);
   }
   if (task.has_change()) parts.push_back(cat(count_of(task.work.files.count, "file"), " changed"));
   if (task.attempts > 1) parts.push_back(cat(task.attempts, " attempts"));
   if (task.cost_usd > 0) parts.push_back(dollars(task.cost_usd));
-  return join(parts, ", ");
+  const auto& problem = task.publication.problem;
+  return cat(join(parts, ", "), problem.empty() ? "" : cat("\nNot published: ", one_line(problem, 600)));
 }
 
 /// The run that made the task's work as it is.
@@ -102,7 +105,8 @@ std::string report_text(const State& state, Time now) {
   for (const auto* task : listed_tasks(state)) {
     text += cat(task_heading(*task, width), '\n', indent(one_line(task->reason, 1000), width + 2),
                 indent(facts(*task), width + 2), indent(evidence_text(state, *task), width + 2),
-                indent(agent_lines(state, *task), width + 2), indent(last_complaint(state, *task), width + 2));
+                indent(agent_lines(state, *task), width + 2), indent(last_complaint(state, *task), width + 2),
+                indent(planning_text(state, *task), width + 2));
   }
   text += cat("\nIntegration: ", describe_integration(state), '\n');
   if (const auto* integration = state.integration_task()) {
@@ -114,6 +118,7 @@ std::string report_text(const State& state, Time now) {
     text += cat("\nWork for ", state.tasks[run.task].spec.id, " that could not be committed is in ", run.seen.kept_at,
                 '\n');
   }
+  if (const auto sequence = sequence_text(state); !sequence.empty()) text += '\n' + sequence;
   return cat(text, describe_decisions(state), '\n', next_step(state));
 }
 

@@ -30,7 +30,8 @@ std::string describe_integration(const State& state) {
   std::string text;
   if (verdict != Verdict::none) {
     text = cat(name_of(verdict), " for ", coverage.included.size(), " of ",
-               count_of(listed_tasks(state).size(), "task"), " (", list_some(coverage.included, 20), ")\n  ", reason);
+               count_of(static_cast<std::size_t>(std::ranges::count_if(listed_tasks(state), &Task::is_whole)), "task"),
+               " (", list_some(coverage.included, 20), ")\n  ", reason);
   } else if (reason.empty() && task != nullptr) {
     text = cat("no verdict yet; ", task->reason);
   } else {

@@ -13,7 +13,7 @@ bool is_text(const Json& value) { return value.is_string() && !value.get_ref<con
 void check_value(const std::string& name, Takes takes, Json& value) {
   if (takes == Takes::nothing) {
     if (!value.is_boolean()) refuse(name, " must be true or false");
-  } else if (takes == Takes::values) {
+  } else if (takes == Takes::values || takes == Takes::list) {
     if (!value.is_array() || !std::ranges::all_of(value, is_text)) refuse(name, " must be an array of strings");
   } else {
     if (value.is_number()) value = dump(value);

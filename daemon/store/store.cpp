@@ -111,25 +111,30 @@ std::vector<Precedent> Store::precedents(const std::string& project, const std::
 std::vector<Task> Store::published_tasks(const std::string& project) {
   const std::scoped_lock lock(turn_);
   std::vector<Task> tasks;
-  for (const auto& row : database_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
-                                         "JOIN briefs USING (session, key) WHERE project = ? ORDER BY number", {project})) {
+  for (const auto& row :
+       database_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
+                       "JOIN briefs USING (session, key) WHERE project = ? ORDER BY number",
+                       {project})) {
     tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
   }
   return tasks;
 }
 
-Caps Store::watched_spending(const std::string& project, Time since) {
+Store::WatchedNight Store::watched_night(const std::string& project, Time since) {
   const std::scoped_lock lock(turn_);
-  Caps spent;
-  for (const auto& row : database_.query("SELECT sessions.body FROM charters JOIN sessions USING (session) WHERE project = ? AND "
-           "json_extract(charters.body, '$.created') >= ? AND json_extract(charters.body, '$.is_watched')",
-           {project, since.time_since_epoch().count()})) {
+  WatchedNight night;
+  auto& spent = night.spent;
+  for (const auto& row :
+       database_.query("SELECT sessions.body FROM charters JOIN sessions USING (session) WHERE project = ? AND "
+                       "json_extract(charters.body, '$.created') >= ? AND json_extract(charters.body, '$.is_watched')",
+                       {project, since.time_since_epoch().count()})) {
     const auto session = from_text<Session>(row[0]);
     spent.cost_usd += session.cost_usd;
     spent.tokens += session.tokens;
     spent.weekly_percent += session.allowance.used;
+    if (session.ending && session.ending != SessionStatus::completed) night.ended_by = session.stop_reason;
   }
-  return spent;
+  return night;
 }
 
 }  // namespace afk

@@ -29,8 +29,13 @@ class Store {
   std::vector<Precedent> precedents(const std::string& project, const std::string& fingerprint);
   /// For each pull request that afkd looks after, the task that last did. By number.
   std::vector<Task> published_tasks(const std::string& project);
-  /// What a watch's sessions have used since then.
-  Caps watched_spending(const std::string& project, Time since);
+  struct WatchedNight {
+    Caps spent;
+    /// The reason, if one of them was stopped or ran out.
+    std::string ended_by;
+  };
+  /// Of the sessions that a watch has opened since then.
+  WatchedNight watched_night(const std::string& project, Time since);
 
  private:
   std::mutex turn_;

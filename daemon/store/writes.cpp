@@ -39,7 +39,8 @@ Writes writes_for(const State& state, const Changes& changes) {
   for (const auto index : changes.tasks) {
     const auto& task = state.tasks[index];
     if (task.publication.number == 0 || was_finished(task)) continue;
-    writes.push_back({"REPLACE INTO pulls VALUES (?, ?, ?, ?)", {state.charter.project, task.publication.number, id, static_cast<std::int64_t>(index)}});
+    writes.push_back({"REPLACE INTO pulls VALUES (?, ?, ?, ?)",
+                      {state.charter.project, task.publication.number, id, static_cast<std::int64_t>(index)}});
   }
   for (const auto key : changes.attempts) writes.push_back(put("attempts", state, key, state.attempts.at(key)));
   for (const auto key : changes.effects_started) writes.push_back(put("effects", state, key, state.pending.at(key)));

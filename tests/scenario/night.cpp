@@ -14,7 +14,8 @@ Night::Night()
     : charter{.id = "night",
               .source = "tasks",
               .repository = {.base = "base", .base_branch = "main"},
-              .branch_prefix = "afk/night/"} {
+              .branch_prefix = "afk/night/",
+              .command = "afkctl run tasks"} {
   settings.verify_cmd = "make test";
   settings.pipeline = "quick";
 }
@@ -29,6 +30,7 @@ void Night::open(const std::vector<Spec>& specs) {
   charter.pipeline = read_pipeline(
       settings.pipeline, "",
       own_pipeline.empty() ? builtin_files().at(cat("pipelines/", settings.pipeline, ".yaml")) : own_pipeline);
+  charter.slice_pipeline = read_pipeline("quick", "", builtin_files().at("pipelines/quick.yaml"));
   charter.resolve = read_pipeline("", "", builtin_files().at("errands/resolve.yaml"));
   charter.repair = read_pipeline("", "", builtin_files().at("errands/repair.yaml"));
   charter.base_tree = "base";
@@ -47,6 +49,7 @@ void Night::feed(const Event& event) {
     for (const auto id : step.perform) {
       const auto& effect = state().pending.at(id);
       if (const auto* merge = std::get_if<Combine>(&effect)) events.emplace_back(Combined{id, combine(*merge)});
+      if (const auto* move = std::get_if<Graft>(&effect)) events.emplace_back(Grafted{id, graft(*move)});
       if (const auto* batch = std::get_if<ExportBranches>(&effect)) {
         events.emplace_back(export_failure
                                 ? BranchesExported{id, std::unexpected(Error(Exit::needs_person, *export_failure))}
@@ -79,6 +82,21 @@ Combination Night::combine(const Combine& effect) {
   return result;
 }
 
+Graftage Night::graft(const Graft& effect) {
+  auto edits = split(effect.onto, "+");
+  for (const auto& edit : split(effect.commit, "+")) {
+    if (!holds(split(effect.from, "+"), edit) && !holds(edits, edit)) edits.push_back(edit);
+  }
+  return {{join(edits, "+"), join(edits, "+"), {1, {"merged.txt"}}}};
+}
+
+void Night::restart_with(const std::function<void(State&)>& damage) {
+  auto record = state();
+  damage(record);
+  engine_ = Engine(std::move(record));
+  feed(Opened{});
+}
+
 void Night::pass(Duration time) {
   const auto end = now + time;
   for (auto wake = engine_->wake_at(); wake && *wake <= end; wake = engine_->wake_at()) {
@@ -89,8 +107,7 @@ void Night::pass(Duration time) {
 }
 
 void Night::restart() {
-  engine_ = Engine(state());
-  feed(Opened{});
+  restart_with([](State&) {});
 }
 
 void Night::agent_ends(const std::string& id, Observation seen, bool with_a_change) {

@@ -56,6 +56,21 @@ class Night : public Test {
   /// "parser:implement cli:gate", in the order in which they started.
   [[nodiscard]] std::string running() const;
 
+  /// The pending effects of that kind, oldest first.
+  template <class Kind>
+  [[nodiscard]] std::vector<std::pair<EffectId, Kind>> pending() const {
+    std::vector<std::pair<EffectId, Kind>> found;
+    for (const auto& [id, effect] : state().pending) {
+      if (const auto* one = std::get_if<Kind>(&effect)) found.emplace_back(id, *one);
+    }
+    return found;
+  }
+  [[nodiscard]] std::size_t index_of(const std::string& id) const {
+    return static_cast<std::size_t>(&the(id) - state().tasks.data());
+  }
+  /// As a new daemon would, from a record that has been damaged.
+  void restart_with(const std::function<void(State&)>& damage);
+
   Charter charter;
   Settings& settings = charter.settings;
   Duration budget = 8h;
@@ -72,6 +87,7 @@ class Night : public Test {
 
  private:
   Combination combine(const Combine& effect);
+  static Graftage graft(const Graft& effect);
 
   std::optional<Engine> engine_;
   std::map<std::string, int> edits_;

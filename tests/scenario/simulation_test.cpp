@@ -17,7 +17,7 @@ namespace afk {
 namespace {
 
 constexpr double dearest_response = 0.25;
-constexpr int most_steps = 3000;
+constexpr int most_steps = 20000;
 
 void require(bool holds, std::string_view invariant) {
   if (!holds) fail(invariant);
@@ -55,20 +55,27 @@ class Simulated {
 
   void open() {
     static const auto read = [](const char* file) { return read_pipeline("", "", builtin_files().at(file)); };
-    static const std::vector pipelines{read("pipelines/quick.yaml"), read("pipelines/reviewed.yaml"),
-                                       read("errands/resolve.yaml"), read("errands/repair.yaml"),
+    static const std::vector pipelines{read("pipelines/quick.yaml"),
+                                       read("pipelines/reviewed.yaml"),
+                                       read("errands/resolve.yaml"),
+                                       read("errands/repair.yaml"),
                                        read_pipeline("", "",
                                                      "stages: [{name: implement, prompt: implement}, {name: gate, "
-                                                     "kind: gate, findings: implement, on_red: ask}]")};
+                                                     "kind: gate, findings: implement, on_red: ask}]"),
+                                       read("pipelines/loop.yaml"),
+                                       read("pipelines/autocomplete.yaml")};
     Charter charter{.id = "night",
                     .created = now_,
-                    .repository = {.base = "base"},
+                    .repository = {.base = "base", .base_branch = "main"},
                     .base_tree = "base",
-                    .pipeline = pipelines[one_in(5) ? 4 : below(2)],
+                    .pipeline = pipelines[one_in(2) ? 4 + below(3) : below(2)],
+                    .slice_pipeline = pipelines[0],
                     .resolve = pipelines[2],
                     .repair = pipelines[3]};
-    for (const auto* name : {"implement", "review", "resolve", "repair"})
-      charter.prompts[name] = "{{brief}}{{findings}}";
+    for (const auto& file : builtin_files()) charter.prompts[Path(file.first).stem()] = "{{brief}}{{findings}}";
+    if (one_in(3)) charter.forge.emplace();
+    charter.expects_ci = one_in(2);
+    charter.asks_to_ship = !charter.forge && one_in(2);
     charter.settings = {.verify_cmd = "gate",
                         .advisory_cmd = one_in(4) ? "lint" : "",
                         .allow_red_base = one_in(2),
@@ -77,10 +84,14 @@ class Simulated {
                         .max_attempts = 1 + static_cast<int>(below(3)),
                         .max_cost = one_in(3) ? 1.0 + static_cast<double>(below(4)) : 0,
                         .max_task_cost = one_in(5) ? 1.0 : 0,
-                        .verify_lock = one_in(2)};
-    std::vector<Task> tasks(1 + below(5));
+                        .verify_lock = one_in(2),
+                        .max_parallel = 1 + static_cast<int>(below(3)),
+                        .continue_sequence = one_in(2),
+                        .max_workspaces = 2};
+    std::vector<Task> tasks(1 + below(charter.pipeline.seals ? 2 : 5));
     for (std::size_t index = 0; index < tasks.size(); ++index) {
       tasks[index].spec = {.id = cat('t', index), .scope = one_in(3) ? Strings{"src"} : Strings{}};
+      tasks[index].spec.issue.number = static_cast<Number>(below(2));
       for (std::size_t earlier = 0; earlier < index; ++earlier) {
         if (one_in(3)) tasks[index].spec.blocked_by.push_back(cat('t', earlier));
       }
@@ -121,9 +132,13 @@ class Simulated {
     if (choice == 3) feed(HoldSet{one_in(4) ? "full" : ""});
     if (choice == 4 && one_in(5)) feed(StopRequested{"stop"});
     if (choice == 5 && !decisions.empty())
-      feed(Answered{below(decisions.size()), Strings{"A", "B", "DEFER"}[below(3)]});
+      feed(Answered{below(decisions.size()), Strings{"A", "B", "DEFER", "GO"}[below(4)]});
     if (choice == 6 && has_an_agent)
-      feed(Asked{{.task = index, .options = {{"A", "one"}, {"B", "two"}}, .fallback = one_in(2) ? "A" : ""}});
+      feed(Asked{{.task = index,
+                  .options = {{"A", "one"}, {"B", "two"}},
+                  .pick = one_in(2) ? "A" : "",
+                  .fallback = one_in(2) ? "A" : "",
+                  .gate = static_cast<Gate>(below(4))}});
     if (choice == 7 && has_an_agent) feed(FindingFiled{index, {.title = "wrong"}});
     if (choice == 8 && state().tasks.size() < 8)
       feed(TaskAdded{{.id = cat('n', state().tasks.size()), .blocked_by = one_in(2) ? Strings{"t0"} : Strings{}}});
@@ -132,6 +147,7 @@ class Simulated {
   /// An effect has one result, however often it is performed.
   void answer(EffectId id) {
     require(performed_.contains(id), "every pending effect is performed");
+    if (state().attempts.contains(id) && !results_.contains(id)) add_slices(id);
     if (!results_.contains(id))
       results_.emplace(id,
                        std::visit([&](const auto& effect) { return result_of(id, effect); }, state().pending.at(id)));
@@ -147,6 +163,51 @@ class Simulated {
   Event result_of(EffectId id, const Notify& /*effect*/) { return Notified{id, or_a_fault<std::int64_t>(id)}; }
   Event result_of(EffectId id, const ExportBranches& effect) {
     return BranchesExported{id, or_a_fault(effect.updates)};
+  }
+
+  Event result_of(EffectId id, const Graft& effect) {
+    auto edits = split(effect.onto, "+");
+    for (const auto& edit : split(effect.commit, "+")) {
+      if (!holds(edits, edit)) edits.push_back(edit);
+    }
+    const auto commit = join(edits, "+");
+    return Grafted{id, or_a_fault(Graftage{{commit, commit, {1, {"file"}}}, one_in(8) ? Strings{"file"} : Strings{}})};
+  }
+
+  std::optional<ForgeTrouble> perhaps_trouble() {
+    return one_in(5) ? std::optional(ForgeTrouble{static_cast<ForgeTrouble::Kind>(below(3)), "trouble"}) : std::nullopt;
+  }
+  Event result_of(EffectId id, const Publish& effect) {
+    require(effect.commit.empty() || passed_.contains(effect.commit), "only what has passed is pushed");
+    return Published{id, !effect.commit.empty(), static_cast<Number>(effect.task) + 1, "url", perhaps_trouble()};
+  }
+  Event result_of(EffectId id, const AskCi& effect) {
+    const auto found = one_in(2) ? CiState::green : static_cast<CiState>(below(4));
+    CiRead read{id, {found}, perhaps_trouble()};
+    if (!read.trouble) last_ci_[effect.commit] = found;
+    return read;
+  }
+  Event result_of(EffectId id, const Ship& effect) {
+    const auto is_a_go = [](const Decision& decision) {
+      return decision.topic == Topic::ship && decision.verb == "GO";
+    };
+    require(std::ranges::any_of(state().decisions, is_a_go) && passed_.contains(effect.commit),
+            "only a GO ships, and only what has passed");
+    return Shipped{id, or_a_fault<std::string>("shipped")};
+  }
+
+  /// What a planner does before it ends.
+  void add_slices(EffectId id) {
+    const auto attempt = state().attempts.at(id);
+    if (attempt.stage != "define" || !state().tasks[attempt.task].plan.proposed_slices.empty()) return;
+    for (std::size_t slice = 0, count = below(4); slice < count; ++slice) {
+      TaskSpec spec{
+          .id = cat('s', id, '_', slice), .scope = {cat("part", below(3))}, .criteria = {one_in(6) ? "other" : "same"}};
+      if (slice > 0 && one_in(2)) spec.blocked_by = {cat('s', id, '_', slice - 1)};
+      // A crash may have lost the last one, and then its agent would have been told.
+      if (state().tasks[attempt.task].plan.proposed_slices.size() == slice) feed(SliceProposed{attempt.task, spec});
+    }
+    if (one_in(3)) feed(SliceProposed{attempt.task, {.id = cat('c', id)}, true});
   }
 
   Event result_of(EffectId id, const Combine& effect) {
@@ -193,6 +254,9 @@ class Simulated {
     spent_ += seen.usage.cost_usd;
     seen.final_message =
         Strings{"<review>OK</review>", "<review>OK</review>", "<promise>ALREADY DONE</promise>", ""}[below(4)];
+    if (attempt.stage == "clarify" && !one_in(6)) seen.final_message = "Decision coverage: CLEAR";
+    if (attempt.stage == "vet" && !one_in(6)) seen.final_message = "<review>OK</review>";
+    if (attempt.makes_change && one_in(4)) seen.final_message = "<promise>NO MORE TASKS</promise>";
     auto& work = ended.harvest.emplace(Harvest{state().tasks[attempt.task].work}).work;
     if (one_in(4) != attempt.makes_change) make_a_change(id, work);
     work.tree = work.commit;
@@ -239,8 +303,9 @@ class Simulated {
     for (const auto& task : record.tasks) {
       require(!is_in_flight(task.state), "every task has ended");
       if (!task.is_listed()) continue;
-      require(task.attempts - task.attempts_forgiven <=
-                  record.charter.settings.max_attempts + std::ssize(record.decisions) + 1,
+      require(record.charter.pipeline.corrections > 0 ||
+                  task.attempts - task.attempts_forgiven <=
+                      record.charter.settings.max_attempts + std::ssize(record.decisions) + 1,
               "attempts are bounded");
       if (task.has_change() && !task.assembly.errand)
         require(task.branch().wanted == task.work.commit, "all work is meant for its branch");
@@ -253,7 +318,7 @@ class Simulated {
     for (const auto& task : record.tasks) {
       if (holds(coverage.included, task.spec.id))
         require(contains(branch, task.work.commit) && !task.needs_own_scripts, "it holds what it says");
-      if (verdict == Verdict::green && task.is_listed() && is_delivered(task.state))
+      if (verdict == Verdict::green && task.is_whole() && is_delivered(task.state))
         require(holds(coverage.included, task.spec.id), "green covers everything");
     }
   }
@@ -267,7 +332,13 @@ class Simulated {
       require(is_delivered(other.state) && contains(task.work.commit, other.work.commit), "a task holds its blockers");
       require(task.state == TaskState::unproven || other.state != TaskState::unproven, "doubts are inherited");
     }
-    if (task.state != TaskState::proven) return;
+    require(task.plan.slices_left() == 0 && task.spec.position <= 2,
+            "every slice is built, and a sequence keeps its cap");
+    if (task.state != TaskState::proven || task.is_slice()) return;
+    require(!last_ci_.contains(task.work.commit) || last_ci_.at(task.work.commit) != CiState::red,
+            "red CI is never proven");
+    require(task.unvalidated.empty() && (!record.charter.pipeline.repeats() || task.rounds.is_last),
+            "a GO leaves nothing open");
     require(!found.spoiled || !passed_.contains(found.spoiled.commit), "a blind gate proves nothing");
     const auto approves = [&](const auto& entry) {
       const auto& run = entry.second;
@@ -291,6 +362,7 @@ class Simulated {
   std::set<EffectId> interrupted_;
   std::map<EffectId, Event> results_;
   std::set<std::string> passed_;
+  std::map<std::string, CiState> last_ci_;
   double spent_ = 0;
 };
 

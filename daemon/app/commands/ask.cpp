@@ -20,6 +20,10 @@ Asked question_in(const Call& call) {
                                  words_in(call, "details"), words_in(call, "mypick"), words_in(call, "confidence"),
                                  words_in(call, "default")});
   if (call.has("class")) decision.kind = read_decision_class(call.text("class"));
+  decision.gate = read_gate(call.text("gate"), call.text("risk"));
+  if (decision.gate != Gate::escalating && !call.has("class")) decision.kind = DecisionClass::reversible_act;
+  if (decision.kind == DecisionClass::one_way_door_escalated || decision.kind == DecisionClass::one_way_door_deferred)
+    decision.gate = Gate::escalating;
   const auto expiry = call.has("expires") ? parse_duration(call.text("expires"), 1min).value_or(0s) : usual_expiry;
   if (expiry <= 0s) refuse("--expires must be a duration such as 30m.");
   return {std::move(decision), patience_of(call), expiry};
@@ -38,7 +42,9 @@ void show_decision(const Speaker& speaker, std::size_t index, const CallPtr& cal
   if (call->method().name == "check") answer.data["nextOffset"] = parse_integer(call->text("offset")).value_or(0);
   if (!speaker.task) return call->reply(std::move(answer));
   if (decision.takes_an_answer()) {
-    call->notice(parked);
+    call->notice(decision.parks()
+                     ? parked
+                     : "Nobody has answered yet. Go on with what you think best, and say what you assumed.");
     return call->reply(std::move(answer));
   }
   speaker.session->feed(AnswersShown{{index}}, then_reply(call, std::move(answer)));
@@ -105,7 +111,8 @@ void ask_for(const Speaker& speaker, const CallPtr& call) {
   require_active(session);
   require_room(speaker);
   if (const auto& now = session->state().session;
-      !speaker.task && now.counters.escalations >= now.reach.most_questions) {
+      !speaker.task && !takes_its_recommendation(session->state().charter.settings, asked.decision) &&
+      now.counters.escalations >= now.reach.most_questions) {
     refuse("the escalation cap is reached: this session has asked its ",
            count_of(static_cast<std::size_t>(now.reach.most_questions), "question"), ". Use afkctl defer.");
   }
@@ -142,10 +149,12 @@ void defer_for(const Speaker& speaker, const CallPtr& call) {
 
 void command::ask(Daemon& daemon, const CallPtr& call) {
   // Bad arguments come before a missing session.
-  question_in(*call);
-  with_session(daemon, call, [&daemon, call](const SessionPtr& session) {
+  with_session(daemon, call, [&daemon, call, question = question_in(*call).decision](const SessionPtr& session) {
     require_active(session);
-    session->state().session.reach.telegram ? ask_for({session}, call) : look_for_telegram(daemon, call, session);
+    const auto& state = session->state();
+    state.session.reach.telegram || takes_its_recommendation(state.charter.settings, question)
+        ? ask_for({session}, call)
+        : look_for_telegram(daemon, call, session);
   });
 }
 
@@ -173,6 +182,7 @@ void command::answer(Daemon& daemon, const CallPtr& call) {
     const auto& decision = state.decisions[index];
     if (!decision.takes_an_answer())
       refuse("question ", decision.id, " is closed: ", decision.verb.empty() ? decision.why : decision.answer());
+    if (decision.topic == Topic::ship && state.session.ending) refuse("its session has ended. To ship it: afkctl ship");
     const auto raw = words_in(*call, "verb");
     auto verb = read_reply(raw, decision);
     // A question with no options is answered in words.
@@ -181,11 +191,11 @@ void command::answer(Daemon& daemon, const CallPtr& call) {
       refuse('"', one_line(raw, 60), "\" does not answer question ", decision.id,
              ". Give one of: ", possible_answers(decision), '.');
     const bool needs_a_run = decision.task && state.session.ending;
-    session->feed(Answered{index, verb, raw, Via::cli},
-                  then_reply(call, {.text = cat("answered: ", decision.id, " = ", one_line(verb), " (cli)\n",
-                                                needs_a_run ? cat("Its task goes on with: afkctl run ",
-                                                                  shell_quote(state.charter.source), '\n')
-                                                            : "")}));
+    session->feed(
+        Answered{index, verb, raw, Via::cli},
+        then_reply(call,
+                   {.text = cat("answered: ", decision.id, " = ", one_line(verb), " (cli)\n",
+                                needs_a_run ? cat("Its task goes on with: ", state.charter.command, '\n') : "")}));
   };
   with_question(daemon, call, id, give, [id] { no_such_question(id); });
 }

@@ -21,6 +21,9 @@ void obey(Daemon& daemon, const CallPtr& call) {
       {"defer", defer},       {"increment", increment},
       {"hook", hook},         {"agent-setup", agent_setup},
       {"telegram", telegram}, {"shutdown", command::shutdown},
+      {"auto", command::run}, {"sync", command::sync},
+      {"watch", watch},       {"ship", ship},
+      {"pipeline", pipeline},
   };
   const auto found = table.find(call->method().name);
   if (found == table.end()) refuse(call->method().name, " is afkctl's own, and no method of the daemon.");
@@ -29,11 +32,11 @@ void obey(Daemon& daemon, const CallPtr& call) {
 
 void obey_attempt(const SessionPtr& session, EffectId attempt, const CallPtr& call) {
   static const std::map<std::string_view, void (*)(const Speaker&, const CallPtr&)> table{
-      {"tick", tick_for},       {"ask", ask_for},     {"check", check_for},
-      {"journal", journal_for}, {"defer", defer_for}, {"finding", finding_for}};
+      {"tick", tick_for},   {"ask", ask_for},         {"check", check_for}, {"journal", journal_for},
+      {"defer", defer_for}, {"finding", finding_for}, {"add", add_for}};
   const auto found = table.find(call->method().name);
   if (found == table.end())
-    refuse("inside a task, afkctl can only tick, ask, check, journal, defer and file a finding.");
+    refuse("inside a task, afkctl can only tick, ask, check, journal, defer, file a finding and add a slice.");
   if (!session->state().pending.contains(attempt)) refuse("this attempt has ended.");
   found->second({session, session->state().attempts.at(attempt).task}, call);
 }

@@ -17,6 +17,7 @@ Handler plan, run, status, report, wait, logs, finding, shutdown;
 Handler stop, pause, resume, extend, retry, skip, add, jobs, gc;
 Handler start, tick, ask, check, answer, journal, defer, increment;
 Handler hook, agent_setup, telegram;
+Handler sync, watch, ship, pipeline;
 
 }  // namespace command
 }  // namespace afk

@@ -5,7 +5,6 @@
 #include "app/commands/protocol.hpp"
 #include "git/digest.hpp"
 #include "intake/settings.hpp"
-#include "intake/task_list.hpp"
 
 namespace afk {
 namespace {
@@ -17,8 +16,8 @@ void control(Daemon& daemon, const CallPtr& call, std::function<std::pair<Event,
     if (state.charter.driver == Driver::agent)
       refuse("session ", state.charter.id, " is driven by an agent, and has no tasks.");
     if (state.session.ending) {
-      throw Error(Exit::no_session, cat("no active session. What was not delivered is tried again by: afkctl run ",
-                                        shell_quote(state.charter.source)));
+      throw Error(Exit::no_session,
+                  cat("no active session. What was not delivered is tried again by: ", state.charter.command));
     }
     const auto [event, index] = decide(state);
     session->feed(event, [call, session, index] {
@@ -37,25 +36,19 @@ std::size_t listed_task(const State& state, const std::string& id) {
   return index;
 }
 
-/// Read as a task file would be, so that it has the same limits, and its brief may have lines such as Verify:.
 TaskSpec task_in(const Call& call, const State& state) {
-  const auto id = words_in(call, "id");
-  if (id.size() > 80 || id.starts_with('_') || id.find_first_of(" \t\n/,") != std::string::npos ||
-      id != printable(id)) {
-    refuse("--id must be one word of at most 80 letters, with no slash or comma, and may not start with _.");
-  }
-  if (capture([&] { task_named(state, id); })) refuse("session ", state.charter.id, " already has a task ", id, '.');
-  const auto text = cat("# ", one_line(words_in(call, "title"), 1000), "\n\n", call.text("brief"), '\n');
-  const auto list = read_task_folder("", {{"--brief.md", text}});
-  if (list.tasks.empty() || list.tasks[0].done) refuse("--brief says that the task is done or dropped.");
-  auto spec = list.tasks[0];
-  spec.id = id;
-  if (!spec.agent.empty()) refuse("a task that is added runs with the session's own agent.");
+  if (call.flag("continuation")) refuse("only a planning stage can record a --continuation.");
+  auto spec = added_task(call);
+  if (capture([&] { task_named(state, spec.id); }))
+    refuse("session ", state.charter.id, " already has a task ", spec.id, '.');
   for (const auto& blocker : split(call.text("blocked-by"), ", "))
     spec.blocked_by.push_back(state.tasks[listed_task(state, blocker)].spec.id);
   std::ranges::sort(spec.blocked_by);
   spec.blocked_by.erase(std::ranges::unique(spec.blocked_by).begin(), spec.blocked_by.end());
-  for (const auto& glob : split(call.text("scope"), ",")) spec.scope.emplace_back(trim(glob));
+  for (const auto& blocker : spec.blocked_by) {
+    if (state.tasks[task_named(state, blocker)].is_slice())
+      refuse(blocker, " is a slice. Name the task that it is part of.");
+  }
   return spec;
 }
 

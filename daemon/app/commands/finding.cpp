@@ -23,8 +23,10 @@ void finding_for(const Speaker& speaker, const CallPtr& call) {
     refuse("--severity must be critical, important, suggestion, nit or fyi.");
   }
   Strings owners;
-  for (const auto& stage : stages_of(state.charter, task)) {
-    if (stage.makes_change()) owners.push_back(stage.name);
+  // A slice's agents find fault with the plan, which is its parent's.
+  const bool speaks_to_its_parent = task.is_slice() && state.attempts.at(task.busy_with.value()).makes_change;
+  for (const auto& stage : speaks_to_its_parent ? state.charter.pipeline.stages : stages_of(state.charter, task)) {
+    if (stage.makes_change() || stage.plans()) owners.push_back(stage.name);
   }
   if (!remark.owner.empty() && !holds(owners, remark.owner))
     refuse("--stage must be one that can mend it: ", join(owners, ", "), '.');

@@ -17,6 +17,11 @@ void check_for(const Speaker& speaker, const CallPtr& call);
 void journal_for(const Speaker& speaker, const CallPtr& call);
 void defer_for(const Speaker& speaker, const CallPtr& call);
 void finding_for(const Speaker& speaker, const CallPtr& call);
+void add_for(const Speaker& speaker, const CallPtr& call);
+
+/// What `add` was given, but for its blockers. It is read as a task file would be, so that it has the same limits, and
+/// its brief may have lines such as Verify:.
+TaskSpec added_task(const Call& call);
 
 /// A text parameter, within the limit on its size. Refuses one that is required and blank.
 std::string words_in(const Call& call, std::string_view name);

@@ -10,6 +10,12 @@ namespace {
 
 void open_session(Daemon& daemon, const CallPtr& call, Prepared prepared) {
   for (const auto& notice : prepared.state.charter.notices) call->notice(notice);
+  if (!prepared.has_work) {
+    auto json = session_json(prepared.state);
+    json["session"].update({{"id", nullptr}, {"status", "completed"}, {"stopReason", "there was nothing to do"}});
+    return call->reply({.text = cat("Nothing to do for ", prepared.state.charter.source, ".\n"),
+                        .data = call->flag("json") ? json : Json()});
+  }
   if (!call->flag("json")) call->print(printable(opening_text(prepared.state)));
   auto& session =
       *daemon.sessions.open(std::move(prepared.state), std::move(prepared.provisions), std::move(prepared.contact));
@@ -21,12 +27,10 @@ void open_session(Daemon& daemon, const CallPtr& call, Prepared prepared) {
   });
 }
 
-}  // namespace
-
-void command::plan(Daemon& daemon, const CallPtr& call) {
+void show_plan(Daemon& daemon, const CallPtr& call, Request request) {
   daemon.loop.offload(
       Lane::work,
-      [&daemon, request = Request(call->params()), as_json = call->flag("json")] {
+      [&daemon, request = std::move(request), as_json = call->flag("json")] {
         const auto state = prepare_plan(request, daemon.places, daemon.store);
         return std::pair(state.charter.notices,
                          as_json ? Answer{.data = plan_json(state)} : Answer{.text = plan_text(state)});
@@ -37,15 +41,26 @@ void command::plan(Daemon& daemon, const CallPtr& call) {
       }));
 }
 
-void command::run(Daemon& daemon, const CallPtr& call) {
-  if (call->flag("dry-run")) return plan(daemon, call);
-  Request request(call->params());
+void begin(Daemon& daemon, const CallPtr& call, Request request) {
+  if (call->flag("dry-run")) return show_plan(daemon, call, std::move(request));
   auto reservation = daemon.sessions.reserve(request.project);
   daemon.loop.offload(
       Lane::work, [&daemon, request = std::move(request)] { return prepare_run(request, daemon.places, daemon.store); },
       then(call, [&daemon, call, reservation = std::move(reservation)](Prepared prepared) {
         open_session(daemon, call, std::move(prepared));
       }));
+}
+
+}  // namespace
+
+void command::plan(Daemon& daemon, const CallPtr& call) { show_plan(daemon, call, Request(call->params())); }
+
+void command::run(Daemon& daemon, const CallPtr& call) { begin(daemon, call, Request(call->params())); }
+
+void command::sync(Daemon& daemon, const CallPtr& call) {
+  Request request(call->params());
+  request.mission.source = Mission::Source::stacks;
+  begin(daemon, call, std::move(request));
 }
 
 }  // namespace afk

@@ -37,15 +37,46 @@ class History {
   std::map<std::string, Variables> branches_;
 };
 
+const std::string& latest_commit(const Progress& old) {
+  return old.saved_work && !old.has_change() ? old.saved_work->commit : old.work.commit;
+}
+
+/// Its attempts were used up on that very work and plan.
+void start_afresh(Progress& old) {
+  old.work = {};
+  old.saved_work.reset();
+  old.findings.clear();
+  old.plan = {.continuations = old.plan.continuations};
+  old.carried = {};
+  old.rounds = {};
+  old.lasting_doubts.clear();
+  old.unvalidated.clear();
+}
+
+/// A squash leaves no trace in git. False when its pull request was closed unmerged, so that its work is not wanted.
+bool follow_its_pull_request(ForgeView& view, Progress& old) {
+  if (old.publication.number == 0) return true;
+  const auto& pull = view.pull(old.publication.number);
+  if (pull.state == PullState::open) return true;
+  const auto is_its_target = [&](const auto& entry) { return entry.second.head == pull.base; };
+  const bool is_merged = pull.state == PullState::merged;
+  old.merged = old.merged || (is_merged && std::ranges::none_of(view.open_pulls(), is_its_target));
+  if (is_merged) old.state = is_delivered(old.state) ? old.state : TaskState::unchanged;
+  if (old.merged) old.publication = {};
+  return is_merged;
+}
+
 }  // namespace
 
-std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, Charter& charter,
+std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, ForgeView* view, Charter& charter,
                                             const std::vector<Task>& tasks) {
   std::map<std::string, Precedent> usable;
-  if (!fs::exists(charter.repository.vault)) return usable;
+  if (store.sessions_of(charter.project).empty()) return usable;
   const Vault vault(charter.repository.vault);
   History history(checkout, charter.repository.base);
   Strings stranded;
+  Strings lost;
+  Strings rejected;
   for (const auto& task : tasks) {
     if (task.spec.done) continue;
     auto earlier = store.precedents(charter.project, task.fingerprint);
@@ -55,28 +86,35 @@ std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, C
       const auto& gained = history.since(old.session_base);
       // The vault may have let go of work that the base now has.
       return gained && (old.progress.merged || gained->contains(old.progress.work.commit) ||
-                        vault.has_commit(old.progress.work.commit));
+                        vault.has_commit(latest_commit(old.progress)));
     });
-    if (was_delivered && (found == earlier.end() || !is_delivered(found->progress.state)))
+    if (found != earlier.begin() && history.since(earlier.front().session_base)) {
+      lost.push_back(task.spec.id);
+    } else if (was_delivered && (found == earlier.end() || !is_delivered(found->progress.state))) {
       stranded.push_back(task.spec.id);
+    }
     if (found == earlier.end()) continue;
 
     auto& old = found->progress;
-    // What failed starts over: its attempts were used up on that very work.
-    if (old.state == TaskState::failed) {
-      old.work = {};
-      old.findings.clear();
+    if (view != nullptr && !follow_its_pull_request(*view, old)) {
+      rejected.push_back(task.spec.id);
+      continue;
+    }
+    if (old.state == TaskState::failed) start_afresh(old);
+    for (auto& slice : old.plan.slices) {
+      if (slice.saved_work && !vault.has_commit(slice.saved_work->commit)) slice.saved_work.reset();
     }
     old.merged = old.merged || old.work.commit == found->session_base ||
                  history.since(found->session_base)->contains(old.work.commit);
     if (old.branch().exported != old.work.commit || !history.still_has(old.branch())) old.branches.front() = {};
     usable.emplace(task.fingerprint, std::move(*found));
   }
-  if (!stranded.empty()) {
-    charter.notices.push_back(cat(
-        "Delivered before, but from a base that this one does not descend from, so run again: ", list_some(stranded),
-        '.'));
-  }
+  const auto point_out = [&](std::string_view why, const Strings& ids) {
+    if (!ids.empty()) charter.notices.push_back(cat(why, ", so run again: ", list_some(ids), '.'));
+  };
+  point_out("Delivered before, but from a base that this one does not descend from", stranded);
+  point_out("On record, but their commits are lost", lost);
+  point_out("Their pull requests were closed unmerged", rejected);
   return usable;
 }
 

@@ -2,13 +2,15 @@
 
 #include <map>
 
+#include "app/opening/forge_view.hpp"
 #include "git/git.hpp"
 #include "store/store.hpp"
 
 namespace afk {
 
 /// By fingerprint, the earlier work that this session can stand on: it is in the vault, and its base is under ours.
-std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, Charter& charter,
+/// `view` is null without a forge.
+std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, ForgeView* view, Charter& charter,
                                             const std::vector<Task>& tasks);
 
 }  // namespace afk

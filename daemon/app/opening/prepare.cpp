@@ -3,13 +3,17 @@
 #include <future>
 
 #include "app/opening/carry_over.hpp"
+#include "app/opening/issue_source.hpp"
+#include "app/opening/objective.hpp"
 #include "app/opening/project_settings.hpp"
+#include "app/opening/stack_source.hpp"
 #include "app/opening/task_source.hpp"
 #include "app/retention.hpp"
 #include "app/session_files.hpp"
 #include "common/clock.hpp"
 #include "common/error.hpp"
 #include "engine/opening.hpp"
+#include "engine/seal.hpp"
 #include "git/digest.hpp"
 #include "git/inspect.hpp"
 #include "git/stock.hpp"
@@ -25,22 +29,43 @@ class Preparation {
         places_(places),
         store_(store),
         charter_{.project = request.project, .created = wall_time(), .utc_offset = request.utc_offset},
-        tasks_(read_task_source(request, charter_)),
-        caller_(read_project_settings(request, charter_)),
+        tasks_(read_own_tasks()),
+        caller_(read_settings_under_the_sentinel(request, charter_)),
         checkout_(Git::in_checkout(request.project, caller_)) {
     read_project_pipeline(charter_);
   }
 
   State plan() && {
-    if (const auto located = capture([&] { locate(); }); !located && is_repository()) {
+    if (mission_.reads_the_forge()) {
+      locate();
+    } else if (const auto located = capture([&] { locate(); }); !located && is_repository()) {
       charter_.notices.emplace_back(cat("run would refuse: ", located.error().what()));
     }
     return state();
   }
 
-  Prepared run() && {
+  Strings rehearse() && {
     require_gate();
     locate();
+    view_->check_access(charter_.repository);
+    learn_habits(checkout_, caller_, charter_.repository);
+    provide(charter_, {Task{}}, caller_, places_);
+    find_contact(charter_, caller_, charter_.notices);
+    return std::move(charter_.notices);
+  }
+
+  Prepared run() && {
+    require_gate();
+    deduct_what_is_spent();
+    locate();
+    if (!forgotten_.empty()) store_.apply(forgotten_);
+    const auto digest = digest_of_the_work();
+    if (mission_.reads_the_forge() && (digest.empty() || holds(mission_.served, digest))) {
+      if (!mission_.numbers.empty()) refuse("none of those issues can run.\n", join(charter_.notices, "\n"));
+      return {.state = {std::move(charter_)}, .has_work = false};
+    }
+    if (view_) view_->check_access(charter_.repository);
+    if (mission_.asks_to_ship && charter_.ships_to) add_forge_token(*charter_.ships_to, caller_);
     auto is_dirty = std::async(std::launch::async, [&] { return has_uncommitted_changes(checkout_); });
     std::ignore = capture(
         [&] { collect_garbage(store_, places_, {charter_.project, caller_, charter_.created - usual_retention}); });
@@ -48,6 +73,9 @@ class Preparation {
     auto provisions = provide(charter_, tasks_, caller_, places_);
     auto contact = find_contact(charter_, caller_, charter_.notices);
     stock_vault(charter_.repository, caller_, charter_.notices);
+    if (view_) view_->stock(charter_.repository);
+    charter_.expects_ci = view_ && charter_.settings.ci_timeout > 0s && view_->has_ci(charter_.repository);
+    record_parallel(request_);
     if (is_dirty.get())
       charter_.notices.emplace_back("Your uncommitted changes stay as they are, and agents do not see them.");
 
@@ -62,11 +90,42 @@ class Preparation {
     }
     save_provisions(places_, charter_.id, provisions);
     save_contact(places_, charter_.id, contact);
-    return {state(), std::move(provisions), std::move(contact)};
+    return {state(), std::move(provisions), std::move(contact), true, digest};
   }
 
  private:
   [[nodiscard]] bool is_repository() const { return fs::exists(request_.project / ".git"); }
+
+  /// None yet, when they come from the forge.
+  std::vector<Task> read_own_tasks() {
+    charter_.is_watched = mission_.is_watched;
+    charter_.asks_to_ship = mission_.asks_to_ship;
+    if (mission_.reads_the_forge()) return {};
+    auto tasks = mission_.source == Mission::Source::objective ? std::vector{objective_task(mission_, charter_)}
+                                                               : read_task_source(request_, charter_);
+    if (charter_.command.empty()) charter_.command = "afkctl run " + shell_quote(charter_.source);
+    if (mission_.publishes) charter_.command += " --publish";
+    return tasks;
+  }
+
+  /// A watch's caps are for its whole night.
+  void deduct_what_is_spent() {
+    const auto deduct = [](double& cap, double spent, double crumb) {
+      if (cap > 0 && spent > 0 && (cap -= spent) < crumb) throw Error(Exit::budget_spent, "its budget is spent");
+    };
+    deduct(charter_.settings.max_cost, mission_.spent.cost_usd, 1e-6);
+    deduct(charter_.settings.max_tokens, static_cast<double>(mission_.spent.tokens), 1);
+    deduct(charter_.settings.max_weekly, mission_.spent.weekly_percent, 1e-6);
+  }
+
+  /// Empty when there is none.
+  [[nodiscard]] std::string digest_of_the_work() const {
+    std::string work;
+    for (const auto& task : tasks_) {
+      if (!task.spec.done) work += task.fingerprint + task.publication.tried;
+    }
+    return work.empty() ? "" : sha256(charter_.repository.base + work);
+  }
 
   void require_gate() const {
     if (!charter_.settings.verify_cmd.empty()) return;
@@ -83,9 +142,49 @@ class Preparation {
       refuse(charter_.project, " is a bare repository, which is not supported. Run afkctl from a checkout of it.");
     }
     if (!is_repository()) refuse(charter_.project, " is not in a git repository. Run afkctl from one, or give --path.");
-    charter_.repository = locate_base(checkout_, charter_.settings.base_branch);
+    if (mission_.reads_the_forge() || mission_.publishes) {
+      locate_on_the_forge();
+    } else {
+      charter_.repository = locate_base(checkout_, charter_.settings.base_branch);
+      if (charter_.pipeline.seals || mission_.asks_to_ship) charter_.ships_to = forge_of(checkout_, caller_);
+    }
     charter_.repository.vault = places_.state / "vaults" / (sha256(charter_.project).substr(0, 16) + ".git");
-    if (!request_.fresh) precedents_ = carry_over(store_, checkout_, charter_, tasks_);
+    if (!request_.fresh && mission_.source != Mission::Source::stacks) find_precedents();
+  }
+
+  void locate_on_the_forge() {
+    auto& view = view_.emplace(checkout_, caller_);
+    charter_.forge = view.remote();
+    auto branch = charter_.settings.base_branch;
+    if (branch.starts_with("origin/")) branch.erase(0, branch.find('/') + 1);
+    if (mission_.source == Mission::Source::issues) tasks_ = read_issue_source(view, mission_.numbers, charter_);
+    if (mission_.source == Mission::Source::stacks) {
+      auto work = read_stack_source(view, store_.published_tasks(charter_.project), request_, charter_);
+      tasks_ = std::move(work.tasks);
+      branch = work.base_branch;
+      for (const auto number : work.finished) forgotten_.push_back(write_to_forget_pull(charter_.project, number));
+    }
+    const auto local = mission_.reads_the_forge() ? Repository{} : locate_base(checkout_, branch);
+    if (branch.empty()) branch = local.base_branch.empty() ? view.default_branch() : local.base_branch;
+    charter_.repository = locate_base(checkout_, view.tip_of(branch));
+    charter_.repository.base_branch = branch;
+    if (!local.base.empty() && !checkout_.descends_from(charter_.repository.base, local.base))
+      refuse("origin's ", branch,
+             " lacks commits of yours, and every pull request would bring them along. Push them first.");
+  }
+
+  /// With a sequence, each objective that an earlier session sealed brings the next into this one.
+  void find_precedents() {
+    auto* view = view_ ? &*view_ : nullptr;
+    precedents_ = carry_over(store_, checkout_, view, charter_, tasks_);
+    for (std::size_t index = 0; index < tasks_.size() && charter_.pipeline.seals; ++index) {
+      const auto found = precedents_.find(tasks_[index].fingerprint);
+      if (found == precedents_.end() || found->second.progress.state != TaskState::proven) continue;
+      auto next = continuation_of(charter_.settings, tasks_, tasks_[index], found->second.progress.plan);
+      if (!next) continue;
+      precedents_.merge(carry_over(store_, checkout_, view, charter_, {*next}));
+      tasks_.push_back(std::move(*next));
+    }
   }
 
   State state() {
@@ -96,6 +195,7 @@ class Preparation {
   }
 
   const Request& request_;
+  const Mission& mission_ = request_.mission;
   const Places& places_;
   Store& store_;
   Charter charter_;
@@ -103,6 +203,8 @@ class Preparation {
   Variables caller_;
   Git checkout_;
   std::map<std::string, Precedent> precedents_;
+  std::optional<ForgeView> view_;
+  Writes forgotten_;
 };
 
 }  // namespace
@@ -113,6 +215,10 @@ State prepare_plan(const Request& request, const Places& places, Store& store) {
 
 Prepared prepare_run(const Request& request, const Places& places, Store& store) {
   return Preparation(request, places, store).run();
+}
+
+Strings rehearse_run(const Request& request, const Places& places, Store& store) {
+  return Preparation(request, places, store).rehearse();
 }
 
 }  // namespace afk

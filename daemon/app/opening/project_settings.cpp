@@ -94,6 +94,20 @@ std::string read_prompt(const Charter& charter, const Stage& stage) {
   return *prompt;
 }
 
+Pipeline pipeline_named(const Charter& charter, const std::string& name) {
+  const auto file = cat("pipelines/", name, ".yaml");
+  const auto text = own_or_builtin(charter, file);
+  if (!text) {
+    Strings known;
+    for (const auto& builtin : builtin_files()) {
+      if (builtin.first.starts_with("pipelines/")) known.push_back(Path(builtin.first).stem());
+    }
+    refuse("there is no pipeline \"", one_line(name, 60), "\".", did_you_mean(name, known), " Use one of ",
+           join(known, ", "), ", or write .afk/", one_line(file), '.');
+  }
+  return read_pipeline(name, ".afk/" + file, *text, {"claude"});
+}
+
 }  // namespace
 
 Variables read_project_settings(const Request& request, Charter& charter) {
@@ -110,21 +124,15 @@ Variables read_project_settings(const Request& request, Charter& charter) {
 }
 
 void read_project_pipeline(Charter& charter) {
-  const auto& name = charter.settings.pipeline;
-  const auto file = cat("pipelines/", name, ".yaml");
-  const auto text = own_or_builtin(charter, file);
-  if (!text) {
-    Strings known;
-    for (const auto& builtin : builtin_files()) {
-      if (builtin.first.starts_with("pipelines/")) known.push_back(Path(builtin.first).stem());
-    }
-    refuse("there is no pipeline \"", one_line(name, 60), "\".", did_you_mean(name, known), " Use one of ",
-           join(known, ", "), ", or write .afk/", one_line(file), '.');
+  charter.pipeline = pipeline_named(charter, charter.settings.pipeline);
+  if (const auto& name = charter.pipeline.slices; !name.empty()) {
+    charter.slice_pipeline = pipeline_named(charter, name);
+    if (!charter.slice_pipeline.slices.empty())
+      refuse("the pipeline ", name, " has slices itself, so it cannot be that of a slice.");
   }
-  charter.pipeline = read_pipeline(name, ".afk/" + file, *text);
   charter.resolve = read_pipeline("resolve", "", builtin_files().at("errands/resolve.yaml"));
   charter.repair = read_pipeline("repair", "", builtin_files().at("errands/repair.yaml"));
-  for (const auto* pipeline : {&charter.pipeline, &charter.resolve, &charter.repair}) {
+  for (const auto* pipeline : {&charter.pipeline, &charter.slice_pipeline, &charter.resolve, &charter.repair}) {
     for (const auto& stage : pipeline->stages) {
       if (!stage.prompt.empty()) charter.prompts[stage.prompt] = read_prompt(charter, stage);
     }

@@ -65,7 +65,8 @@ Request::Request(const Json& params)
       caller(caller_of(params)),
       overrides(overrides_in(params)),
       fresh(is_true(params, "fresh")),
-      utc_offset(utc_offset_at(wall_time())) {
+      utc_offset(utc_offset_at(wall_time())),
+      mission(Mission::from(params)) {
   if (const auto minutes = parse_integer(text_at(params, "utcOffset"))) utc_offset = *minutes % (24h / 1min) * 1min;
   if (params.contains("for") && params.contains("until"))
     refuse("--for and --until both set the time budget. Give one.");

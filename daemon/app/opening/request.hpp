@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "app/opening/mission.hpp"
 #include "common/file.hpp"
 #include "common/json.hpp"
 #include "common/text.hpp"
@@ -31,6 +32,7 @@ struct Request {
   Duration utc_offset{};
   Duration budget = 8h;
   std::optional<Time> until;
+  Mission mission;
 };
 
 }  // namespace afk

@@ -1,0 +1,92 @@
+#include "app/opening/forge_view.hpp"
+
+#include "forge/locate.hpp"
+#include "git/vault.hpp"
+
+namespace afk {
+namespace {
+
+std::unique_ptr<Forge> connect_as(const Remote& remote, Variables& caller) {
+  add_forge_token(remote, caller);
+  return connect_forge(remote, caller.at(forge_token_variable), Network::from(caller));
+}
+
+}  // namespace
+
+std::optional<Remote> forge_of(const Git& checkout, const Variables& caller) {
+  const auto remote = capture([&] { return locate_forge(origin_urls(checkout), caller); });
+  return remote ? std::optional(*remote) : std::nullopt;
+}
+
+void add_forge_token(const Remote& remote, Variables& caller) {
+  caller[forge_token_variable] = find_forge_token(remote, caller);
+}
+
+ForgeView::ForgeView(const Git& checkout, Variables& caller)
+    : remote_(locate_forge(origin_urls(checkout), caller)),
+      forge_(connect_as(remote_, caller)),
+      origin_(checkout.folder(), caller, remote_),
+      standing_(forge_->standing()) {}
+
+const std::map<Number, PullRequest>& ForgeView::open_pulls() {
+  if (open_) return *open_;
+  std::map<Number, PullRequest> found;
+  for (auto& one : forge_->open_pulls()) found[one.number] = std::move(one);
+  return open_.emplace(std::move(found));
+}
+
+const PullRequest& ForgeView::pull(Number number) {
+  if (open_pulls().contains(number)) return open_->at(number);
+  if (!others_.contains(number)) others_.emplace(number, forge_->pull(number));
+  return others_.at(number);
+}
+
+void ForgeView::fetch(const Strings& branches) {
+  Strings unknown;
+  std::ranges::copy_if(branches, std::back_inserter(unknown),
+                       [&](const std::string& name) { return !heads_.contains(name); });
+  if (!unknown.empty()) heads_.merge(origin_.fetch(unknown));
+}
+
+std::string ForgeView::tip_of(const std::string& branch) {
+  fetch({branch});
+  if (!heads_.contains(branch))
+    refuse("origin has no branch \"", one_line(branch),
+           "\" for pull requests to go into. Push it, or set BASE_BRANCH.");
+  return heads_.at(branch);
+}
+
+void ForgeView::check_access(const Repository& repository) const {
+  if (!standing_.can_write)
+    refuse("the token of ", one_line(standing_.login), " has no write access to ", remote_.path(),
+           ", so nothing could be published.");
+  origin_.check_access(repository.base, "afk-access-check");
+}
+
+void ForgeView::stock(const Repository& repository) const {
+  const Vault vault(repository.vault);
+  for (const auto& [branch, commit] : heads_) {
+    if (!vault.has_commit(commit)) origin_.stock(repository, commit);
+  }
+}
+
+bool ForgeView::has_ci(const Repository& repository) {
+  static const Strings signs{".github/workflows", ".gitea/workflows", ".forgejo/workflows", ".circleci",
+                             ".buildkite",        ".woodpecker",      ".woodpecker.yml",    ".woodpecker.yaml",
+                             ".drone.yml",        ".travis.yml",      "Jenkinsfile",        "azure-pipelines.yml"};
+  const Vault vault(repository.vault);
+  return std::ranges::any_of(signs,
+                             [&](const std::string& path) { return vault.id_at(repository.base, path).has_value(); }) ||
+         forge_->checks(repository.base).state != CiState::absent;
+}
+
+Task outside_task(std::string id, const PullRequest& pull) {
+  Task task{{.reason = cat("it has the open pull request #", pull.number)},
+            {.id = std::move(id), .title = one_line(pull.title, 300), .done = true},
+            cat("pull ", pull.url)};
+  task.publication = {.branch = pull.head, .number = pull.number, .url = pull.url, .target = pull.base};
+  if (pull.is_draft) task.doubts.push_back(cat("its pull request #", pull.number, " is a draft"));
+  return task;
+}
+
+}  // namespace afk

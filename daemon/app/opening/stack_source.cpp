@@ -1,0 +1,269 @@
+#include "app/opening/stack_source.hpp"
+
+#include <set>
+
+#include "engine/opening.hpp"
+#include "engine/publishing.hpp"
+#include "engine/stages.hpp"
+#include "git/digest.hpp"
+
+namespace afk {
+namespace {
+
+/// One of afkd's pull requests, as it stands now.
+struct Standpoint {
+  const Task* old = nullptr;
+  std::string head;
+  /// The open pull requests that it should stand on.
+  std::set<Number> parents;
+  bool has_a_merged_parent = false;
+  bool has_shifted = false;
+  /// The forge closed it when its target was deleted.
+  bool is_orphaned = false;
+  /// Something under it was closed unmerged, so only a person can say what becomes of it.
+  bool is_stranded = false;
+  std::vector<Comment> comments;
+  std::string digest;
+  bool is_due = false;
+
+  [[nodiscard]] bool has_moved() const { return head != old->publication.pushed; }
+  /// Whether its own latest work can be gone on with, which may be ahead of what it shows.
+  [[nodiscard]] bool keeps_its_work() const { return !has_moved() && old->state != TaskState::failed; }
+  [[nodiscard]] const Strings& comments_had() const {
+    return keeps_its_work() ? old->publication.comments_given : old->publication.comments_answered;
+  }
+};
+
+class StackSource {
+ public:
+  StackSource(ForgeView& view, const Request& request, Charter& charter)
+      : view_(view), request_(request), charter_(charter) {}
+
+  StackWork read(const std::vector<Task>& published) && {
+    choose_the_open(published);
+    Strings branches;
+    for (const auto& [number, pull] : pulls_) {
+      branches.push_back(pull.old->publication.branch);
+      if (pull.is_orphaned) branches.push_back(pull.old->publication.target);
+    }
+    for (auto& [number, pull] : pulls_) find_parents(number, pull, branches);
+    view_.fetch(branches);
+    std::erase_if(pulls_, [&](const auto& entry) { return is_gone(entry.first, entry.second); });
+    for (auto& [number, pull] : pulls_) weigh(number, pull);
+    pass_changes_up();
+    make_tasks();
+    return std::move(work_);
+  }
+
+ private:
+  void choose_the_open(const std::vector<Task>& published) {
+    Variables latest;
+    for (const auto& task : published) latest[task.publication.branch] = cat(task.publication.number);
+    for (const auto& task : published) {
+      const auto& known = task.publication;
+      const auto& now = view_.pull(known.number);
+      const bool may_be_orphaned = now.state == PullState::closed && known.target != known.base_branch &&
+                                   latest[known.branch] == cat(known.number);
+      if (now.state == PullState::open || may_be_orphaned) {
+        pulls_[known.number] = {.old = &task, .is_orphaned = may_be_orphaned};
+      } else {
+        work_.finished.push_back(known.number);
+      }
+    }
+  }
+
+  /// The open pull request that now holds a footing's commits, or 0 for the base branch.
+  Number holder_of(Number footing, Standpoint& pull) {
+    const auto& parent = view_.pull(footing);
+    if (parent.state == PullState::open) return footing;
+    const bool is_merged = parent.state == PullState::merged;
+    const auto& branch = is_merged ? parent.base : parent.head;
+    pull.has_a_merged_parent = pull.has_a_merged_parent || is_merged;
+    for (const auto& [number, other] : view_.open_pulls()) {
+      if (other.head == branch && !other.is_from_a_fork) return number;
+    }
+    if (!is_merged && pulls_.contains(footing)) return footing;
+    pull.is_stranded = pull.is_stranded || !is_merged;
+    return 0;
+  }
+
+  void find_parents(Number number, Standpoint& pull, Strings& branches) {
+    for (const auto& footing : pull.old->publication.footings) {
+      const auto holder = holder_of(footing.number, pull);
+      pull.has_shifted = pull.has_shifted || holder != footing.number;
+      if (holder == 0 || holder == number) continue;
+      pull.parents.insert(holder);
+      branches.push_back(view_.pull(holder).head);
+    }
+  }
+
+  bool is_gone(Number number, const Standpoint& pull) {
+    const auto& known = pull.old->publication;
+    const bool was_closed_by_a_person =
+        pull.is_orphaned && (!pull.has_a_merged_parent || !view_.head_of(known.target).empty());
+    if (!was_closed_by_a_person && !view_.head_of(known.branch).empty()) return false;
+    work_.finished.push_back(number);
+    return true;
+  }
+
+  void weigh(Number number, Standpoint& pull) {
+    const auto& old = *pull.old;
+    const auto& known = old.publication;
+    pull.head = view_.head_of(known.branch);
+    auto facts = pull.head;
+    for (const auto parent : pull.parents) {
+      const auto head = view_.head_of(view_.pull(parent).head);
+      facts += cat(' ', parent, '@', head);
+      pull.has_shifted = pull.has_shifted || std::ranges::count(known.footings, Footing{parent, head}) == 0;
+      pull.is_stranded =
+          pull.is_stranded || head.empty() || (view_.pull(parent).state != PullState::open && !pulls_.contains(parent));
+    }
+    if (pull.is_stranded) {
+      charter_.notices.push_back(
+          cat('#', number, " is left as it is: it builds on a pull request that was closed unmerged."));
+      return;
+    }
+    bool has_news = pull.has_shifted;
+    for (auto& comment : view_.forge().review_comments(number)) {
+      facts += ' ' + comment.id;
+      has_news = has_news || !holds(known.comments_given, comment.id);
+      if (!holds(pull.comments_had(), comment.id)) pull.comments.push_back(std::move(comment));
+    }
+    pull.digest = sha256(facts);
+
+    const auto is_about_ci = [](const std::string& doubt) { return doubt.starts_with(about_ci); };
+    const bool was_handed_back = old.state == TaskState::failed;
+    const bool is_unfinished = !was_handed_back && (!is_delivered(old.state) || !known.problem.empty() ||
+                                                    std::ranges::any_of(old.doubts, is_about_ci));
+    const bool is_untried = known.tried != pull.digest;
+    pull.is_due = (has_news && is_untried) || (is_unfinished && (is_untried || !request_.mission.is_watched)) ||
+                  (was_handed_back && request_.fresh);
+    if (was_handed_back && !pull.is_due)
+      charter_.notices.push_back(
+          cat('#', number, " was handed back, and nothing has changed since. To try again: afkctl sync --fresh"));
+  }
+
+  void pass_changes_up() {
+    const auto is_due = [&](Number parent) { return pulls_.contains(parent) && pulls_.at(parent).is_due; };
+    for (bool has_spread = true; std::exchange(has_spread, false);) {
+      for (auto& [number, pull] : pulls_) {
+        if (!pull.is_due && !pull.is_stranded && std::ranges::any_of(pull.parents, is_due))
+          has_spread = pull.is_due = true;
+      }
+    }
+  }
+
+  /// Lists of different nights may have used the same id.
+  const std::string& id_of(Number number) {
+    if (!ids_.contains(number)) {
+      const auto own = pulls_.contains(number) ? pulls_.at(number).old->spec.id : "";
+      ids_[number] = !own.empty() && taken_.insert(lower(own)).second ? own : cat("pull-", number);
+    }
+    return ids_.at(number);
+  }
+
+  void lend_work(const Standpoint& pull, Task& task) const {
+    auto source = static_cast<const Progress&>(*pull.old);
+    if (!pull.keeps_its_work()) {
+      source.work = {.commit = pull.head};
+      source.base = source.publication.stands_on;
+    } else if (!source.has_change() && source.saved_work) {
+      source.work = *source.saved_work;
+      source.base = source.saved_base;
+    }
+    take_up_again(charter_.settings, task, source);
+    task.lasting_doubts = source.lasting_doubts;
+    if (!pull.keeps_its_work()) {
+      // No later run would find again that an agent was cut off.
+      task.lasting_doubts = task.carried.doubts;
+    } else if (!is_delivered(source.state)) {
+      task.carried = source.carried;
+      task.carried.is_made = true;
+      task.findings = source.findings;
+    }
+  }
+
+  Task task_for(Number number, const Standpoint& pull) {
+    Task task{{.needs_the_base = pull.old->needs_the_base || pull.has_a_merged_parent},
+              pull.old->spec,
+              pull.old->fingerprint};
+    task.spec.id = id_of(number);
+    task.spec.blocked_by.clear();
+    for (const auto parent : pull.parents) task.spec.blocked_by.push_back(id_of(parent));
+    lend_work(pull, task);
+
+    auto& publication = task.publication = carried_on(*pull.old);
+    publication.tried = pull.digest;
+    publication.has_others_commits = publication.has_others_commits || pull.has_moved();
+    publication.pushed = pull.head;
+    publication.ci.is_final =
+        publication.ci.is_final && (publication.ci.state == CiState::green || publication.ci.state == CiState::absent);
+    if (pull.is_orphaned) publication.number = 0;
+
+    publication.comments_given = pull.comments_had();
+    std::string said;
+    for (const auto& comment : pull.comments) {
+      publication.comments_given.push_back(comment.id);
+      said += cat(comment.author, comment.place.empty() ? "" : cat(", at ", comment.place), ":\n",
+                  trim(normalise_text(comment.body)), "\n\n");
+    }
+    if (!said.empty())
+      add_finding(task, {maker_of(charter_, task)->name,
+                         cat("its pull request got ", count_of(pull.comments.size(), "review comment"), ", up to ",
+                             pull.comments.back().id),
+                         shorten(said, 200'000)});
+    return task;
+  }
+
+  Task footing_for(Number number) {
+    auto task = outside_task(id_of(number), view_.pull(number));
+    task.work.commit = view_.head_of(task.publication.branch);
+    if (!pulls_.contains(number)) return task;
+    const auto& own = pulls_.at(number);
+    task.publication.footings = own.old->publication.footings;
+    if (!own.has_moved() && !task.doubts.empty() && !own.old->doubts.empty()) task.doubts = own.old->doubts;
+    return task;
+  }
+
+  void make_tasks() {
+    std::set<std::string> other_bases;
+    std::set<Number> under;
+    for (const auto& [number, pull] : pulls_) {
+      if (!pull.is_due) continue;
+      const auto& base = pull.old->publication.base_branch;
+      if (work_.base_branch.empty()) work_.base_branch = base;
+      if (base != work_.base_branch) {
+        other_bases.insert(base);
+        continue;
+      }
+      work_.tasks.push_back(task_for(number, pull));
+      under.insert(pull.parents.begin(), pull.parents.end());
+    }
+    for (const auto number : under) {
+      const bool is_a_task = pulls_.contains(number) && pulls_.at(number).is_due &&
+                             pulls_.at(number).old->publication.base_branch == work_.base_branch;
+      if (!is_a_task) work_.tasks.push_back(footing_for(number));
+    }
+    for (const auto& base : other_bases)
+      charter_.notices.push_back(cat("The pull requests into ", base, " wait for another afkctl sync."));
+  }
+
+  ForgeView& view_;
+  const Request& request_;
+  Charter& charter_;
+  std::map<Number, Standpoint> pulls_;
+  std::map<Number, std::string> ids_;
+  std::set<std::string> taken_;
+  StackWork work_;
+};
+
+}  // namespace
+
+StackWork read_stack_source(ForgeView& view, const std::vector<Task>& published, const Request& request,
+                            Charter& charter) {
+  charter.source = cat("afkd's pull requests in ", view.remote().path());
+  charter.command = "afkctl sync";
+  return StackSource(view, request, charter).read(published);
+}
+
+}  // namespace afk
