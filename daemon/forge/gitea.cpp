@@ -162,7 +162,6 @@ class Gitea : public RestForge {
     // Gitea's API has no record of edits to a body. Besides writers only the author can make one, so anything that
     // happened to the issue may have been that. Labelling is itself a change, so its own second is let pass.
     History history{.changes = {{author_of(json), time_at(json, "updated_at") - 1s}}};
-    bool had_dependencies = false;
     for (const auto& event : rest.list_until_empty(issue_path(issue.number) + "/timeline")) {
       const auto type = text_at(event, "type");
       const Deed deed{author_of(event), time_at(event, "created_at")};
@@ -171,9 +170,8 @@ class Gitea : public RestForge {
       if (type == "label" && text_at(event, "body") == "1" &&
           has_label({text_at(member(event, "label"), "name")}, label))
         history.labellings.push_back(deed);
-      had_dependencies = had_dependencies || type == "add_dependency";
     }
-    if (had_dependencies) issue.blocked_by = blockers_of(issue.number);
+    issue.blocked_by = blockers_of(issue.number);
     if (number_at(json, "comments") > 0) history.remarks = remarks_on(issue.number);
     writers.judge(issue, std::move(history), label);
     return issue;

@@ -1,0 +1,49 @@
+// What the stand-in for GitHub knows.
+import { spawnSync } from 'node:child_process';
+
+export const github = { repositories: [], allowsDrafts: true, isOldServer: false };
+
+let serial = 5000;
+export const now = () => new Date().toISOString().replace(/\.\d+/, '');
+export const made = (author, more) => ({ id: ++serial, author, createdAt: now(), edits: [], ...more });
+export const same = (one, other) => one.toLowerCase() === other.toLowerCase();
+export const repositoryCalled = (owner, name) => github.repositories.find((r) => same(r.path, `${owner}/${name}`));
+export const pageOf = (issue) => `${github.site}/${issue.repository.path}/${issue.pull ? 'pull' : 'issues'}/${issue.number}`;
+
+export class Refusal extends Error {
+  constructor(status, message, errors) {
+    super(message);
+    Object.assign(this, { status, errors });
+  }
+}
+
+export function found(thing) {
+  if (!thing) throw new Refusal(404, 'Not Found');
+  return thing;
+}
+
+export const gitEnvironment = () => ({ PATH: process.env.PATH, HOME: github.folder, GIT_CONFIG_NOSYSTEM: '1' });
+
+// Its output; nothing when it fails.
+export function git(repository, ...words) {
+  const identity = ['-c', 'user.name=GitHub', '-c', 'user.email=github@example.invalid'];
+  const place = `--git-dir=${github.folder}/${repository.path}.git`;
+  const { status, stdout } = spawnSync('git', [...identity, place, ...words], { env: gitEnvironment(), encoding: 'utf8' });
+  return status === 0 ? stdout.trim() : undefined;
+}
+
+export const tipOf = (repository, branch) => git(repository, 'rev-parse', '--verify', `refs/heads/${branch}`);
+
+export function change(issue, changes) {
+  Object.assign(issue, changes, { updatedAt: now() });
+}
+
+// A pull request follows its branch, and closes when that or its base is deleted.
+export function followBranches(repository) {
+  for (const issue of repository.issues.filter((each) => each.pull && each.state === 'open')) {
+    const tip = tipOf(repository, issue.pull.head);
+    if (!tip || !tipOf(repository, issue.pull.base)) change(issue, { state: 'closed' });
+    else if (tip !== issue.pull.commit) change(issue, { pull: { ...issue.pull, commit: tip } });
+    git(repository, 'update-ref', `refs/pull/${issue.number}/head`, issue.pull.commit);
+  }
+}
