@@ -50,8 +50,8 @@ Reader text(std::string& field) {
 /// It may become part of a path, or an argument.
 Reader word(std::string& field) {
   return [&field](const YAML::Node& value) {
-    static const RE2 form(R"([\pL\pN][\pL\pN_.-]{0,59})");
-    if (!RE2::FullMatch(field = value.Scalar(), form))
+    static const RE2 form(R"([^[:punct:][:space:][:cntrl:]](?:[^[:punct:][:space:][:cntrl:]]|[_.-])*)");
+    if (!RE2::FullMatch(field = value.Scalar(), form) || field.size() > 60)
       complain(value, "expected one word of letters, digits, dots and dashes");
   };
 }
