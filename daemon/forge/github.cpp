@@ -51,7 +51,7 @@ class GitHub : public RestForge {
   Checks checks(const std::string& commit) override {
     const auto path = cat(repository, "/commits/", percent_encoded(commit));
     std::vector<Check> all;
-    for (const auto& run : rest.list(path + "/check-runs?filter=latest", "check_runs")) all.push_back(read_run(run));
+    for (const auto& run : runs_of(path)) all.push_back(read_run(run));
     for (const auto& status : rest.list(path + "/status", "statuses")) all.push_back(read_status(status, "state"));
     return sum_up(std::move(all));
   }
@@ -93,6 +93,15 @@ class GitHub : public RestForge {
     if (is_true(now, "draft") != wish.is_draft && graph_.set_draft(text_at(now, "node_id"), wish.is_draft))
       now["draft"] = wish.is_draft;
     return now;
+  }
+
+  JsonList runs_of(const std::string& commit_path) {
+    try {
+      return rest.list(commit_path + "/check-runs?filter=latest", "check_runs");
+    } catch (const ForgeRefusal& refusal) {
+      if (refusal.status != 403) throw;
+      fail(refusal.what(), " GitHub may keep check runs from a fine-grained token: use a classic token, or gh's.");
+    }
   }
 
   Check read_run(const Json& run) {

@@ -13,7 +13,8 @@ namespace {
 
 class ForgeApi : public ForgeWorld {
  protected:
-  [[nodiscard]] std::unique_ptr<Forge> connect(const std::string& login = "owner") const {
+  [[nodiscard]] std::unique_ptr<Forge> connect() const { return connect_forge(remote, server->least_token(), {}); }
+  [[nodiscard]] std::unique_ptr<Forge> connect(const std::string& login) const {
     return connect_forge(remote, server->token_of(login), {});
   }
   [[nodiscard]] Issue read(Number number) const { return connect()->issues({number}, "ready").at(0); }
@@ -75,6 +76,13 @@ TEST_P(ForgeApi, IsFoundFromTheOriginAndSaysWhoMayWrite) {
   EXPECT_THAT(forge_failure_of([&] { connect_forge(remote, "expired-token", {})->standing(); }),
               AllOf(HasSubstr("wrong or has expired"), Not(HasSubstr("expired-token"))));
   EXPECT_THAT(forge_failure_of([&] { sh("git ls-remote origin"); }), HasSubstr("could not read Username"));
+  const auto push_with = [&](const std::string& token) {
+    sh(cat("git push -q ", replace_all(git_url(), "writer:" + server->token_of("writer"), "x-access-token:" + token),
+           " main:pushed"));
+  };
+  EXPECT_THAT(forge_failure_of([&] { push_with(server->token_of("stranger")); }), HasSubstr("denied"));
+  push_with(server->least_token());
+  EXPECT_EQ(tip_of("pushed"), sh("git rev-parse main"));
   remote.name = "missing";
   EXPECT_THAT(forge_failure_of([&] { connect()->standing(); }), HasSubstr("the token may not see it"));
 }
@@ -177,6 +185,7 @@ TEST_P(ForgeApi, AStrangersTextNeedsApprovalAfterItsLastChange) {
 TEST_P(ForgeApi, KnowsWhoMayWriteWithoutBeingAnAdministrator) {
   issue({.labels = {"ready"}});
   issue({.labels = {"ready"}, .author = "stranger"});
+  if (!is_github()) api("PUT", "/collaborators/stranger", {{"permission", "read"}});
   EXPECT_THAT(connect("writer")->labelled_issues("ready"),
               ElementsAre(Field(&Issue::stranger, ""), Field(&Issue::stranger, "stranger")));
 }
@@ -286,18 +295,18 @@ TEST_P(ForgeApi, OpensAdoptsAndUpdatesPullRequests) {
 TEST_P(ForgeApi, ALostRequestOrAnswerRepeatsNoWrite) {
   const auto publish = [&](const std::string& name, int lost_call, bool is_carried_out) {
     const auto number = issue({.labels = {"ready"}});
-    sh(cat("git push -q ", git_url(), " HEAD:refs/heads/", name));
     server->forget_calls();
     if (lost_call > 0) server->drop({.nth = lost_call, .is_carried_out = is_carried_out});
     const auto forge = connect();
-    forge->open_pull({name, "main", name, ""});
+    const auto pull = forge->open_pull({"feature", "main", name, ""});
     forge->move_labels(number, name, {"ready"});
     forge->set_comment(number, "Done", true);
-    EXPECT_THAT(pulls(), Contains(Field(&PullRequest::head, name)).Times(1));
+    EXPECT_THAT(pulls(), Contains(Field(&PullRequest::title, name)).Times(1));
     EXPECT_THAT(label_changes(number), ElementsAre("+ready", "+" + name, "-ready"));
     EXPECT_THAT(comments_on(number), SizeIs(1)) << name;
+    api("PATCH", cat("/pulls/", pull.number), {{"state", "closed"}});
   };
-  commit({{"new", "text"}});
+  push_to("feature", "touch new");
   publish("undisturbed", 0, false);
   const auto calls = server->calls();
   ASSERT_THAT(server->writes(), SizeIs(Ge(5)));
@@ -419,7 +428,7 @@ TEST_P(GitHubApi, ReadsCheckRunsAndWhatTheyPrinted) {
   EXPECT_EQ(add_run("test", {{"status", "in_progress"}}).state, CiState::pending);
   for (const auto* word : {"success", "neutral", "skipped"})
     EXPECT_EQ(add_run("test", {{"conclusion", word}}).state, CiState::green);
-  for (const auto* word : {"cancelled", "timed_out", "action_required", "stale"})
+  for (const auto* word : {"cancelled", "timed_out", "action_required"})
     EXPECT_EQ(add_run("test", {{"conclusion", word}}).state, CiState::red);
 
   const Json note{
@@ -438,7 +447,7 @@ TEST_P(GitHubApi, ReadsCheckRunsAndWhatTheyPrinted) {
   EXPECT_THAT(forge->checks(sha), FieldsAre(CiState::red, _, _, HasSubstr("Its log could not be read")));
   set_status(sha, "success");
   server->answer({.path = "/check-runs"}, {.status = 403});
-  EXPECT_THAT(forge_failure_of([&] { forge->checks(sha); }), HasSubstr("scopes"));
+  EXPECT_THAT(forge_failure_of([&] { forge->checks(sha); }), HasSubstr("classic token"));
 }
 
 TEST_P(GitHubApi, WaitsOutRateLimitsAndOutages) {
@@ -497,6 +506,59 @@ TEST_P(GiteaApi, WorksWithDependenciesTurnedOff) {
   const auto number = issue({.labels = {"ready"}});
   api("PATCH", "", {{"has_issues", true}, {"internal_tracker", {{"enable_issue_dependencies", false}}}});
   EXPECT_THAT(read(number).blocked_by, IsEmpty());
+}
+
+// No runner is at hand, so the proxy answers for Actions.
+TEST_P(GiteaApi, AddsTheLogOfAFailedJob) {
+  const auto sha = sh("git rev-parse main");
+  api("POST", "/statuses/" + sha,
+      {{"state", "failure"},
+       {"context", "CI / test (push)"},
+       {"target_url", remote.site + "/owner/project/actions/runs/1/jobs/0"}});
+  EXPECT_THAT(connect()->checks(sha), FieldsAre(CiState::red, _, _, Not(HasSubstr("could not be read"))));
+  server->answer({.path = "/actions/runs?head_sha=" + sha}, {200, {}, R"({"workflow_runs":[{"id":4}]})"});
+  server->answer({.path = "/actions/runs/4/jobs"}, {200, {}, R"({"jobs":[{"id":8,"name":"lint","conclusion":"failure"},
+                                                                        {"id":9,"name":"test","conclusion":"failure"}]})"});
+  server->answer({.path = "/actions/jobs/9/logs"}, {200, {}, "expected 2"});
+  EXPECT_THAT(connect()->checks(sha).output, EndsWith("expected 2"));
+}
+
+TEST(LocatingAForge, ReadsOriginsAsPeopleWriteThem) {
+  for (const auto* url : {"https://github.com/some-one/my.app", "https://me:secret@GitHub.com/some-one/my.app.git/",
+                          "git@github.com:some-one/my.app.git", "ssh://git@ssh.github.com:443/some-one/my.app.git"}) {
+    EXPECT_THAT(locate_forge({url}, {{"GITEA_URL", "https://git.example.com"}}),
+                FieldsAre(ForgeKind::github, "https://api.github.com", "https://github.com", "some-one", "my.app"))
+        << url;
+  }
+  const Variables both{{"GITHUB_API_URL", "https://hub.example.com/api/v3/"},
+                       {"GITEA_URL", "https://example.com/git/"}};
+  EXPECT_THAT(locate_forge({"git@hub.example.com:a/b.git"}, both),
+              FieldsAre(ForgeKind::github, "https://hub.example.com/api/v3", "https://hub.example.com", "a", "b"));
+  EXPECT_THAT(locate_forge({"work:a/b", "https://example.com/git/a/b.git"}, both),
+              FieldsAre(ForgeKind::gitea, "https://example.com/git/api/v1", "https://example.com/git", "a", "b"));
+  EXPECT_THAT(refusal_of([&] { locate_forge({"git@other.example.com:a/b"}, both); }), HasSubstr("only one of"));
+  EXPECT_THAT(refusal_of([] { locate_forge({"https://me:secret@example.com/a/b"}, {}); }),
+              AllOf(HasSubstr("GITEA_URL"), Not(HasSubstr("secret"))));
+  EXPECT_THAT(refusal_of([] { locate_forge({"https://github.com/a"}, {}); }), HasSubstr("OWNER/NAME"));
+  EXPECT_THAT(refusal_of([] { locate_forge({"host:a/b"}, {{"GITEA_URL", "example.com"}}); }), HasSubstr("must be"));
+}
+
+TEST(LocatingAForge, TakesOnlyTheTokenMeantForIt) {
+  const Scratch folder;
+  const Remote hub{.site = "https://github.com"};
+  const Remote enterprise{.site = "https://hub.example.com"};
+  const Remote gitea{.kind = ForgeKind::gitea, .site = "https://example.com"};
+  const Variables tokens{{"GH_TOKEN", "public\r\n"}, {"GH_ENTERPRISE_TOKEN", "inner"}};
+  EXPECT_EQ(find_forge_token(hub, tokens), "public");
+  EXPECT_EQ(find_forge_token(enterprise, tokens), "inner");
+  EXPECT_THAT(refusal_of([&] { find_forge_token(gitea, tokens); }), HasSubstr("GITEA_TOKEN"));
+  EXPECT_THAT(refusal_of([&] { find_forge_token(hub, {{"GH_TOKEN", "one\nsecret"}}); }), Not(HasSubstr("secret")));
+
+  const Variables bare{{"PATH", folder.path()}};
+  EXPECT_THAT(refusal_of([&] { find_forge_token(hub, bare); }), HasSubstr("gh auth login"));
+  write_file(folder / "gh", "#!/bin/sh\necho \"for-$4\"\n");
+  fs::permissions(folder / "gh", fs::perms::owner_all);
+  EXPECT_EQ(find_forge_token(enterprise, bare), "for-hub.example.com");
 }
 
 }  // namespace

@@ -50,6 +50,8 @@ class ForgeServer {
   /// The same forge with no log and no faults.
   [[nodiscard]] std::string direct() const { return text_at(places_, "direct"); }
   [[nodiscard]] std::string token_of(const std::string& login) const { return text_at(places_["tokens"], login); }
+  /// The owner's. On Gitea it has only the scopes that afkd is said to need.
+  [[nodiscard]] std::string least_token() const { return token_of("least"); }
   /// Where requests or answers departed from GitHub's descriptions.
   [[nodiscard]] std::string violations() const;
 

@@ -23,7 +23,7 @@ void ForgeWorld::SetUp() {
   server = std::make_unique<ForgeServer>(GetParam());
   remote = {GetParam(), server->site() + api_root(), server->site(), "owner"};
   env[is_github() ? "GITHUB_API_URL" : "GITEA_URL"] = is_github() ? remote.api : remote.site;
-  env[is_github() ? "GH_TOKEN" : "GITEA_TOKEN"] = server->token_of("owner");
+  env[is_github() ? "GH_TOKEN" : "GITEA_TOKEN"] = server->least_token();
   new_repository("project");
 }
 

@@ -64,7 +64,8 @@ function serve(request, input) {
   const [, first, second] = url.pathname.split('/');
   const login = loginOf(request.headers);
   if (first === 'downloads') return { status: 200, text: downloads[second] };
-  if (second?.endsWith('.git')) return serveGit(request, url, input, repositoryCalled(first, second.slice(0, -4)), login);
+  if (second?.endsWith('.git'))
+    return serveGit(request, url, input, repositoryCalled(first, second.slice(0, -4)), login);
   const body = input.length > 0 ? JSON.parse(input) : undefined;
   if (first === '_settings') {
     Object.assign(github, body);
@@ -95,5 +96,5 @@ export async function start({ site, elsewhere, folder, socketPath, logins }) {
     response.writeHead(status, headers).end(text);
   });
   await once(server.listen(socketPath), 'listening');
-  return tokens;
+  return { ...tokens, least: tokens.owner };
 }

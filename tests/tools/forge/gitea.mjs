@@ -66,12 +66,12 @@ export async function start({ site, direct, folder, socketPath, logins }) {
 
   const { tokens, database } = keptTemplate(logins, () => {
     gitea('migrate');
-    const create = (login) =>
-      gitea(`admin user create --username ${login} --email ${login}@example.invalid --random-password --must-change-password=false --access-token`);
-    return {
-      tokens: Object.fromEntries(logins.map((login) => [login, create(login).match(/\b[0-9a-f]{40}\b/)[0]])),
-      database: fs.readFileSync(`${folder}/gitea.db`, 'base64'),
-    };
+    const tokenFrom = (words) => gitea(`admin user ${words}`).match(/\b[0-9a-f]{40}\b/)[0];
+    const flags = '--random-password --must-change-password=false --access-token';
+    const create = (login) => tokenFrom(`create --username ${login} --email ${login}@example.invalid ${flags}`);
+    const made = Object.fromEntries(logins.map((login) => [login, create(login)]));
+    made.least = tokenFrom('generate-access-token -u owner -t least --scopes write:issue,write:repository,read:user');
+    return { tokens: made, database: fs.readFileSync(`${folder}/gitea.db`, 'base64') };
   });
   write('gitea.db', Buffer.from(database, 'base64'));
 

@@ -3,15 +3,28 @@ import { load } from './installed.mjs';
 
 const description = load('@octokit/openapi/generated/api.github.com.json');
 const Ajv = load('ajv');
-const options = { strict: false, validateFormats: false, validateSchema: false, meta: false, code: { optimize: false } };
+const options = {
+  strict: false,
+  validateFormats: false,
+  validateSchema: false,
+  meta: false,
+  code: { optimize: false },
+};
 const exact = new Ajv(options);
 const fromText = new Ajv({ ...options, coerceTypes: true });
 
 // One side has done what the description does not allow.
 export class Violation extends Error {}
 
-const follow = (node) => (node.$ref ? node.$ref.split('/').slice(1).reduce((at, key) => at[key], description) : node);
-const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
+const follow = (node) =>
+  node.$ref
+    ? node.$ref
+        .split('/')
+        .slice(1)
+        .reduce((at, key) => at[key], description)
+    : node;
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
 
 // As plain JSON Schema, in which an object has no members but those described.
 function plain(node) {
@@ -56,7 +69,10 @@ class Operation {
 
   // Returns the values in the path and the query.
   accept(path, query, body) {
-    const values = { ...mapValues(this.form.exec(path).groups ?? {}, decodeURIComponent), ...Object.fromEntries(query) };
+    const values = {
+      ...mapValues(this.form.exec(path).groups ?? {}, decodeURIComponent),
+      ...Object.fromEntries(query),
+    };
     for (const [name, value] of Object.entries(values)) {
       const parameter = this.parameters.find((known) => known.name === name);
       if (!parameter) throw new Violation(`${this.id} has no parameter ${name}`);

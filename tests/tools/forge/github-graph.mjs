@@ -3,7 +3,8 @@ import { Violation } from './github-description.mjs';
 import { change, github, pageOf, repositoryCalled, same } from './github-state.mjs';
 import { load } from './installed.mjs';
 
-const { buildClientSchema, execute, GraphQLError, parse, TypeInfo, validate, visit, visitWithTypeInfo } = load('graphql');
+const { buildClientSchema, execute, GraphQLError, parse, TypeInfo, validate, visit, visitWithTypeInfo } =
+  load('graphql');
 const schema = buildClientSchema(load('./node_modules/@octokit/graphql-schema/schema.json'), { assumeValid: true });
 const mostNodes = 500_000;
 
@@ -37,7 +38,11 @@ const reviewNode = (review) => ({
   ...written('PullRequestReview', review),
   state: review.state,
   submittedAt: review.state === 'PENDING' ? null : review.createdAt,
-  comments: listOf(review.lines, (line) => ({ ...written('PullRequestReviewComment', line), path: line.path, line: line.line })),
+  comments: listOf(review.lines, (line) => ({
+    ...written('PullRequestReviewComment', line),
+    path: line.path,
+    line: line.line,
+  })),
 });
 
 const eventTypes = {
@@ -62,15 +67,25 @@ const issueNode = (issue) => ({
   timelineItems: ({ itemTypes, ...paging }) =>
     connection(
       issue.events.filter(({ event }) => itemTypes.includes(eventTypes[event][0])),
-      ({ event, author, createdAt, label }) => ({ __typename: eventTypes[event][1], actor: user(author), createdAt, label }),
+      ({ event, author, createdAt, label }) => ({
+        __typename: eventTypes[event][1],
+        actor: user(author),
+        createdAt,
+        label,
+      }),
       paging,
     ),
 });
 
 function repositoryNode({ owner, name }) {
-  const { issues } = repositoryCalled(owner, name) ?? refuse('NOT_FOUND', `Could not resolve to a Repository with the name '${owner}/${name}'.`);
+  const { issues } =
+    repositoryCalled(owner, name) ??
+    refuse('NOT_FOUND', `Could not resolve to a Repository with the name '${owner}/${name}'.`);
   const numbered = (number, kind, fits) =>
-    issueNode(issues.find((issue) => issue.number === number && fits(issue)) ?? refuse('NOT_FOUND', `Could not resolve to ${kind} with the number of ${number}.`));
+    issueNode(
+      issues.find((issue) => issue.number === number && fits(issue)) ??
+        refuse('NOT_FOUND', `Could not resolve to ${kind} with the number of ${number}.`),
+    );
   return {
     issueOrPullRequest: ({ number }) => numbered(number, 'an issue or pull request', () => true),
     pullRequest: ({ number }) => numbered(number, 'a PullRequest', (issue) => issue.pull),
@@ -87,22 +102,35 @@ const withId = (things, id) => things.find((thing) => `node-${thing.id}` === id)
 
 function node({ id }) {
   const issue = withId(allIssues(), id);
-  return issue ? issueNode(issue) : reviewNode(withId(allIssues().flatMap((each) => each.reviews), id));
+  return issue
+    ? issueNode(issue)
+    : reviewNode(
+        withId(
+          allIssues().flatMap((each) => each.reviews),
+          id,
+        ),
+      );
 }
 
-const settingDraft = (draft) => ({ input }) => {
-  if (draft && !github.allowsDrafts) refuse('UNPROCESSABLE', 'Draft pull requests are not supported in this repository.');
-  const issue = withId(allIssues(), input.pullRequestId);
-  change(issue, { pull: { ...issue.pull, draft } });
-  return {};
-};
+const settingDraft =
+  (draft) =>
+  ({ input }) => {
+    if (draft && !github.allowsDrafts)
+      refuse('UNPROCESSABLE', 'Draft pull requests are not supported in this repository.');
+    const issue = withId(allIssues(), input.pullRequestId);
+    change(issue, { pull: { ...issue.pull, draft } });
+    return {};
+  };
 
 // The most that a selection can return, as GitHub counts it.
 function nodesIn({ selectionSet }, document) {
   let sum = 0;
   for (const part of selectionSet?.selections ?? []) {
     const isSpread = part.kind === 'FragmentSpread';
-    const below = nodesIn(isSpread ? document.definitions.find((each) => each.name?.value === part.name.value) : part, document);
+    const below = nodesIn(
+      isSpread ? document.definitions.find((each) => each.name?.value === part.name.value) : part,
+      document,
+    );
     const first = part.arguments?.find((argument) => argument.name.value === 'first');
     sum += first ? Number(first.value.value) * (1 + below) : below;
   }
@@ -116,7 +144,8 @@ function checked(query) {
   const document = parse(query);
   const problems = validate(schema, document);
   const types = new TypeInfo(schema);
-  const Field = ({ name }) => void (types.getFieldDef()?.deprecationReason && problems.push(`${name.value} is deprecated`));
+  const Field = ({ name }) =>
+    void (types.getFieldDef()?.deprecationReason && problems.push(`${name.value} is deprecated`));
   visit(document, visitWithTypeInfo(types, { Field }));
   if (nodesIn(document.definitions[0], document) > mostNodes) problems.push('it asks for too many nodes');
   if (problems.length > 0) throw new Violation(`a query: ${problems.join('; ')}`);

@@ -8,7 +8,12 @@ const invalidPull = (message) => invalid({ resource: 'PullRequest', code: 'custo
 
 const userView = (login) => ({ login, id: Object.keys(github.tokens).indexOf(login) + 1 });
 const labelView = ({ id, name }) => ({ id, name });
-const repositoryView = ({ id, path, owner }) => ({ id, full_name: path, owner: userView(owner), default_branch: 'main' });
+const repositoryView = ({ id, path, owner }) => ({
+  id,
+  full_name: path,
+  owner: userView(owner),
+  default_branch: 'main',
+});
 const commentView = ({ id, body, author, createdAt }) => ({ id, body, user: userView(author), created_at: createdAt });
 
 const sharedView = (issue) => ({
@@ -26,17 +31,30 @@ const sharedView = (issue) => ({
   updated_at: issue.updatedAt,
 });
 
-const issueView = (issue) => ({ ...sharedView(issue), comments: issue.comments.length, ...(issue.pull && { pull_request: {} }) });
+const issueView = (issue) => ({
+  ...sharedView(issue),
+  comments: issue.comments.length,
+  ...(issue.pull && { pull_request: {} }),
+});
 
 function pullView(issue) {
   const { head, base, commit, draft, mergedAt = null } = issue.pull;
   const repo = repositoryView(issue.repository);
-  return { ...sharedView(issue), draft, merged_at: mergedAt, head: { ref: head, sha: commit, repo }, base: { ref: base, repo } };
+  return {
+    ...sharedView(issue),
+    draft,
+    merged_at: mergedAt,
+    head: { ref: head, sha: commit, repo },
+    base: { ref: base, repo },
+  };
 }
 
 function runView({ id, name, head_sha, conclusion = null, status, output = {}, isAction }) {
   const { annotations = [], ...words } = output;
-  const more = { app: { slug: isAction ? 'github-actions' : 'other' }, output: { ...words, annotations_count: annotations.length } };
+  const more = {
+    app: { slug: isAction ? 'github-actions' : 'other' },
+    output: { ...words, annotations_count: annotations.length },
+  };
   return { id, name, head_sha, conclusion, status: conclusion ? 'completed' : (status ?? 'queued'), ...more };
 }
 
@@ -44,7 +62,10 @@ const statusView = ({ id, context, state, description = null }) => ({ id, contex
 const latestBy = (key, items) => [...new Map(items.map((item) => [item[key], item])).values()];
 const everywhere = (id) => found(github.repositories.flatMap(({ issues }) => issues).find((issue) => issue.id === id));
 const labelCalled = (labels, name) => labels.find((label) => same(label.name, name));
-const inState = (state = 'open') => (issue) => state === 'all' || issue.state === state;
+const inState =
+  (state = 'open') =>
+  (issue) =>
+    state === 'all' || issue.state === state;
 
 function mustWrite({ repository, login }) {
   if (!repository.access[login]) throw new Refusal(403, 'Resource not accessible by personal access token');
@@ -52,14 +73,24 @@ function mustWrite({ repository, login }) {
 
 function mustFit({ title = '', body }) {
   if (title.length > 256) throw invalid({ code: 'custom', message: 'title is too long (maximum is 256 characters)' });
-  if (body?.length > 65536) throw invalid({ code: 'custom', message: 'body is too long (maximum is 65536 characters)' });
+  if (body?.length > 65536)
+    throw invalid({ code: 'custom', message: 'body is too long (maximum is 65536 characters)' });
 }
 
 function newIssue({ repository, login, body }, pull) {
   mustFit(body);
   const lists = { labels: [], assignees: [], comments: [], events: [], blockers: [], children: [], reviews: [] };
   const number = repository.issues.length + 1;
-  const issue = made(login, { repository, number, title: body.title, body: body.body, state: 'open', updatedAt: now(), pull, ...lists });
+  const issue = made(login, {
+    repository,
+    number,
+    title: body.title,
+    body: body.body,
+    state: 'open',
+    updatedAt: now(),
+    pull,
+    ...lists,
+  });
   repository.issues.push(issue);
   return issue;
 }
@@ -79,7 +110,10 @@ function edit(call, thing) {
   mustFit(body);
   if ('title' in body && body.title !== thing.title) thing.events.push(made(login, { event: 'renamed' }));
   if ('body' in body && body.body !== thing.body) thing.edits.push(made(login));
-  change(thing, Object.fromEntries(Object.entries(body).filter(([key]) => ['title', 'body', 'state', 'assignees'].includes(key))));
+  change(
+    thing,
+    Object.fromEntries(Object.entries(body).filter(([key]) => ['title', 'body', 'state', 'assignees'].includes(key))),
+  );
 }
 
 function mustBeComparable(repository, head, base) {
@@ -92,9 +126,20 @@ function mustBeComparable(repository, head, base) {
 
 function squash({ repository, issue }) {
   const { base, commit } = issue.pull;
-  const tree = issue.state === 'open' && !issue.pull.draft && git(repository, 'merge-tree', '--write-tree', `refs/heads/${base}`, commit);
+  const tree =
+    issue.state === 'open' &&
+    !issue.pull.draft &&
+    git(repository, 'merge-tree', '--write-tree', `refs/heads/${base}`, commit);
   if (!tree) throw new Refusal(405, 'Pull Request is not mergeable');
-  const sha = git(repository, 'commit-tree', tree, '-p', `refs/heads/${base}`, '-m', `${issue.title} (#${issue.number})`);
+  const sha = git(
+    repository,
+    'commit-tree',
+    tree,
+    '-p',
+    `refs/heads/${base}`,
+    '-m',
+    `${issue.title} (#${issue.number})`,
+  );
   git(repository, 'update-ref', `refs/heads/${base}`, sha);
   change(issue, { state: 'closed', pull: { ...issue.pull, mergedAt: now() } });
   const closing = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi;
@@ -108,7 +153,12 @@ function squash({ repository, issue }) {
 export const operations = {
   'repos/create-for-authenticated-user': ({ login, body }) => {
     const lists = { issues: [], labels: [], statuses: [], runs: [] };
-    const repository = made(login, { owner: login, path: `${login}/${body.name}`, access: { [login]: 'admin' }, ...lists });
+    const repository = made(login, {
+      owner: login,
+      path: `${login}/${body.name}`,
+      access: { [login]: 'admin' },
+      ...lists,
+    });
     github.repositories.push(repository);
     mkdirSync(`${github.folder}/${login}`, { recursive: true });
     git(repository, 'init', '--bare', '--initial-branch=main');
@@ -116,7 +166,10 @@ export const operations = {
   },
   'repos/get': ({ repository, login }) => {
     const access = repository.access[login];
-    return [200, { ...repositoryView(repository), permissions: { admin: access === 'admin', push: Boolean(access), pull: true } }];
+    return [
+      200,
+      { ...repositoryView(repository), permissions: { admin: access === 'admin', push: Boolean(access), pull: true } },
+    ];
   },
   'repos/add-collaborator': ({ repository, username }) => {
     repository.access[username] = 'write';
@@ -127,7 +180,8 @@ export const operations = {
     return [204];
   },
   'repos/get-collaborator-permission-level': (call) => {
-    if (!call.repository.access[call.login]) throw new Refusal(403, 'Must have push access to view collaborator permission.');
+    if (!call.repository.access[call.login])
+      throw new Refusal(403, 'Must have push access to view collaborator permission.');
     found(github.tokens[call.username]);
     const permission = call.repository.access[call.username] ?? 'read';
     return [200, { permission, role_name: permission }];
@@ -148,7 +202,10 @@ export const operations = {
     edit(call, call.issue);
     return [200, issueView(call.issue)];
   },
-  'issues/list-events': ({ issue, page }) => [200, page(issue.events).map(({ event, label }) => ({ event, label: label && { name: label.name } }))],
+  'issues/list-events': ({ issue, page }) => [
+    200,
+    page(issue.events).map(({ event, label }) => ({ event, label: label && { name: label.name } })),
+  ],
   'issues/add-blocked-by-dependency': ({ issue, body }) => {
     issue.blockers.push(everywhere(body.issue_id));
     return [201, issueView(issue)];
@@ -163,7 +220,8 @@ export const operations = {
   'issues/create-label': (call) => {
     const { repository, login, body } = call;
     mustWrite(call);
-    if (labelCalled(repository.labels, body.name)) throw invalid({ resource: 'Label', code: 'already_exists', field: 'name' });
+    if (labelCalled(repository.labels, body.name))
+      throw invalid({ resource: 'Label', code: 'already_exists', field: 'name' });
     repository.labels.push(made(login, { name: body.name }));
     return [201, labelView(repository.labels.at(-1))];
   },
@@ -188,7 +246,9 @@ export const operations = {
     return [201, commentView(issue.comments.at(-1))];
   },
   'issues/update-comment': (call) => {
-    const comment = found(call.repository.issues.flatMap((issue) => issue.comments).find(({ id }) => id === Number(call.comment_id)));
+    const comment = found(
+      call.repository.issues.flatMap((issue) => issue.comments).find(({ id }) => id === Number(call.comment_id)),
+    );
     edit(call, comment);
     return [200, commentView(comment)];
   },
@@ -200,7 +260,10 @@ export const operations = {
   },
   'pulls/get': ({ issue }) => [200, pullView(issue)],
   'pulls/create': (call) => {
-    const { repository, body: { head, base, draft = false } } = call;
+    const {
+      repository,
+      body: { head, base, draft = false },
+    } = call;
     mustWrite(call);
     mustBeComparable(repository, head, base);
     if (repository.issues.filter(inState()).some(({ pull }) => pull?.head === head && pull.base === base))
@@ -209,7 +272,11 @@ export const operations = {
     return [201, pullView(newIssue(call, { head, base, draft, commit: tipOf(repository, head) }))];
   },
   'pulls/update': (call) => {
-    const { repository, issue, body: { base } } = call;
+    const {
+      repository,
+      issue,
+      body: { base },
+    } = call;
     if (base && issue.state !== 'open') throw invalidPull('Cannot change the base branch of a closed pull request.');
     if (base) mustBeComparable(repository, issue.pull.head, base);
     edit(call, issue);
@@ -218,7 +285,8 @@ export const operations = {
   },
   'pulls/merge': (call) => [200, { sha: squash(call), merged: true }],
   'pulls/create-review': ({ issue, login, body: { body = '', event, comments = [] } }) => {
-    const state = { APPROVE: 'APPROVED', REQUEST_CHANGES: 'CHANGES_REQUESTED', COMMENT: 'COMMENTED' }[event] ?? 'PENDING';
+    const state =
+      { APPROVE: 'APPROVED', REQUEST_CHANGES: 'CHANGES_REQUESTED', COMMENT: 'COMMENTED' }[event] ?? 'PENDING';
     const review = made(login, { body, state, lines: comments.map((line) => made(login, line)) });
     change(issue, { reviews: [...issue.reviews, review] });
     return [200, { id: review.id, state }];
@@ -229,10 +297,20 @@ export const operations = {
     return [201, statusView(repository.statuses.at(-1))];
   },
   'repos/get-combined-status-for-ref': ({ repository, ref, page }) => {
-    const all = latestBy('context', repository.statuses.filter(({ sha }) => sha === ref));
+    const all = latestBy(
+      'context',
+      repository.statuses.filter(({ sha }) => sha === ref),
+    );
     const any = (...states) => all.some(({ state }) => states.includes(state));
     const unfailed = all.length === 0 || any('pending') ? 'pending' : 'success';
-    return [200, { state: any('error', 'failure') ? 'failure' : unfailed, total_count: all.length, statuses: page(all).map(statusView) }];
+    return [
+      200,
+      {
+        state: any('error', 'failure') ? 'failure' : unfailed,
+        total_count: all.length,
+        statuses: page(all).map(statusView),
+      },
+    ];
   },
   // A run whose `external_id` is set stands for a job of Actions, with that as its log.
   'checks/create': ({ repository, login, body }) => {

@@ -8,7 +8,8 @@ export const now = () => new Date().toISOString().replace(/\.\d+/, '');
 export const made = (author, more) => ({ id: ++serial, author, createdAt: now(), edits: [], ...more });
 export const same = (one, other) => one.toLowerCase() === other.toLowerCase();
 export const repositoryCalled = (owner, name) => github.repositories.find((r) => same(r.path, `${owner}/${name}`));
-export const pageOf = (issue) => `${github.site}/${issue.repository.path}/${issue.pull ? 'pull' : 'issues'}/${issue.number}`;
+export const pageOf = (issue) =>
+  `${github.site}/${issue.repository.path}/${issue.pull ? 'pull' : 'issues'}/${issue.number}`;
 
 export class Refusal extends Error {
   constructor(status, message, errors) {
@@ -28,7 +29,10 @@ export const gitEnvironment = () => ({ PATH: process.env.PATH, HOME: github.fold
 export function git(repository, ...words) {
   const identity = ['-c', 'user.name=GitHub', '-c', 'user.email=github@example.invalid'];
   const place = `--git-dir=${github.folder}/${repository.path}.git`;
-  const { status, stdout } = spawnSync('git', [...identity, place, ...words], { env: gitEnvironment(), encoding: 'utf8' });
+  const { status, stdout } = spawnSync('git', [...identity, place, ...words], {
+    env: gitEnvironment(),
+    encoding: 'utf8',
+  });
   return status === 0 ? stdout.trim() : undefined;
 }
 

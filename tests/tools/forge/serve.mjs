@@ -37,7 +37,14 @@ const logging = (isElsewhere) => async (request, response) => {
   const body = await buffer(request);
   const isJson = request.headers['content-type'] === 'application/json';
   const { method, url, headers } = request;
-  const call = { method, url, body: isJson ? `${body}` : '', status: 0, isElsewhere, hasToken: 'authorization' in headers };
+  const call = {
+    method,
+    url,
+    body: isJson ? `${body}` : '',
+    status: 0,
+    isElsewhere,
+    hasToken: 'authorization' in headers,
+  };
   calls.push(call);
   const fault = faultFor(request);
   let answer = fault?.isCarriedOut ? await forward(request, body) : null;
@@ -72,7 +79,11 @@ async function listen(serve) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-const places = { site: await listen(logging(false)), elsewhere: await listen(logging(true)), direct: await listen(direct) };
+const places = {
+  site: await listen(logging(false)),
+  elsewhere: await listen(logging(true)),
+  direct: await listen(direct),
+};
 const { start } = await import(kind === 'github' ? '../mock-github.mjs' : './gitea.mjs');
 const tokens = await start({ ...places, folder, socketPath, logins: ['owner', 'writer', 'stranger'] });
 console.log(JSON.stringify({ ...places, tokens }));
