@@ -379,8 +379,8 @@ TEST_P(ForgeApi, FollowsRedirectsAndKeepsTheTokenAtHome) {
 }
 
 TEST_P(GitHubApi, ReadsAThousandIssuesInAFewRequests) {
-  std::vector<Number> numbers;
-  for (int count = 0; count < 1000; ++count) numbers.push_back(issue({.labels = {"ready"}}));
+  std::vector<Number> numbers(1000);
+  for (auto& number : numbers) number = issue({.labels = {"ready"}});
   EXPECT_EQ(numbers_of(connect()->labelled_issues("ready")), numbers);
   // Twenty pages, the schema, and whether the author may write, which is asked again each minute.
   EXPECT_THAT(server->calls(), SizeIs(AllOf(Ge(22), Le(25))));
