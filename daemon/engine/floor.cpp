@@ -111,6 +111,11 @@ void start_over(Turn& turn, std::size_t index) {
   task.rounds = {};
   turn.board.on_errands.erase(index);
   for (auto& branch : task.branches) branch.wanted = branch.exported;
+  // The branch may now be the only copy, so it stays where it is.
+  if (const auto old = task.branch(); !old.exported.empty()) {
+    task.branches.push_back(old);
+    task.branches.front() = {cat(old.name, ".again", task.branches.size() - 1)};
+  }
   for (auto& slice : task.plan.slices) {
     if (!slice.task.empty()) turn.to_advance.push_back(turn.board.graph.position.at(slice.task));
     slice = {slice.spec};

@@ -23,7 +23,7 @@ std::string author_of(const Json& json) {
   return original.empty() ? login_at(json, "user") : cat(nobody);
 }
 
-Remark read_remark(const Json& json, std::string_view kind, std::string_view time) {
+Utterance read_remark(const Json& json, std::string_view kind, std::string_view time) {
   return {{cat(kind, '-', integer_at(json, "id")), author_of(json), text_at(json, "body")}, time_at(json, time)};
 }
 
@@ -178,8 +178,8 @@ class Gitea : public RestForge {
   }
 
   /// The timeline has them too, but does not say which were imported.
-  std::vector<Remark> remarks_on(Number issue) {
-    std::vector<Remark> remarks;
+  std::vector<Utterance> remarks_on(Number issue) {
+    std::vector<Utterance> remarks;
     for (const auto& json : comments_on(issue)) remarks.push_back(read_remark(json, "comment", "created_at"));
     return remarks;
   }

@@ -42,17 +42,17 @@ std::string state_fields() {
   return "__typename id number title url closed body" + first_pages({"labels", "assignees"});
 }
 
-Remark read_remark(const Json& node) {
-  Remark remark{{text_at(node, "id"), login_at(node, "author"), text_at(node, "body"), text_at(node, "path")},
-                time_at(node, "createdAt")};
+Utterance read_remark(const Json& node) {
+  Utterance remark{{text_at(node, "id"), login_at(node, "author"), text_at(node, "body"), text_at(node, "path")},
+                   time_at(node, "createdAt")};
   if (member(node, "editor").is_object()) remark.editor = login_at(node, "editor");
   const auto* line = member(node, "line").is_number() ? "line" : "originalLine";
   if (member(node, line).is_number()) remark.comment.place += cat(':', integer_at(node, line));
   return remark;
 }
 
-std::vector<Remark> read_remarks(const Json& nodes) {
-  std::vector<Remark> remarks;
+std::vector<Utterance> read_remarks(const Json& nodes) {
+  std::vector<Utterance> remarks;
   for (const auto& node : nodes) {
     if (!is_true(node, "isMinimized")) remarks.push_back(read_remark(node));
   }

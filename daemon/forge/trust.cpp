@@ -19,8 +19,8 @@ bool Writers::include(const std::string& login) {
   return known != known_.end() ? known->second : known_.emplace(login, look_up_(login)).first->second;
 }
 
-std::vector<Comment> Writers::comments_among(std::vector<Remark> remarks) {
-  std::ranges::stable_sort(remarks, {}, &Remark::time);
+std::vector<Comment> Writers::comments_among(std::vector<Utterance> remarks) {
+  std::ranges::stable_sort(remarks, {}, &Utterance::time);
   std::vector<Comment> comments;
   for (auto& [comment, time, editor] : remarks) {
     if (trim(comment.body).empty() || comment.body.starts_with(own_comment_marker)) continue;

@@ -20,7 +20,7 @@ struct Deed {
   Time time;
 };
 
-struct Remark {
+struct Utterance {
   Comment comment;
   Time time;
   /// Who changed it last; empty when nobody did, or the forge does not say.
@@ -33,7 +33,7 @@ struct History {
   std::vector<Deed> changes;
   /// Each time that the approving label was put on.
   std::vector<Deed> labellings;
-  std::vector<Remark> remarks;
+  std::vector<Utterance> remarks;
 };
 
 bool has_label(const Strings& labels, std::string_view label);
@@ -46,7 +46,7 @@ class Writers {
 
   bool include(const std::string& login);
   /// Those that count, oldest first.
-  std::vector<Comment> comments_among(std::vector<Remark> remarks);
+  std::vector<Comment> comments_among(std::vector<Utterance> remarks);
   /// Sets the issue's stranger, approval and comments.
   void judge(Issue& issue, History history, const std::string& label);
 

@@ -10,7 +10,8 @@ class Objective : public PhoneWorld {
     script("any", "spec", "echo 'Two text files exist.'");
     script("any", "clarify", "echo 'Decision coverage: CLEAR'");
     script("any", "temper", "echo 'It holds.'");
-    script("any", "define", "afkctl add --id one --title One --scope one.txt && afkctl add --id two --title Two --scope two.txt");
+    script("any", "define",
+           "afkctl add --id one --title One --scope one.txt && afkctl add --id two --title Two --scope two.txt");
     script("any", "vet", "echo '<review>OK</review>'");
   }
 
@@ -79,7 +80,8 @@ TEST_F(Objective, AGoFromTelegramMustBeLiteralToo) {
 }
 
 TEST_F(Objective, TheSentinelIsHonouredAndOnlyParallelRewritesIt) {
-  const auto before = cat("# mine\r\nmax_slices: 1\r\nmax_parallel:  1  # few\r\nnotify: \"touch ", shared.string(), "/told\"\r\n");
+  const auto before =
+      cat("# mine\r\nmax_slices: 1\r\nmax_parallel:  1  # few\r\nnotify: \"touch ", shared.string(), "/told\"\r\n");
   write_file(repo / ".devrites/AFK", before);
   script("one", "implement", "pause; work");
   script("two", "implement", "pause; work");
@@ -119,7 +121,8 @@ TEST_F(Objective, ARecommendationIsTakenButARiskGoesToTheOwner) {
   ASSERT_EQ(first.states(), "objective:deferred") << first;
   EXPECT_EQ(parse_json(noted("format")).value()["verb"], "A");
 
-  EXPECT_THAT(ctl({"answer", text_at(first.json["questions"][1], "correlationId"), "B"}).out, HasSubstr("afkctl auto 'Write two files'"));
+  EXPECT_THAT(ctl({"answer", text_at(first.json["questions"][1], "correlationId"), "B"}).out,
+              HasSubstr("afkctl auto 'Write two files'"));
   EXPECT_EQ(pursue().code, 0);
   EXPECT_THAT(prompt("one", "implement", 1), HasSubstr("B (keep)"));
 }
@@ -133,7 +136,9 @@ TEST_F(Objective, OnlyThePlannerAddsSlices) {
 TEST_F(Objective, ASequenceGoesOnAcrossACrashAndALaterSession) {
   settings["CONTINUE_SEQUENCE"] = "1";
   settings["MAX_WORKSPACES"] = "2";
-  script("objective", "define", "afkctl add --id one --title One; for id in second third; do afkctl add --continuation --id $id --title $id; done");
+  script("objective", "define",
+         "afkctl add --id one --title One; for id in second third; do afkctl add --continuation --id $id --title $id; "
+         "done");
   script("second", "define", "pause; afkctl add --id two --title Two");
   script("third", "define", "afkctl add --id three --title Three");
   pursue({"--detach"});
@@ -150,6 +155,7 @@ TEST_F(Objective, ASequenceGoesOnAcrossACrashAndALaterSession) {
 }
 
 TEST_F(Objective, WorkThatIsLostWhileTheDaemonIsDownIsReportedAndRedone) {
+  script("any", "implement", "echo > ${AFK_TASK%-*}.txt; commit");
   script("any", "review", "if first; then hang; fi; echo '<review>OK</review>'");
   pursue({"--detach"});
   await_agent("objective");
@@ -167,7 +173,8 @@ TEST_F(Objective, AProjectsOwnPipelineStartsFromABuiltInOne) {
   const auto builtin = ctl({"pipeline", "show", "loop"}).out;
   write_file(repo / ".afk/pipelines/mine.yaml", builtin + "    timout: 5m\n");
   task("a", "date +%N >> a.txt; commit; first || echo '<promise>NO MORE TASKS</promise>'");
-  EXPECT_THAT(try_run({"--pipeline", "mine"}).err, HasSubstr(cat("mine.yaml:", std::ranges::count(builtin, '\n') + 1, ": a stage has no \"timout\"")));
+  EXPECT_THAT(try_run({"--pipeline", "mine"}).err,
+              HasSubstr(cat("mine.yaml:", std::ranges::count(builtin, '\n') + 1, ": a stage has no \"timout\"")));
 
   write_file(repo / ".afk/pipelines/mine.yaml", builtin + "    timeout: 5m\n");
   const auto done = run({"--pipeline", "mine"});
@@ -183,8 +190,8 @@ TEST_F(ClaudesObjective, GoesThroughTheWholeArc) {
   const auto command = [](const char* line) { return Json{{"shell", line}}; };
   model_says({text("A greeting exists."), text("Decision coverage: CLEAR"), text("It holds."),
               command("afkctl add --id hello --title Hello --scope hello.txt"), text("One slice."),
-              text("<review>OK</review>"), command("echo hello > hello.txt"), text("Written."), text("Nothing to polish."),
-              text("<review>OK</review>")});
+              text("<review>OK</review>"), command("echo hello > hello.txt"), text("Written."),
+              text("Nothing to polish."), text("<review>OK</review>")});
 
   const auto done = report({"auto", "Greet", "--max-cost", "5"});
 

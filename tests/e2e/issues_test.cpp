@@ -30,7 +30,8 @@ class Issues : public ForgeWorld {
 
   /// What a reviewer is shown.
   [[nodiscard]] std::string files_of(const PullRequest& pull) const {
-    return sh(cat("git fetch -qf ", git_url(), " '+refs/heads/*:refs/seen/*' && git diff --name-only refs/seen/", pull.base, "...refs/seen/", pull.head, " | xargs"));
+    return sh(cat("git fetch -qf ", git_url(), " '+refs/heads/*:refs/seen/*' && git diff --name-only refs/seen/",
+                  pull.base, "...refs/seen/", pull.head, " | xargs"));
   }
 
   /// Returns the commit that the issue's pull request shows, once that is another than `before`.
@@ -71,7 +72,8 @@ TEST_P(Issues, ADiamondBecomesAStackOfPullRequests) {
   EXPECT_THAT(label_changes(1), ElementsAre("+ready-for-agent", "+in-review", "-ready-for-agent"));
   EXPECT_THAT(pulls(), Each(Field(&PullRequest::state, PullState::open)));
   ctl({"shutdown"});
-  EXPECT_EQ(sh(cat("grep -rlF ", server->token_of("owner"), " .git ", state.string(), ' ', shared.string(), " || true")), "");
+  EXPECT_EQ(
+      sh(cat("grep -rlF ", server->token_of("owner"), " .git ", state.string(), ' ', shared.string(), " || true")), "");
 }
 
 TEST_P(Issues, PlanSaysWhatIsLeftOutAndWhy) {
@@ -90,7 +92,8 @@ TEST_P(Issues, PlanSaysWhatIsLeftOutAndWhy) {
   ASSERT_THAT(plan.json["tasks"], SizeIs(1)) << plan;
   EXPECT_EQ(plan.json["tasks"][0]["id"], "3");
   EXPECT_THAT(plan.json["notices"].get<Strings>(),
-              ElementsAre(HasSubstr("#1, which is open"), HasSubstr("#4, which is left out"), HasSubstr("stranger, who has no write access"), HasSubstr("cycle"), HasSubstr("cycle")));
+              ElementsAre(HasSubstr("#1, which is open"), HasSubstr("#4, which is left out"),
+                          HasSubstr("stranger, who has no write access"), HasSubstr("cycle"), HasSubstr("cycle")));
   EXPECT_THAT(server->writes(), IsEmpty());
   EXPECT_EQ(night({"run", "--issues", "3"}).code, 0);
   EXPECT_EQ(ctl({"run", "--issues", "6"}).status, 2);
@@ -226,17 +229,21 @@ TEST_P(Issues, AKillBetweenAnyTwoCallsDoublesNothing) {
 
   int kills = 0;
   const auto has_ended = [&] { return report({"status"}).json["session"]["status"] != "active"; };
-  const auto tally = [&] { return server->writes().size() + pulls().size(); };
+  const auto tally = [&] {
+    return label_changes(1).size() + label_changes(2).size() + comments_on(2).size() + pulls().size() +
+           api("GET", "/labels").size();
+  };
+  auto changes = tally();
   server->hold({.is_carried_out = true});
   release("1");
   for (int nth = 1;; ++kills) {
-    const auto before = tally();
     await("a call or the end", [&] { return server->is_holding() || has_ended(); });
     if (!server->is_holding()) break;
     crash_daemon();
     server->heal();
     // After a write the daemon takes another way, which is gone through from its start.
-    nth = tally() == before ? nth + 1 : 1;
+    const auto now = tally();
+    nth = std::exchange(changes, now) == now ? nth + 1 : 1;
     server->hold({.nth = nth, .is_carried_out = true});
     start_daemon();
   }
@@ -289,7 +296,9 @@ TEST_P(Issues, ReviewCommentsBecomeAnAttemptOnTopOfAPersonsCommits) {
   EXPECT_THAT(prompt("1", "implement", 1), AllOf(HasSubstr("Spell it out."), Not(HasSubstr("backdoor"))));
   EXPECT_THAT(pulls(), SizeIs(2));
   EXPECT_EQ(files_of(pull_for(2)), "2.txt");
-  EXPECT_EQ(sh(cat("git merge-base --is-ancestor ", theirs, " refs/seen/", parent.head, " && git show refs/seen/", pull_for(2).head, ":1.txt")), "one");
+  EXPECT_EQ(sh(cat("git merge-base --is-ancestor ", theirs, " refs/seen/", parent.head, " && git show refs/seen/",
+                   pull_for(2).head, ":1.txt")),
+            "one");
   EXPECT_THAT(ctl({"sync"}).out, StartsWith("Nothing to do"));
 }
 
@@ -357,7 +366,8 @@ TEST_P(Issues, AWatchServesTheQueueAcrossARestartAndIdlesOnOneRequest) {
     server->forget_calls();
     await("three calls", [&] { return server->calls().size() >= 3; });
     const auto calls = server->calls();
-    return std::ranges::count(calls, calls[0].target, &ForgeCall::target) == std::ssize(calls) && (!is_github() || calls[1].status == 304);
+    return std::ranges::count(calls, calls[0].target, &ForgeCall::target) == std::ssize(calls) &&
+           (!is_github() || calls[1].status == 304);
   });
   EXPECT_EQ(ctl({"watch", "--off"}).status, 0);
   ctl({"shutdown"});
@@ -382,9 +392,12 @@ TEST_P(Issues, AWatchKeepsItsHoursAndRespectsAStop) {
 TEST_P(Issues, ASettingsFileWrittenForAfkShWorksUnchanged) {
   ready();
   env["CI_TIMEOUT"] = "0";
-  write_file(repo / ".afk.env", cat("# The gate\nVERIFY_CMD=\"${VERIFY_CMD:-sh check.sh && true}\"\nJOBS=auto  # by the machine\nTIMEOUT=3600\n",
-                                    "CI_TIMEOUT=\"${CI_TIMEOUT:-900}\"\nMEM_PER_JOB=2048\n"));
-  const auto done = report({"run", "--issues", "--set", "AGENT_CMD=" + settings["AGENT_CMD"], "--set", "SANDBOX_WRITABLE=" + shared.string()});
+  write_file(
+      repo / ".afk.env",
+      cat("# The gate\nVERIFY_CMD=\"${VERIFY_CMD:-sh check.sh && true}\"\nJOBS=auto  # by the machine\nTIMEOUT=3600\n",
+          "CI_TIMEOUT=\"${CI_TIMEOUT:-900}\"\nMEM_PER_JOB=2048\n"));
+  const auto done = report({"run", "--issues", "--set", "AGENT_CMD=" + settings["AGENT_CMD"], "--set",
+                            "SANDBOX_WRITABLE=" + shared.string()});
   EXPECT_EQ(done.states(), "1:proven");
   EXPECT_THAT(done.json["session"]["notices"].get<Strings>(), Contains(HasSubstr("MEM_PER_JOB is not a setting")));
 }

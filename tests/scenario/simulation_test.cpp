@@ -337,8 +337,13 @@ class Simulated {
     if (task.state != TaskState::proven || task.is_slice()) return;
     require(!last_ci_.contains(task.work.commit) || last_ci_.at(task.work.commit) != CiState::red,
             "red CI is never proven");
-    require(task.unvalidated.empty() && (!record.charter.pipeline.repeats() || task.rounds.is_last),
-            "a GO leaves nothing open");
+    require(task.unvalidated.empty(), "a GO leaves no validating question open");
+    const auto says_it_is_done = [](const auto& entry) {
+      return entry.second.seen.final_message.contains("NO MORE TASKS");
+    };
+    require(!record.charter.pipeline.repeats() || task.rounds.is_last ||
+                (task.publication.number != 0 && std::ranges::any_of(record.attempts, says_it_is_done)),
+            "a loop is proven only when its agent has said that it is done");
     require(!found.spoiled || !passed_.contains(found.spoiled.commit), "a blind gate proves nothing");
     const auto approves = [&](const auto& entry) {
       const auto& run = entry.second;

@@ -25,13 +25,16 @@ TEST(Sentinel, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(Sentinel, AMistakeIsRefusedWithItsLine) {
-  for (const auto* line : {"max_cost_us: 5", "max_tokens: lots", "allow_gates: [everything]", "notify: y", "max_parallel: [1]"})
+  for (const auto* line :
+       {"max_cost_us: 5", "max_tokens: lots", "allow_gates: [everything]", "notify: y", "max_parallel: [1]"})
     EXPECT_THAT(refusal_of([&] { sentinel(cat("notify: x\n", line)); }), StartsWith(".devrites/AFK:2: ")) << line;
 }
 
 TEST(Sentinel, ParallelChangesOneFieldAlone) {
-  EXPECT_EQ(with_max_parallel("# max_parallel: 10\nmax_parallel: 1 # x\n", 5), "# max_parallel: 10\nmax_parallel: 5 # x\n");
-  EXPECT_EQ(with_max_parallel("# max_parallel: 10\r\nnotify: x", 5), "# max_parallel: 10\r\nnotify: x\r\nmax_parallel: 5\r\n");
+  EXPECT_EQ(with_max_parallel("# max_parallel: 10\nmax_parallel: 1 # x\n", 5),
+            "# max_parallel: 10\nmax_parallel: 5 # x\n");
+  EXPECT_EQ(with_max_parallel("# max_parallel: 10\r\nnotify: x", 5),
+            "# max_parallel: 10\r\nnotify: x\r\nmax_parallel: 5\r\n");
   EXPECT_EQ(with_max_parallel("", 5), "max_parallel: 5\n");
 }
 
@@ -39,14 +42,18 @@ TEST(PipelineFile, AStageNamesItsAgentModelPromptLimitAndOwner) {
   const auto stage = read_pipeline("mine", "", R"(stages:
     - {name: implement, prompt: implement}
     - {name: gate, kind: gate}
-    - {name: prüfen, produces: verdict, claim: OK, agent: Codex, model: m, prompt: audit, timeout: 5m, findings: implement})", {"codex"}).stages.back();
-  EXPECT_EQ(cat(stage.name, ' ', stage.agent, ' ', stage.model, ' ', stage.prompt, ' ', stage.findings_go_to), "prüfen codex m audit implement");
+    - {name: prüfen, produces: verdict, claim: OK, agent: Codex, model: m, prompt: audit, timeout: 5m, findings: implement})",
+                                   {"codex"})
+                         .stages.back();
+  EXPECT_EQ(cat(stage.name, ' ', stage.agent, ' ', stage.model, ' ', stage.prompt, ' ', stage.findings_go_to),
+            "prüfen codex m audit implement");
   EXPECT_EQ(stage.timeout, 5min);
 }
 
 TEST(PipelineFile, AMistakeIsRefusedWithItsLine) {
-  for (const auto* stage : {"{name: gate, kind: gate}", "{name: x, prompt: ../x}", "{name: x, prompt: x, findings: later}",
-                            "{name: x, prompt: x, agent: nobody}", "{name: x, produces: verdict, prompt: x}", "{name: x, kind: build}"}) {
+  for (const auto* stage :
+       {"{name: gate, kind: gate}", "{name: x, prompt: ../x}", "{name: x, prompt: x, findings: later}",
+        "{name: x, prompt: x, agent: nobody}", "{name: x, produces: verdict, prompt: x}", "{name: x, kind: build}"}) {
     const auto text = cat("stages:\n- {name: implement, prompt: implement}\n- {name: gate, kind: gate}\n- ", stage);
     EXPECT_THAT(refusal_of([&] { read_pipeline("mine", "mine.yaml", text); }), StartsWith("mine.yaml:4: ")) << stage;
   }
@@ -54,7 +61,8 @@ TEST(PipelineFile, AMistakeIsRefusedWithItsLine) {
 }
 
 TEST(WatchHours, AreReadAsPeopleTypeThem) {
-  for (const auto* text : {"22:00-07:00", "22-7", "10pm to 7am", " 22.00 – 7:00 "}) EXPECT_EQ(read_hours(text).text(), "22:00-07:00") << text;
+  for (const auto* text : {"22:00-07:00", "22-7", "10pm to 7am", " 22.00 – 7:00 "})
+    EXPECT_EQ(read_hours(text).text(), "22:00-07:00") << text;
   for (const auto* text : {"22", "25:00-07:00", "22:60-7", "13pm-7am", ""})
     EXPECT_THAT(refusal_of([&] { read_hours(text); }), HasSubstr("two times of day")) << text;
 }

@@ -26,7 +26,11 @@ ForgeView::ForgeView(const Git& checkout, Variables& caller)
     : remote_(locate_forge(origin_urls(checkout), caller)),
       forge_(connect_as(remote_, caller)),
       origin_(checkout.folder(), caller, remote_),
-      standing_(forge_->standing()) {}
+      standing_(forge_->standing()) {
+  if (!standing_.can_write)
+    refuse("the token of ", one_line(standing_.login), " has no write access to ", remote_.path(),
+           ", so nothing could be published.");
+}
 
 const std::map<Number, PullRequest>& ForgeView::open_pulls() {
   if (open_) return *open_;
@@ -57,9 +61,6 @@ std::string ForgeView::tip_of(const std::string& branch) {
 }
 
 void ForgeView::check_access(const Repository& repository) const {
-  if (!standing_.can_write)
-    refuse("the token of ", one_line(standing_.login), " has no write access to ", remote_.path(),
-           ", so nothing could be published.");
   origin_.check_access(repository.base, "afk-access-check");
 }
 
@@ -75,9 +76,10 @@ bool ForgeView::has_ci(const Repository& repository) {
                              ".buildkite",        ".woodpecker",      ".woodpecker.yml",    ".woodpecker.yaml",
                              ".drone.yml",        ".travis.yml",      "Jenkinsfile",        "azure-pipelines.yml"};
   const Vault vault(repository.vault);
-  return std::ranges::any_of(signs,
-                             [&](const std::string& path) { return vault.id_at(repository.base, path).has_value(); }) ||
-         forge_->checks(repository.base).state != CiState::absent;
+  // Asked in any case, so that a token which cannot read checks is found out now.
+  return forge_->checks(repository.base).state != CiState::absent ||
+         std::ranges::any_of(signs,
+                             [&](const std::string& path) { return vault.id_at(repository.base, path).has_value(); });
 }
 
 Task outside_task(std::string id, const PullRequest& pull) {

@@ -19,7 +19,7 @@ void add_forge_token(const Remote& remote, Variables& caller);
 /// A checkout's forge, as a session that is being prepared sees it. Everything blocks, and nothing is asked twice.
 class ForgeView {
  public:
-  /// Adds the token to `caller`. Refuses a forge that cannot be told, or reached with it.
+  /// Adds the token to `caller`. Refuses a forge that cannot be told, or written to with it.
   ForgeView(const Git& checkout, Variables& caller);
 
   Forge& forge() { return *forge_; }
@@ -37,7 +37,7 @@ class ForgeView {
   /// Work that is to be published starts from the branch as origin has it.
   std::string tip_of(const std::string& branch);
 
-  /// Refuses a token that could not publish.
+  /// Refuses when git could not push.
   void check_access(const Repository& repository) const;
   /// Copies what was fetched into the vault.
   void stock(const Repository& repository) const;

@@ -191,6 +191,7 @@ class StackSource {
     task.spec.blocked_by.clear();
     for (const auto parent : pull.parents) task.spec.blocked_by.push_back(id_of(parent));
     lend_work(pull, task);
+    task.carried.gated_tree.clear();
 
     auto& publication = task.publication = carried_on(*pull.old);
     publication.tried = pull.digest;
