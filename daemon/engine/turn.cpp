@@ -7,6 +7,7 @@
 namespace afk {
 
 Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size()) {
+  if (state.charter.is_stepwise) std::ranges::fill(graph.chain, 0);
   for (const auto index : graph.order) {
     const auto& task = state.tasks[index];
     const bool lets_dependants_start = is_delivered(task.state) && unmet[index] == 0;

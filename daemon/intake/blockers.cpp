@@ -77,7 +77,8 @@ class MentionReader {
   MentionReader(const TaskIndex& index, bool firm) : index_(index), firm_(firm) {}
 
   Blockers read(std::string_view text) && {
-    if (!index_.with_id(text) && says_none(text)) return {.none = true};
+    if (add(index_.with_id(text))) return std::move(found_);
+    if (says_none(text)) return {.none = true};
     // Ids and titles may hold commas and "and", so the longer reading is always tried first.
     if (add_whole(text)) return std::move(found_);
     for (const auto piece : split_list(bare(text), {",", ";"})) {

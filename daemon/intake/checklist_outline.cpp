@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <span>
 
 #include "intake/labels.hpp"
 #include "intake/source_text.hpp"
@@ -13,9 +14,6 @@ namespace {
 
 /// For a line such as "**Backend**" or "Optional:", which people use in place of a heading.
 constexpr int caption_level = 7;
-
-bool is_heading(const Line& line) { return line.block == Block::heading && line.depth == 0 && !line.quoted; }
-bool is_box(const Line& line) { return line.box != Box::none && !line.quoted; }
 
 /// The N of "Task N: ...", or nothing.
 std::string task_number(const Line& line) {
@@ -56,22 +54,29 @@ bool has_only_criteria(const std::vector<Line>& lines) {
 
 class Outliner {
  public:
-  Outliner(const Markdown& file, bool by_headings, Strings& notices)
-      : file_(file), lines_(file.lines()), by_headings_(by_headings), notices_(notices) {}
+  Outliner(const Markdown& file, std::span<const Outline::Task> groups, bool by_headings, Strings& notices)
+      : file_(file), lines_(file.lines()), groups_(groups), by_groups_(!groups.empty()), by_headings_(by_headings), notices_(notices) {}
 
   Outline read() && {
     outline_.sections.emplace_back();
     for (const auto& field : file_.front_matter().fields) notice_if_option(field.begin, label_named(field.key));
     for (auto at = file_.front_matter().end; at < lines_.size();) {
       const auto& line = lines_[at];
-      if (auto number = task_number(line); !number.empty()) {
+      if (!groups_.empty() && groups_.front().lines.begin == at) {
+        at = add_group(groups_.front());
+        groups_ = groups_.subspan(1);
+      } else if (auto number = task_number(line); !number.empty()) {
         close_sections(line.heading_level);
         at = add_task({TaskLines::Start::heading, at, section_end(at)}, std::move(number));
-      } else if (!by_headings_ && is_box(line)) {
+      } else if (!by_headings_ && !by_groups_ && is_box(line)) {
         at = add_task({TaskLines::Start::box, at, line.item_end}, cat(outline_.tasks.size() + 1));
       } else {
         add_text(at++);
       }
+    }
+    if (!stray_boxes_.empty()) {
+      notices_.push_back(cat(file_.origin(stray_boxes_.front()), ": ", stray_boxes_.size() == 1 ? "this box is" : cat("this box and ", stray_boxes_.size() - 1, " more are"),
+                             " not among the numbered steps, and so context and not work."));
     }
     return std::move(outline_);
   }
@@ -99,11 +104,19 @@ class Outliner {
 
   std::size_t add_task(TaskLines lines, std::string id) {
     check_task_count(outline_.tasks.size() + 1, file_.origin(lines.begin));
-    outline_.tasks.push_back({lines, std::move(id), current_});
+    outline_.tasks.push_back({lines, std::move(id), current_, outline_.sections[current_].optional_heading});
     for (auto at = current_; !outline_.sections[at].has_tasks; at = outline_.sections[at].parent) {
       outline_.sections[at].has_tasks = true;
     }
     return lines.end;
+  }
+
+  std::size_t add_group(const Outline::Task& group) {
+    const auto& first = lines_[group.lines.begin];
+    if (is_heading(first)) close_sections(first.heading_level);
+    const auto end = add_task(group.lines, group.id);
+    if (is_heading(first) && is_optional(first.text)) outline_.tasks.back().optional_heading = in_quotes(first.text);
+    return end;
   }
 
   void add_text(std::size_t at) {
@@ -111,7 +124,9 @@ class Outliner {
     const bool in_caption = outline_.sections[current_].level == caption_level;
     if (is_heading(line)) open_section(line, line.heading_level);
     if (is_caption(line) && (in_caption || is_optional(line.text))) open_section(line, caption_level);
-    if (is_box(line)) {
+    if (by_groups_) {
+      if (is_box(line)) stray_boxes_.push_back(at);
+    } else if (is_box(line)) {
       notices_.push_back(cat(file_.origin(at), ": this box is under no \"Task N:\" heading, so it is not scheduled."));
     } else if (const auto labelled = labelled_line(line.text); labelled && !labelled->value.empty()) {
       notice_if_option(at, labelled->label);
@@ -128,18 +143,31 @@ class Outliner {
 
   const Markdown& file_;
   const std::vector<Line>& lines_;
+  /// Those not yet reached.
+  std::span<const Outline::Task> groups_;
+  bool by_groups_;
   bool by_headings_;
   Strings& notices_;
   Outline outline_;
+  std::vector<std::size_t> stray_boxes_;
   std::size_t current_ = 0;
 };
 
 }  // namespace
 
-Outline outline_of(const Markdown& file, Strings& notices) {
+bool is_heading(const Line& line) { return line.block == Block::heading && line.depth == 0 && !line.quoted; }
+bool is_box(const Line& line) { return line.box != Box::none && !line.quoted; }
+
+bool has_task_headings(const Markdown& file) {
+  return std::ranges::any_of(file.lines(), [](const Line& line) { return !task_number(line).empty(); });
+}
+
+Outline outline_of(const Markdown& file, const std::vector<Outline::Task>& groups, Strings& notices) {
   const auto& lines = file.lines();
-  const bool by_headings = std::ranges::any_of(lines, [](const Line& line) { return !task_number(line).empty(); });
-  if (by_headings || !has_only_criteria(lines)) return Outliner(file, by_headings, notices).read();
+  const bool by_headings = has_task_headings(file);
+  if (by_headings || !groups.empty() || !has_only_criteria(lines)) {
+    return Outliner(file, groups, by_headings, notices).read();
+  }
   if (const auto box = std::ranges::find_if(lines, is_box); box != lines.end()) {
     notices.push_back(cat(file.origin(static_cast<std::size_t>(box - lines.begin())),
                           ": all the boxes are acceptance criteria, so the file is one task."));

@@ -24,6 +24,8 @@ struct Outline {
     TaskLines lines;
     std::string id;
     std::size_t section = 0;
+    /// Its section's, or its own.
+    std::string optional_heading;
   };
 
   /// The first is the text before any heading, and everything's ancestor.
@@ -32,6 +34,11 @@ struct Outline {
   std::vector<Task> tasks;
 };
 
-Outline outline_of(const Markdown& file, Strings& notices);
+/// `groups` are the tasks, in order, where those are groups of steps. Otherwise it is empty.
+Outline outline_of(const Markdown& file, const std::vector<Outline::Task>& groups, Strings& notices);
+
+bool is_heading(const Line& line);
+bool is_box(const Line& line);
+bool has_task_headings(const Markdown& file);
 
 }  // namespace afk

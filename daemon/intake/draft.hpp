@@ -2,6 +2,7 @@
 
 // What the reader of any format produces. task_graph.hpp turns drafts into a checked list.
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,10 @@
 namespace afk {
 
 constexpr std::size_t most_tasks = 100'000;
+constexpr std::size_t most_criteria = 200;
+
+/// Why a task waits for another: it says so, or only comes later in the list.
+enum class Tie : std::uint8_t { named, order };
 
 /// Text that names blockers, such as "#2 (menu), 03" or "None".
 struct Mention {
@@ -18,6 +23,7 @@ struct Mention {
   /// False where the text may be about something else, as after "Dependencies:". Words that name no task then earn a
   /// notice instead of a refusal.
   bool firm = true;
+  Tie tie = Tie::named;
 };
 
 struct Draft {
@@ -28,6 +34,8 @@ struct Draft {
   Strings aliases;
   /// Why the task is not scheduled. Empty when it is.
   std::string left_out;
+  /// The tasks that wait for this one.
+  std::vector<Mention> blocks;
 };
 
 }  // namespace afk

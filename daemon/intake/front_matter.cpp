@@ -15,23 +15,6 @@ constexpr std::size_t largest_front_matter = std::size_t{64} << 10U;
 
 bool is_fence(std::string_view line, std::string_view fence) { return line.starts_with(fence) && trim(line) == fence; }
 
-/// YAML would read "blocked_by: #3" as a comment, and lose the blocker.
-std::string yaml_between(const std::vector<std::string_view>& lines, std::size_t begin, std::size_t end) {
-  static const RE2 key(R"(^(\w[\w -]*):)");
-  static const RE2 issue_number(R"(([:,\[-]\s*)#(\d))");
-  std::string yaml;
-  bool in_blockers = false;
-  for (auto at = begin; at < end; ++at) {
-    std::string line(lines[at]);
-    if (std::string name; RE2::PartialMatch(line, key, &name)) {
-      in_blockers = names_blockers(label_named(name).value_or(Label::status));
-    }
-    if (in_blockers) RE2::GlobalReplace(&line, issue_number, R"(\1\2)");
-    yaml.append(line) += '\n';
-  }
-  return yaml;
-}
-
 /// Looks two levels down and counts what it copies, so aliases cannot multiply the work.
 std::vector<FrontMatter::Field> fields_of(const YAML::Node& map, std::size_t first_line, const std::string& path) {
   std::vector<FrontMatter::Field> fields;
@@ -62,6 +45,22 @@ std::vector<FrontMatter::Field> fields_of(const YAML::Node& map, std::size_t fir
 }
 
 }  // namespace
+
+std::string yaml_between(const std::vector<std::string_view>& lines, std::size_t begin, std::size_t end) {
+  static const RE2 key(R"(^(\w[\w -]*|[ -]+[\w-]+):)");
+  static const RE2 issue_number(R"(([:,\[-]\s*)#(\d))");
+  std::string yaml;
+  bool in_blockers = false;
+  for (auto at = begin; at < end; ++at) {
+    std::string line(lines[at]);
+    if (std::string name; RE2::PartialMatch(line, key, &name)) {
+      in_blockers = names_blockers(label_named(trim(name)).value_or(Label::status));
+    }
+    if (in_blockers) RE2::GlobalReplace(&line, issue_number, R"(\1\2)");
+    yaml.append(line) += '\n';
+  }
+  return yaml;
+}
 
 FrontMatter read_front_matter(const std::vector<std::string_view>& lines, const std::string& path) {
   static const RE2 starts_with_key(R"(^(?:#.*\n|\s*\n)*["']?\w[\w .-]*["']?:\s)");

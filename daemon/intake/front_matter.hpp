@@ -26,5 +26,7 @@ struct FrontMatter {
 };
 
 FrontMatter read_front_matter(const std::vector<std::string_view>& lines, const std::string& path);
+/// Those lines without the "#" of "blocked_by: #3", which YAML would read as a comment, losing the blocker.
+std::string yaml_between(const std::vector<std::string_view>& lines, std::size_t begin, std::size_t end);
 
 }  // namespace afk

@@ -11,14 +11,6 @@
 namespace afk {
 namespace {
 
-/// Whole names only: "05-index.md" and "email-template.md" may well be work.
-bool is_about_the_folder(std::string_view stem) {
-  static const RE2 names(R"(\..*|AGENTS|CLAUDE|CHANGELOG|CONTRIBUTING|LICENSE|PRD|SUMMARY|)"
-                         R"((?i:(?:_|0+[-_ ])?(?:readme(?:\.[\w-]+)?|index|toc|)"
-                         R"((?:(?:task|issue|ticket)[-_ ])?template)|.*\.template))");
-  return stem.empty() || RE2::FullMatch(stem, names);
-}
-
 Draft read_file_as_task(const SourceFile& source, Strings& notices) {
   const Markdown file(source);
   const auto stem = stem_of(source.path);
@@ -34,6 +26,14 @@ Draft read_file_as_task(const SourceFile& source, Strings& notices) {
 }
 
 }  // namespace
+
+// Whole names only: "05-index.md" and "email-template.md" may well be work.
+bool is_about_the_folder(std::string_view stem) {
+  static const RE2 names(R"(\..*|AGENTS|CLAUDE|CHANGELOG|CONTRIBUTING|LICENSE|PRD|SUMMARY|)"
+                         R"((?i:(?:_|0+[-_ ])?(?:readme(?:\.[\w-]+)?|index|toc|)"
+                         R"((?:(?:task|issue|ticket)[-_ ])?template)|.*\.template))");
+  return stem.empty() || RE2::FullMatch(stem, names);
+}
 
 TaskList read_task_folder(const std::string& folder, std::vector<SourceFile> files) {
   DraftList list{.form = "a folder of Markdown files", .source = folder.ends_with('/') ? folder : folder + '/'};

@@ -126,11 +126,10 @@ std::string identity_of(const Markdown& file, TaskLines task, const Title& title
 
 /// Its boxes, and the items of a list under a heading such as "Acceptance criteria".
 Strings criteria_of(const Markdown& file, TaskLines task) {
-  constexpr std::size_t most = 200;
   static const RE2 announces(R"((?i)^\W*(acceptance|done when|definition of done|success criteria))");
   Strings criteria;
   bool is_in_the_list = false;
-  for (auto at = task.begin + (task.start == Start::file ? 0 : 1); at < task.end && criteria.size() < most; ++at) {
+  for (auto at = task.begin + (task.start == Start::file ? 0 : 1); at < task.end && criteria.size() < most_criteria; ++at) {
     const auto& line = file.lines()[at];
     if (line.quoted || (line.block != Block::prose && line.block != Block::heading)) continue;
     if (line.box != Box::none || (is_in_the_list && line.starts_item())) {
@@ -149,7 +148,8 @@ Draft read_markdown_task(const Markdown& file, TaskLines task, std::string id, S
   Draft draft{.spec = {.id = std::move(id), .brief = brief_of(file, task), .origin = file.origin(task.begin)}};
   auto& spec = draft.spec;
   check_brief_size(spec.brief.size(), spec.origin);
-  const auto tracking = read_markdown_options(file, task, draft, notices);
+  auto tracking = read_markdown_options(file, {task.start, task.begin, std::min(task.end, task.steps)}, draft, notices);
+  tracking.resize(task.end - task.begin);
 
   const auto& first = file.lines()[task.begin];
   Title title;

@@ -30,7 +30,7 @@ std::size_t line_at(std::string_view text, std::size_t at) {
 
 std::string text_of(const SourceFile& file) {
   if (file.bytes.size() > largest_source_file) {
-    refuse(file.path, ":1: the file is over 16 MB, and a task's brief may have 1 MB. Split or shorten it.");
+    refuse(file.path, ":1: the file is over 50 MB. Split or shorten it.");
   }
   if (file.bytes.starts_with("\xFF\xFE") || file.bytes.starts_with("\xFE\xFF")) {
     refuse(file.path, ":1: the file is UTF-16. Save it as UTF-8.");

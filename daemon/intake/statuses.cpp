@@ -16,19 +16,26 @@ std::string status_pattern(std::string_view words) {
 }  // namespace
 
 std::optional<Progress> progress_of(std::string_view status) {
-  static const RE2 done(status_pattern("done|completed?|resolved|closed|finished|merged|shipped|fixed|implemented"));
+  static const RE2 done(status_pattern("done|completed?|resolved|closed|finished|merged|shipped|fixed|implemented|passed|passing"));
   static const RE2 tick(R"(\s*(?:[✅✔✓☑]\x{FE0F}?|\[[xX]\])\s*)");
   static const RE2 hedge(R"((?i)\b(?:not|except|but|partly|partially|mostly|almost|in part)\b|\[ \])");
   static const RE2 dropped(
       status_pattern("won['’]?t[ _-]?(?:fix|do)|cancell?ed|superseded|removed|deferred|obsolete|"
-                     "duplicate|rejected|dropped|abandoned"));
+                     "duplicate|rejected|dropped|abandoned|skipped|deleted|tombstone|pinned"));
   static const RE2 to_do(
       status_pattern("to[ _-]?do|open|new|pending|planned|backlog|ready(?:[ _-]for[ _-]agent)?|"
-                     "in[ _-]progress|doing|wip|(?:not[ _-])?started|not[ _-]done|blocked"));
+                     "in[ _-]progress|doing|wip|(?:not[ _-])?started|not[ _-]done|blocked|failing"));
   if (RE2::FullMatch(status, tick)) return Progress::done;
   if (RE2::PartialMatch(status, done) && !RE2::PartialMatch(status, hedge)) return Progress::done;
   if (RE2::PartialMatch(status, dropped)) return Progress::dropped;
   if (RE2::PartialMatch(status, to_do)) return Progress::to_do;
+  return std::nullopt;
+}
+
+std::optional<bool> truth_of(std::string_view word) {
+  const auto plain = lower(word);
+  if (plain == "yes" || plain == "true" || plain == "1") return true;
+  if (plain == "no" || plain == "false" || plain == "0") return false;
   return std::nullopt;
 }
 

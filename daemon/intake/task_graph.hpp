@@ -16,6 +16,15 @@ struct DraftList {
   bool ordered = false;
   std::vector<Draft> drafts;
   Strings notices;
+  /// A task whose blocker is left out is left out too, as its own tool would pass it over. Otherwise that is refused.
+  bool leaves_out_dependants = false;
+  bool is_prose = false;
+  bool is_stepwise = false;
+  std::size_t blockers_added = 0;
+
+  [[nodiscard]] std::string origin(std::size_t line) const { return cat(source, ':', line); }
+  /// By their positions.
+  void add_blocker(std::size_t task, std::size_t blocker, Tie tie = Tie::named);
 };
 
 void check_task_count(std::size_t count, const std::string& origin);

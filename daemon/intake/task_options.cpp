@@ -105,12 +105,9 @@ void TaskOptions::read_timeout(std::string_view value, const std::string& origin
 }
 
 void TaskOptions::read_changes_gate(std::string_view value, const std::string& origin) {
-  const auto word = lower(bare_value(value));
-  const bool yes = word == "yes" || word == "true" || word == "1";
-  if (!yes && word != "no" && word != "false" && word != "0") {
-    refuse(origin, ": Changes gate is ", in_quotes(value), ". Write yes or no.");
-  }
-  set_once(Label::changes_gate, draft_.spec.changes_gate, yes, origin);
+  const auto yes = truth_of(bare_value(value));
+  if (!yes) refuse(origin, ": Changes gate is ", in_quotes(value), ". Write yes or no.");
+  set_once(Label::changes_gate, draft_.spec.changes_gate, *yes, origin);
 }
 
 void TaskOptions::read_name(Label label, std::string_view value, const std::string& origin) {

@@ -67,4 +67,14 @@ std::string verify_command(std::string_view text, const std::string& origin) {
   return std::string(span.code);
 }
 
+std::string all_commands(const Strings& commands) {
+  if (commands.size() == 1) return commands.front();
+  // Each in a subshell, so that one's "cd" or "||" does not reach the next. A comment would swallow the bracket.
+  Strings apart;
+  for (const auto& command : commands) {
+    apart.push_back(cat("( ", command, command.find_first_of("#\n") == std::string::npos ? " )" : "\n)"));
+  }
+  return join(apart, " && ");
+}
+
 }  // namespace afk

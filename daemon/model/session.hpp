@@ -26,6 +26,10 @@ struct Charter {
   Duration utc_offset{};
   /// The task list, as a path that works from the project's root.
   std::string source;
+  /// What it was read as, in words.
+  std::string form;
+  /// Its tasks start in the order listed, not longest chain first, and a red gate is put to the owner.
+  bool is_stepwise = false;
   Repository repository;
   std::string base_tree;
   std::string branch_prefix;
@@ -41,15 +45,19 @@ struct Charter {
   /// How the agent will be paid for, in words.
   std::string billing;
   Strings notices;
+  /// The command that carries on from where it ended, if that is not `run` with its source.
+  std::string command;
 
   Driver driver = Driver::daemon;
   /// These three are for a session that an agent drives.
   Duration checkpoint_every{};
   std::string work_branch;
   std::string baseline_tag;
+
+  [[nodiscard]] std::string run_again() const { return command.empty() ? "afkctl run " + shell_quote(source) : command; }
 };
-AFK_FIELDS(Charter, id, project, created, utc_offset, source, repository, base_tree, branch_prefix, folder, settings,
-           pipeline, resolve, repair, prompts, billing, notices, driver, checkpoint_every, work_branch, baseline_tag)
+AFK_FIELDS(Charter, id, project, created, utc_offset, source, form, is_stepwise, repository, base_tree, branch_prefix, folder, settings,
+           pipeline, resolve, repair, prompts, billing, notices, command, driver, checkpoint_every, work_branch, baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)

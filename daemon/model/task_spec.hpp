@@ -20,6 +20,8 @@ struct TaskSpec {
   std::string origin;
   /// Ids exactly as the tasks they name spell them.
   Strings blocked_by;
+  /// Those of them that only the order of the list implies. Like `identity`, it is not stored.
+  Strings follows;
   bool done = false;
 
   std::string verify;

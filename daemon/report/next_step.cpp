@@ -40,7 +40,7 @@ std::string merge_advice(const State& state, const std::vector<const Task*>& tas
 std::string next_step(const State& state) {
   if (state.session.status == SessionStatus::active) return advice("Follow it to its end", "afkctl wait");
   const auto tasks = listed_tasks(state);
-  const auto run_again = "afkctl run " + shell_quote(state.charter.source);
+  const auto run_again = state.charter.run_again();
   const auto first_in = [&](TaskState wanted) { return std::ranges::find(tasks, wanted, &Task::state); };
 
   if (state.is_base_red() && !state.charter.settings.allow_red_base) {

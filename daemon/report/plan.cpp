@@ -11,6 +11,7 @@ std::string starts_from(const State& state, const Graph& graph, std::size_t inde
   for (const auto blocker : foundations(state.tasks, graph, index)) ids.push_back(state.tasks[blocker].spec.id);
   const auto& task = state.tasks[index];
   return cat("from ", ids.empty() ? "the base" : list_some(ids), task.saved_work ? ", with its saved work" : "",
+             task.spec.scope.empty() ? "" : cat("; within ", one_line(list_some(task.spec.scope, 4))),
              task.spec.verify.empty() ? "" : cat("; also gated by `", one_line(task.spec.verify), '`'));
 }
 
@@ -27,6 +28,7 @@ std::string terms_text(const Charter& charter) {
   const auto row = [&](const char* name, const std::string& value) {
     if (!value.empty()) text += cat(padded(name, 10), one_line(value, 400), '\n');
   };
+  row("Read as", charter.form);
   row("Base", charter.repository.base.empty() ? "none: this is not a git repository with a commit"
                                               : describe_base(charter.repository));
   row("Set-up", settings.setup_cmd);
@@ -84,9 +86,12 @@ Json plan_json(const State& state) {
                      {"blockedBy", task.spec.blocked_by},
                      {"wave", graph.wave[index]},
                      {"done", was_finished(task)},
+                     {"scope", task.spec.scope},
                      {"gate", gate}});
   }
   return {{"tasks", std::move(tasks)},
+          {"source", charter.source},
+          {"form", charter.form},
           {"base", charter.repository.base.empty() ? Json() : Json(charter.repository.base)},
           {"pipeline", charter.pipeline.name},
           {"notices", charter.notices}};

@@ -14,6 +14,7 @@
 #include "git/inspect.hpp"
 #include "git/stock.hpp"
 #include "git/vault.hpp"
+#include "intake/selection.hpp"
 
 namespace afk {
 namespace {
@@ -29,18 +30,21 @@ class Preparation {
         caller_(read_project_settings(request, charter_)),
         checkout_(Git::in_checkout(request.project, caller_)) {
     read_project_pipeline(charter_);
+    apply_list_rules(charter_);
   }
 
   State plan() && {
     if (const auto located = capture([&] { locate(); }); !located && is_repository()) {
       charter_.notices.emplace_back(cat("run would refuse: ", located.error().what()));
     }
+    keep_chosen_tasks(request_.only, precedents_, tasks_, charter_.notices);
     return state();
   }
 
   Prepared run() && {
     require_gate();
     locate();
+    keep_chosen_tasks(request_.only, precedents_, tasks_, charter_.notices);
     auto is_dirty = std::async(std::launch::async, [&] { return has_uncommitted_changes(checkout_); });
     std::ignore = capture(
         [&] { collect_garbage(store_, places_, {charter_.project, caller_, charter_.created - usual_retention}); });

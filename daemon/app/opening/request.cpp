@@ -67,6 +67,14 @@ Request::Request(const Json& params)
       fresh(is_true(params, "fresh")),
       utc_offset(utc_offset_at(wall_time())) {
   if (const auto minutes = parse_integer(text_at(params, "utcOffset"))) utc_offset = *minutes % (24h / 1min) * 1min;
+  if (params.contains("task")) task = text_at(params, "task");
+  for (const auto& ids : member(params, "only")) only.push_back(ids.get<std::string>());
+  // An unset variable in a script must not start some other list.
+  if (params.contains("source") && source.empty()) refuse("SOURCE is empty. Name a task list, or leave it out.");
+  if (task && (!source.empty() || !only.empty())) {
+    refuse("--task takes the place of a list, so it cannot go with ", only.empty() ? "SOURCE" : "--only",
+           ". Put its whole text in quotes.");
+  }
   if (params.contains("for") && params.contains("until"))
     refuse("--for and --until both set the time budget. Give one.");
   if (params.contains("for")) budget = read_budget("--for", text_at(params, "for"));

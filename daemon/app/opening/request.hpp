@@ -23,7 +23,11 @@ struct Request {
 
   Path project;
   Path cwd;
+  /// Empty when the project's list is to be found, or `task` is given.
   std::string source;
+  std::optional<std::string> task;
+  /// Each value of --only.
+  Strings only;
   Variables caller;
   /// From --set and flags.
   Variables overrides;

@@ -1,55 +1,45 @@
 #include "app/opening/task_source.hpp"
 
+#include "app/opening/task_files.hpp"
 #include "common/error.hpp"
 #include "git/digest.hpp"
-#include "intake/task_list.hpp"
 
 namespace afk {
 namespace {
 
-bool is_markdown(const Path& path) { return holds({".md", ".markdown"}, lower(path.extension().string())); }
-
-SourceFile read_source_file(const Path& path, const std::string& as_typed) {
-  if (!fs::is_regular_file(path)) refuse(as_typed, " is not a file that can be read.");
-  // One byte more than is allowed, so that the reader can refuse it.
-  auto bytes = capture([&] { return read_file(path, largest_source_file + 1); });
-  if (!bytes) refuse(bytes.error().what());
-  return {as_typed, std::move(*bytes)};
-}
-
-TaskList read_folder(const Path& folder, const std::string& as_typed) {
-  std::vector<SourceFile> files;
-  Strings passed_over;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const auto name = entry.path().filename().string();
-    if (name.starts_with('.')) continue;
-    if (is_markdown(name) && !entry.is_directory()) {
-      files.push_back(read_source_file(entry.path(), Path(as_typed) / name));
-    } else {
-      passed_over.push_back(entry.is_directory() ? name + '/' : name);
+ListPlace named_list(const Request& request) {
+  const auto& source = request.source;
+  const auto mark = std::min(source.rfind('#'), source.size());
+  for (const auto length : {source.size(), mark}) {
+    const auto name = source.substr(0, length);
+    for (const auto& path : {request.cwd / name, request.project / name}) {
+      if (name.empty() || !fs::exists(path)) continue;
+      return list_within({path, name, source.substr(std::min(length + 1, source.size()))});
     }
   }
-  auto list = read_task_folder(as_typed, std::move(files));
-  std::ranges::sort(passed_over);
-  if (!passed_over.empty()) {
-    list.notices.push_back(
-        cat(as_typed, ": only its own Markdown files are tasks, so not ", list_some(passed_over, 5), '.'));
+  refuse('"', one_line(source), "\" does not exist. Name a task list, or give one task with --task \"...\".");
+}
+
+TaskList read_requested_list(const Request& request, Charter& charter) {
+  if (request.task) {
+    charter.source = "--task";
+    charter.command = "afkctl run --task " + shell_quote(printable(normalise_text(*request.task)));
+    return read_typed_task(*request.task);
   }
-  return list;
+  const auto place = request.source.empty() ? find_project_list(request.project, charter.notices) : named_list(request);
+  const auto real = fs::canonical(place.path);
+  charter.source = is_within(real, request.project) ? real.lexically_relative(request.project) : real;
+  if (!place.tag.empty()) charter.source += '#' + place.tag;
+  for (const auto& ids : request.only) charter.command = cat(charter.run_again(), " --only ", shell_quote(ids));
+  return read_list_at(place);
 }
 
 }  // namespace
 
 std::vector<Task> read_task_source(const Request& request, Charter& charter) {
-  auto path = request.cwd / request.source;
-  if (!fs::exists(path)) path = request.project / request.source;
-  if (request.source.empty() || !fs::exists(path)) {
-    refuse('"', one_line(request.source), "\" does not exist. Name a folder of Markdown files, or one checklist.");
-  }
-  const auto real = fs::canonical(path);
-  charter.source = is_within(real, request.project) ? real.lexically_relative(request.project) : real;
-  auto list = fs::is_directory(real) ? read_folder(real, request.source)
-                                     : read_task_file(read_source_file(real, request.source));
+  auto list = read_requested_list(request, charter);
+  charter.form = list.form;
+  charter.is_stepwise = list.is_stepwise;
   std::ranges::move(list.notices, std::back_inserter(charter.notices));
 
   std::vector<Task> tasks;
@@ -61,6 +51,13 @@ std::vector<Task> read_task_source(const Request& request, Charter& charter) {
     tasks.push_back({{}, std::move(spec), cat(hash, '-', ++seen[hash])});
   }
   return tasks;
+}
+
+void apply_list_rules(Charter& charter) {
+  if (!charter.is_stepwise) return;
+  for (auto& stage : charter.pipeline.stages) {
+    if (stage.is_projects_gate() && stage.subject == Subject::work) stage.asks_on_red = true;
+  }
 }
 
 }  // namespace afk

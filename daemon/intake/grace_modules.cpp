@@ -1,0 +1,98 @@
+#include "intake/grace_modules.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "intake/blockers.hpp"
+
+namespace afk {
+namespace {
+
+/// Appends the paths in the text. False when it also holds prose.
+bool take_paths(std::string text, Strings& paths) {
+  static const RE2 remark(R"(\s+\([^()]*\))");
+  static const RE2 separator(R"(\s+(?:\+|and|&|\|)\s+)");
+  static const RE2 path(R"(`?((?:[^\s{}<>`:]*(?:[/\\*]|\.[[:alpha:]])[^\s{}<>`:]*)|[A-Z]\w*file)`?)");
+  if (says_none(text)) return true;
+  RE2::GlobalReplace(&text, remark, "");
+  RE2::GlobalReplace(&text, separator, ",");
+  bool only_paths = true;
+  for (const auto& piece : split(text, ",;\n")) {
+    if (std::string found; RE2::FullMatch(trim(piece), path, &found)) {
+      paths.push_back(as_scope_path(found));
+    } else if (!trim(piece).empty()) {
+      only_paths = false;
+    }
+  }
+  return only_paths;
+}
+
+bool take_paths_under(const Datum& element, Strings& paths) {
+  bool only_paths = take_paths(element.text, paths);
+  for (const auto& child : element.items) {
+    if (child.is_map() || child.is_named("path")) only_paths = take_paths_under(child, paths) && only_paths;
+  }
+  return only_paths;
+}
+
+/// Prose about tests ("manual review") is common and harmless. Prose about the source leaves the scope unknown.
+Strings scope_of_target(const Datum& target) {
+  Strings scope;
+  Strings tests;
+  if (!take_paths(target.text, scope)) return {};
+  for (const auto& part : target.items) {
+    if (plain_key(part.key).starts_with("test")) {
+      take_paths_under(part, tests);
+    } else if (!take_paths_under(part, scope)) {
+      return {};
+    }
+  }
+  if (!scope.empty()) scope.insert(scope.end(), tests.begin(), tests.end());
+  return scope;
+}
+
+void collect_modules(const Datum& element, GraceModules& modules) {
+  for (const auto& child : element.items) {
+    if (!child.is_map() || child.is_named("implementationorder")) continue;
+    if (!upper(child.key).starts_with("M-")) {
+      collect_modules(child, modules);
+    } else if (auto& module = modules[upper(child.key)];
+               module.element == nullptr || module.element->items.size() < child.items.size()) {
+      // Other sections name modules too; the fullest is the definition.
+      module.element = &child;
+    }
+  }
+}
+
+}  // namespace
+
+GraceModules grace_modules(const Datum& root) {
+  GraceModules modules;
+  collect_modules(root, modules);
+  for (auto& [id, module] : modules) {
+    module.text = cat("Module ", module.element->key, ":\n\n", as_outline(*module.element));
+    if (const auto* target = module.element->find({"target"})) module.scope = scope_of_target(*target);
+    const auto* depends = module.element->find({"depends", "dependson"});
+    const auto text = depends == nullptr ? "" : as_outline(*depends);
+    if (says_none(text)) continue;
+    module.depends = module_ids_in(text);
+    module.depends_on_prose = module.depends.empty();
+  }
+  return modules;
+}
+
+Strings module_ids_in(std::string_view text) {
+  static const RE2 id(R"((?i)(?:^|[^\pL\pN-])(M-[\pL\pN_]+(?:[-.][\pL\pN_]+)*))");
+  Strings ids;
+  re2::StringPiece rest(text);
+  for (std::string found; RE2::FindAndConsume(&rest, id, &found);) ids.push_back(upper(found));
+  return ids;
+}
+
+std::string as_scope_path(std::string_view text) {
+  auto path = replace_all(text, "\\", "/");
+  return path.starts_with("./") && path.size() > 2 ? path.substr(2) : path;
+}
+
+}  // namespace afk

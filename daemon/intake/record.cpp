@@ -1,0 +1,254 @@
+#include "intake/record.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "common/error.hpp"
+#include "intake/ids.hpp"
+#include "intake/source_text.hpp"
+#include "intake/statuses.hpp"
+#include "intake/task_options.hpp"
+#include "intake/verify_command.hpp"
+
+namespace afk {
+namespace {
+
+/// What a key is for. Any key that is not listed is part of the task's wording.
+enum class KeyUse : std::uint8_t {
+  wording,
+  criteria,
+  /// Agents and tools add to these as they work: they are in the brief, and do not make it another task.
+  remark,
+  bookkeeping,
+  done,
+  blockers,
+  blocks,
+  priority,
+  group,
+};
+
+KeyUse use_of_key(const Datum& member) {
+  static const auto uses = [] {
+    std::unordered_map<std::string, KeyUse> table;
+    for (const auto& [use, keys] : std::initializer_list<std::pair<KeyUse, std::string_view>>{
+             {KeyUse::criteria, "acceptancecriteria acceptance criteria steps"},
+             {KeyUse::remark, "notes completionnotes comments"},
+             {KeyUse::bookkeeping,
+              "id storyid taskid status state labels tags owner assignee attempts retries inprogress parentid "
+              "complexity recommendedsubtasks expansionprompt created updated createdat updatedat startedat "
+              "completedat closedat createdby"},
+             {KeyUse::done, "passes passed complete completed done"},
+             {KeyUse::blockers, "dependson blockedby dependencies depends deps blockers"},
+             {KeyUse::blocks, "blocks"},
+             {KeyUse::priority, "priority"},
+             {KeyUse::group, "parallelgroup"}}) {
+      for (auto& key : split(keys, " ")) table.emplace(std::move(key), use);
+    }
+    return table;
+  }();
+  const auto found = uses.find(plain_key(member.key));
+  return found == uses.end() ? KeyUse::wording : found->second;
+}
+
+bool only_tracks(const Datum& member) { return use_of_key(member) > KeyUse::criteria; }
+
+/// "testStrategy" and "test_strategy" give "Test strategy".
+std::string heading_for_key(std::string_view key) {
+  std::string heading;
+  for (std::size_t at = 0; at < key.size(); ++at) {
+    const bool starts_word = at > 0 && key[at] >= 'A' && key[at] <= 'Z' && key[at - 1] >= 'a' && key[at - 1] <= 'z';
+    if (starts_word) heading += ' ';
+    heading += key[at] == '_' || key[at] == '-' ? ' ' : key[at];
+  }
+  return heading.empty() ? heading : upper(heading.substr(0, 1)) + lower(heading.substr(1));
+}
+
+/// A list's items, or else the value itself.
+std::span<const Datum> each_value(const Datum& datum) {
+  return datum.is_list() ? std::span(datum.items) : std::span(&datum, datum.is_empty() ? 0 : 1);
+}
+
+class RecordReader {
+ public:
+  RecordReader(const Datum& datum, DraftList& list)
+      : datum_(datum), list_(list), spec_(record_.draft.spec), options_(record_.draft, list.notices) {}
+
+  Record read(std::size_t position) && {
+    spec_.origin = list_.origin(datum_.line);
+    if (datum_.is_list()) refuse(spec_.origin, ": a task must be a text or have keys, and this is a list.");
+    refuse_repeated_keys(datum_, list_);
+    spec_.id = datum_.text_at({"id", "storyid", "taskid"});
+    if (spec_.id.empty()) spec_.id = cat(position);
+    read_title();
+    for (const auto& member : datum_.items) {
+      if (&member != title_) read_member(member);
+    }
+    std::ranges::sort(wording_);
+    for (const auto& text : wording_) spec_.identity.append("\n").append(text);
+    read_progress();
+    if (spec_.title.empty() && !spec_.done) {
+      refuse(spec_.origin, ": this task has no text. Give it a \"title\" or a \"description\".");
+    }
+    check_brief_size(spec_.brief.size(), spec_.origin);
+    return std::move(record_);
+  }
+
+ private:
+  [[nodiscard]] std::string origin_of(const Datum& datum) const { return list_.origin(datum.line); }
+
+  void read_title() {
+    for (const std::string_view name : {"title", "name", "summary", "task", "story", "description", "prompt"}) {
+      title_ = datum_.find({name});
+      if (title_ != nullptr && !title_->text.empty()) break;
+    }
+    spec_.brief = spec_.identity = title_ == nullptr ? datum_.text : title_->text;
+    spec_.title = one_line(first_line(spec_.brief));
+  }
+
+  void read_member(const Datum& member) {
+    const auto use = use_of_key(member);
+    switch (use) {
+      case KeyUse::blockers:
+        return read_names(member, record_.draft.mentions);
+      case KeyUse::blocks:
+        return read_names(member, record_.draft.blocks);
+      case KeyUse::priority:
+        return read_priority(member);
+      case KeyUse::group:
+        return read_group(member);
+      case KeyUse::bookkeeping:
+      case KeyUse::done:
+        return;
+      case KeyUse::criteria:
+        read_criteria(member);
+        break;
+      case KeyUse::wording:
+        read_option(member);
+        break;
+      case KeyUse::remark:
+        break;
+    }
+    if (member.is_empty()) return;
+    const auto heading = member.is_named("description") ? "" : cat("### ", heading_for_key(member.key), "\n\n");
+    spec_.brief += cat("\n\n", heading, as_outline(member));
+    if (use != KeyUse::remark) wording_.push_back(as_outline(member, only_tracks));
+    if (member.is_named("subtasks")) name_subtasks(member);
+  }
+
+  void read_criteria(const Datum& member) {
+    for (const auto& item : each_value(member)) {
+      const auto text = item.is_map() ? as_outline(item, only_tracks) : item.text;
+      for (const auto line : member.is_list() ? std::vector<std::string_view>{text} : lines_of(text)) {
+        if (!trim(line).empty() && spec_.criteria.size() < most_criteria) spec_.criteria.push_back(one_line(line, 300));
+      }
+    }
+  }
+
+  /// Other tasks may wait for "3.2", which is delivered with 3.
+  void name_subtasks(const Datum& subtasks) {
+    for (const auto& subtask : subtasks.items) {
+      const auto id = subtask.text_at({"id"});
+      if (!id.empty()) record_.draft.aliases.push_back(leading_digits(id) == id ? cat(spec_.id, '.', id) : id);
+    }
+  }
+
+  /// Other tools use these keys for prose too, so a lone value is weighed as a line of Markdown is.
+  void read_option(const Datum& member) {
+    const auto label = label_named(member.key);
+    if (!label || names_blockers(*label) || member.is_map()) return;
+    if (!member.is_list()) return options_.read_line({*label, member.text}, origin_of(member));
+    Strings values;
+    for (const auto& item : member.items) {
+      if (item.text.empty()) refuse(origin_of(item), ": ", in_quotes(member.key), " must list plain values.");
+      values.push_back(label == Label::verify ? verify_command(item.text, origin_of(item)) : item.text);
+    }
+    if (label == Label::verify) return options_.read_value(*label, all_commands(values), origin_of(member));
+    for (const auto& value : values) options_.read_value(*label, value, origin_of(member));
+  }
+
+  void read_names(const Datum& member, std::vector<Mention>& mentions) {
+    record_.declares_edges = true;
+    const bool may_be_libraries = member.is_named("dependencies") || member.is_named("deps");
+    for (const auto& item : each_value(member)) {
+      auto name = item.is_map() ? item.text_at({"id", "taskid", "storyid"}) : item.text;
+      if (name.empty() && !item.is_empty()) {
+        refuse(origin_of(item), ": ", in_quotes(member.key), " must list the ids of tasks.");
+      }
+      static const RE2 like_an_id(R"(\pL*[-_#]?\d+(?:[.-]\d+)*\pL?)");
+      const bool firm = !may_be_libraries || RE2::FullMatch(name, like_an_id);
+      if (!name.empty()) mentions.push_back({std::move(name), origin_of(item), firm});
+    }
+  }
+
+  void read_priority(const Datum& member) {
+    static const std::map<std::string, double> words{
+        {"critical", 0}, {"urgent", 0}, {"highest", 0}, {"high", 1},   {"must", 1}, {"medium", 2},
+        {"normal", 2},   {"should", 2}, {"low", 3},     {"could", 3},  {"lowest", 4}};
+    const auto word = lower(member.text);
+    const auto found = words.find(word);
+    record_.priority = found != words.end() ? found->second : parse_decimal(word.substr(word.starts_with('p') ? 1 : 0));
+    if (!record_.priority && !member.is_empty()) {
+      list_.notices.push_back(cat(origin_of(member), ": the priority ", in_quotes(member.text),
+                                  " is no number, nor critical, high, medium or low, so the task goes last."));
+    }
+  }
+
+  void read_group(const Datum& member) {
+    record_.group = parse_decimal(member.text);
+    if (!record_.group && !member.is_empty()) {
+      refuse(origin_of(member), ": ", member.key, " is ", in_quotes(member.text), ". Write a number.");
+    }
+  }
+
+  /// Tools set the flag and leave the status as it was, so the flag wins.
+  void read_progress() {
+    const auto* status = datum_.find({"status", "state"});
+    if (status != nullptr) options_.read_value(Label::status, status->text, origin_of(*status));
+    const Datum* first = nullptr;
+    for (const auto& flag : datum_.items) {
+      if (use_of_key(flag) != KeyUse::done || flag.is_empty()) continue;
+      const auto is_done = truth_of(flag.text);
+      if (!is_done) refuse(origin_of(flag), ": ", flag.key, " is ", in_quotes(flag.text), ". Write true or false.");
+      if (first != nullptr && is_done != spec_.done) {
+        refuse(origin_of(flag), ": ", flag.key, " contradicts ", first->key, ". Keep one of them.");
+      }
+      if (first == nullptr && status != nullptr && !status->text.empty() && is_done != spec_.done) {
+        list_.notices.push_back(cat(origin_of(flag), ": ", flag.key, " and the status disagree, so the task counts as ",
+                                    *is_done ? "done." : "not done."));
+      }
+      first = &flag;
+      spec_.done = *is_done;
+    }
+  }
+
+  const Datum& datum_;
+  DraftList& list_;
+  Record record_;
+  TaskSpec& spec_;
+  TaskOptions options_;
+  const Datum* title_ = nullptr;
+  /// Sorted in the end, since a tool may save the keys in any order.
+  Strings wording_;
+};
+
+}  // namespace
+
+Record read_record(const Datum& datum, std::size_t position, DraftList& list) {
+  return RecordReader(datum, list).read(position);
+}
+
+void refuse_repeated_keys(const Datum& map, const DraftList& list) {
+  if (!map.is_map()) return;
+  std::unordered_set<std::string> seen;
+  for (const auto& member : map.items) {
+    if (seen.insert(plain_key(member.key)).second || member.key.starts_with("//")) continue;
+    refuse(list.origin(member.line), ": the key ", in_quotes(member.key), " is there twice. Keep one of them.");
+  }
+}
+
+}  // namespace afk

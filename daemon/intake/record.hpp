@@ -1,0 +1,31 @@
+#pragma once
+
+// One task written as keys and values, whichever tool spelled them.
+
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "intake/datum.hpp"
+#include "intake/task_graph.hpp"
+
+namespace afk {
+
+struct Record {
+  Draft draft;
+  /// Lower goes first.
+  std::optional<double> priority;
+  std::optional<double> group;
+  /// It has a key for blockers, if only an empty one.
+  bool declares_edges = false;
+
+  /// A task with no priority goes last.
+  [[nodiscard]] double rank() const { return priority.value_or(std::numeric_limits<double>::max()); }
+};
+
+/// `position` counts from 1, and is the id of a task that has none. Notices go to the list.
+Record read_record(const Datum& datum, std::size_t position, DraftList& list);
+/// Which of two equal keys a tool takes is anybody's guess.
+void refuse_repeated_keys(const Datum& map, const DraftList& list);
+
+}  // namespace afk
