@@ -4,6 +4,7 @@
 
 #include "common/error.hpp"
 #include "intake/forms.hpp"
+#include "intake/globs.hpp"
 #include "intake/grace_modules.hpp"
 #include "intake/shared_context.hpp"
 #include "intake/source_text.hpp"
@@ -64,7 +65,7 @@ Strings write_scope_of(const Datum& change, DraftList& list) {
   for (const auto& section : change.items) {
     if (!section.is_named("observedwritescope")) continue;
     for (const auto& entry : section.items) {
-      if (!entry.text.empty() && !entry.is_named("none")) scope.push_back(as_scope_path(entry.text));
+      if (!entry.text.empty() && !entry.is_named("none")) add_glob(scope, entry.text, list.origin(entry.line));
     }
   }
   if (scope.empty()) {

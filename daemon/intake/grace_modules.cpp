@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "intake/blockers.hpp"
+#include "intake/globs.hpp"
 
 namespace afk {
 namespace {
@@ -12,15 +13,15 @@ namespace {
 /// Appends the paths in the text. False when it also holds prose.
 bool take_paths(std::string text, Strings& paths) {
   static const RE2 remark(R"(\s+\([^()]*\))");
-  static const RE2 separator(R"(\s+(?:\+|and|&|\|)\s+)");
-  static const RE2 path(R"(`?((?:[^\s{}<>`:]*(?:[/\\*]|\.[[:alpha:]])[^\s{}<>`:]*)|[A-Z]\w*file)`?)");
+  static const RE2 separator(R"(\s+(?:\+|and|&|\|)\s+|[;\n])");
+  static const RE2 path(R"(`?((?:[^\s<>`:]*(?:[/\\*]|\.[[:alpha:]])[^\s<>`:]*)|[A-Z]\w*file)`?)");
   if (says_none(text)) return true;
   RE2::GlobalReplace(&text, remark, "");
   RE2::GlobalReplace(&text, separator, ",");
   bool only_paths = true;
-  for (const auto& piece : split(text, ",;\n")) {
+  for (const auto& piece : split_globs(text)) {
     if (std::string found; RE2::FullMatch(trim(piece), path, &found)) {
-      paths.push_back(as_scope_path(found));
+      paths.push_back(std::move(found));
     } else if (!trim(piece).empty()) {
       only_paths = false;
     }
@@ -67,12 +68,14 @@ void collect_modules(const Datum& element, GraceModules& modules) {
 
 }  // namespace
 
-GraceModules grace_modules(const Datum& root) {
+GraceModules grace_modules(const Datum& root, const std::string& file) {
   GraceModules modules;
   collect_modules(root, modules);
   for (auto& [id, module] : modules) {
     module.text = cat("Module ", module.element->key, ":\n\n", as_outline(*module.element));
-    if (const auto* target = module.element->find({"target"})) module.scope = scope_of_target(*target);
+    if (const auto* target = module.element->find({"target"})) {
+      for (const auto& glob : scope_of_target(*target)) add_glob(module.scope, glob, cat(file, ':', target->line));
+    }
     const auto* depends = module.element->find({"depends", "dependson"});
     const auto text = depends == nullptr ? "" : as_outline(*depends);
     if (says_none(text)) continue;
@@ -88,11 +91,6 @@ Strings module_ids_in(std::string_view text) {
   re2::StringPiece rest(text);
   for (std::string found; RE2::FindAndConsume(&rest, id, &found);) ids.push_back(upper(found));
   return ids;
-}
-
-std::string as_scope_path(std::string_view text) {
-  auto path = replace_all(text, "\\", "/");
-  return path.starts_with("./") && path.size() > 2 ? path.substr(2) : path;
 }
 
 }  // namespace afk

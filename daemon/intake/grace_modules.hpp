@@ -26,11 +26,9 @@ struct GraceModule {
 /// By id, in capitals.
 using GraceModules = std::map<std::string, GraceModule>;
 
-GraceModules grace_modules(const Datum& root);
+GraceModules grace_modules(const Datum& root, const std::string& file);
 /// The "M-..." ids in the text, in capitals.
 Strings module_ids_in(std::string_view text);
-/// "src\ui\" gives "src/ui/".
-std::string as_scope_path(std::string_view text);
 
 /// What any step's agent is told.
 constexpr std::string_view grace_rules =

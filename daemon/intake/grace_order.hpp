@@ -9,7 +9,7 @@
 namespace afk {
 
 struct GraceStep {
-  /// Counts the phases in the order written.
+  /// Grows each time the steps, as written, enter another phase.
   std::size_t phase = 0;
   /// Its own modules, and those that they depend on.
   Strings modules;

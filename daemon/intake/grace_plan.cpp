@@ -45,7 +45,7 @@ struct GracePhase {
 
 class GracePlanReader {
  public:
-  GracePlanReader(const Datum& root, DraftList& list) : root_(root), list_(list), modules_(grace_modules(root)) {}
+  GracePlanReader(const Datum& root, DraftList& list) : root_(root), list_(list), modules_(grace_modules(root, list.source)) {}
 
   void read() {
     const auto* order = root_.find({"implementationorder", "phases"});
@@ -131,7 +131,9 @@ class GracePlanReader {
     TaskOptions(draft, list_.notices).read_value(Label::status, status, spec.origin);
     if (spec.title.empty() && draft.left_out.empty()) draft.left_out = "it has no text and no module";
 
-    auto& step = steps_.emplace_back(GraceStep{.phase = phase.position,
+    const auto stretch = steps_.empty() ? 0 : steps_.back().phase + (phase_of_step_.back() == phase.position ? 0 : 1);
+    phase_of_step_.push_back(phase.position);
+    auto& step = steps_.emplace_back(GraceStep{.phase = stretch,
                                                .modules = module_ids_in(named),
                                                .is_deferred = lower(status).starts_with("deferred")});
     read_modules(element, step, draft);
@@ -175,7 +177,7 @@ class GracePlanReader {
       for (const auto& id : steps_[at].modules) {
         if (const auto found = modules_.find(id); found != modules_.end()) parts.emplace_back(found->second.text);
       }
-      parts.emplace_back(phases_[steps_[at].phase].text);
+      parts.emplace_back(phases_[phase_of_step_[at]].text);
       parts.emplace_back(about);
       context.append_to(list_.drafts[at].spec.brief, std::move(parts));
     }
@@ -186,6 +188,7 @@ class GracePlanReader {
   GraceModules modules_;
   std::vector<GracePhase> phases_;
   std::vector<GraceStep> steps_;
+  std::vector<std::size_t> phase_of_step_;
   std::map<std::string, int> uses_;
   std::size_t copied_ = 0;
 };

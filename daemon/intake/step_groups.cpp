@@ -188,8 +188,12 @@ void read_depends_lines(const Markdown& file, const Outline::Task& task, Draft& 
   static const RE2 depends(R"((?i)(?:^|\s)[_*]+depends(?: on)?:[_*]*\s*([^_]*))");
   static const RE2 step(R"((?:^|,|、|\band\b)\s*(\d+)(?:\.\d+)*(?:\s*[-–]\s*(\d+))?)");
   for (auto at = task.lines.begin; at < task.lines.end; ++at) {
+    if (const auto own = kiro_step(file.lines()[at])) draft.aliases.push_back(own->major + own->minor);
     std::string names;
     if (!RE2::PartialMatch(file.lines()[at].text, depends, &names)) continue;
+    if (at < task.lines.steps) {
+      std::erase_if(draft.mentions, [&](const Mention& general) { return general.origin == file.origin(at); });
+    }
     re2::StringPiece rest(names);
     for (std::string first, last; RE2::FindAndConsume(&rest, step, &first, &last);) {
       for (const auto& id : {first, last}) {
@@ -217,10 +221,11 @@ void read_steps(const Markdown& file, const StepGroups& groups, DraftList& list)
     if (!draft.left_out.empty()) continue;
     const auto& task = groups.tasks[at];
     // In both forms the order is binding, and what a step names only adds to it.
-    draft.mentions.clear();
+    if (task.lines.start == GroupStart::heading) draft.mentions.clear();
     read_depends_lines(file, task, draft);
     read_ticks(file, task.lines, draft, list.notices);
-    draft.spec.title = std::string(without_number(trim(draft.spec.title), task.id));
+    auto& title = draft.spec.title;
+    title = std::string(without_number(std::string_view(title).substr(title.starts_with("* ") ? 2 : 0), task.id));
     if (!draft.left_out.empty()) continue;
     if (previous) list.add_blocker(at, *previous, Tie::order);
     previous = at;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "intake/globs.hpp"
 #include "intake/source_text.hpp"
 #include "intake/statuses.hpp"
 #include "intake/verify_command.hpp"
@@ -22,21 +23,6 @@ std::string_view bare_value(std::string_view value) {
 bool is_left_blank(std::string_view value) {
   static const RE2 blank(R"((?i)none|n/a|[-—–])");
   return value.empty() || RE2::FullMatch(bare_value(value), blank);
-}
-
-/// Splits at commas, but not those of "*.{h,cpp}".
-Strings split_globs(std::string_view text) {
-  Strings globs(1);
-  int braces = 0;
-  for (const char letter : text) {
-    braces += static_cast<int>(letter == '{') - static_cast<int>(letter == '}');
-    if (letter == ',' && braces <= 0) {
-      globs.emplace_back();
-    } else {
-      globs.back() += letter;
-    }
-  }
-  return globs;
 }
 
 }  // namespace
@@ -146,10 +132,10 @@ void TaskOptions::read_scope(std::string_view value, bool among_prose, const std
     has_phrase = has_phrase || (among_prose && !quoted && glob.contains(' '));
     // Formatters escape these to keep them from becoming emphasis.
     if (among_prose && !quoted) glob = replace_all(replace_all(glob, "\\*", "*"), "\\_", "_");
-    globs.push_back(glob.starts_with("./") && glob.size() > 2 ? glob.substr(2) : glob);
+    globs.push_back(std::move(glob));
   }
   if (!has_path || has_phrase) return leave_as_prose(value, "a list of paths (src/**, `Makefile`)", origin);
-  draft_.spec.scope.insert(draft_.spec.scope.end(), globs.begin(), globs.end());
+  for (const auto& glob : globs) add_glob(draft_.spec.scope, glob, origin);
 }
 
 void TaskOptions::leave_as_prose(std::string_view value, std::string_view expected, const std::string& origin) {

@@ -9,9 +9,14 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const auto as_a_list = capture([&] { return read_task_file({"list.md", text}); });
   const auto in_a_folder =
       capture([&] { return read_task_folder("tasks", {{"tasks/01-a.md", "# A"}, {"tasks/02-b.md", text}}); });
-  // Any text is read, or refused with a reason; no other exception may come out.
-  for (const auto* result : {&as_a_list, &in_a_folder}) {
-    if (!*result && result->error().code() != Exit::bad_input) std::abort();
+  const auto check = [](const Result<TaskList>& result) {
+    // Any text is read, or refused with a reason; no other exception may come out.
+    if (!result && result.error().code() != Exit::bad_input) std::abort();
+  };
+  check(as_a_list);
+  check(in_a_folder);
+  for (const auto* name : {"list.json", "list.jsonl", "list.yaml", "list.xml"}) {
+    check(capture([&] { return read_task_file({name, text}); }));
   }
   return 0;
 }

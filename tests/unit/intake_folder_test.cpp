@@ -170,7 +170,7 @@ TEST(IntakeOptions, AreReadFromConsecutiveLines) {
   EXPECT_EQ(spec.model, "gpt-5.1");
   EXPECT_EQ(spec.effort, "high");
   EXPECT_EQ(spec.agent, "codex");
-  EXPECT_THAT(spec.scope, ElementsAre("**/*.{h,cpp}", "my docs/", "src/__init__.py"));
+  EXPECT_THAT(spec.scope, ElementsAre("**/*.h", "**/*.cpp", "my docs/", "src/__init__.py"));
   EXPECT_TRUE(spec.changes_gate);
 }
 
