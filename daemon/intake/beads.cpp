@@ -170,8 +170,10 @@ void read_beads(const Datum& root, DraftList& list) {
   }
   // The file's order means nothing.
   std::ranges::stable_sort(beads, [](const Bead& a, const Bead& b) {
-    return a.record.priority != b.record.priority ? a.record.rank() < b.record.rank()
-                                                  : naturally_before(a.record.draft.spec.id, b.record.draft.spec.id);
+    constexpr double usual_priority = 2;
+    const auto first = a.record.priority.value_or(usual_priority);
+    const auto second = b.record.priority.value_or(usual_priority);
+    return first != second ? first < second : naturally_before(a.record.draft.spec.id, b.record.draft.spec.id);
   });
   BeadLinker(std::move(beads), list).link();
 }

@@ -81,7 +81,7 @@ class MentionReader {
     if (says_none(text)) return {.none = true};
     // Ids and titles may hold commas and "and", so the longer reading is always tried first.
     if (add_whole(text)) return std::move(found_);
-    for (const auto piece : split_list(bare(text), {",", ";"})) {
+    for (const auto piece : split_list(bare(text), {",", ";", "，", "、"})) {
       if (add_whole(piece)) continue;
       for (const auto part : split_list(piece, {" and ", " or ", " then ", " & ", " + ", " / "})) {
         if (!bare(part).empty() && !add_whole(part)) read_part(trim(part));

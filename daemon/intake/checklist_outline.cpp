@@ -52,10 +52,31 @@ bool has_only_criteria(const std::vector<Line>& lines) {
   return true;
 }
 
+/// Markdown takes "-[ ] a" and "- [✓] a" for text, where their author meant a task.
+void notice_false_boxes(const Markdown& file, Strings& notices) {
+  static const RE2 like_a_box(
+      R"(^(?:[-*+•–]\s*)?(?:[\[［][\s\x{3000}]*[xXхХ✓✔✅×vV>!?*]?[\s\x{3000}]*[\]］]|[☐☑☒])(?:\s|\pL))");
+  std::size_t count = 0;
+  std::size_t first = 0;
+  for (std::size_t at = 0; at < file.lines().size(); ++at) {
+    const auto& line = file.lines()[at];
+    if (line.block != Block::prose || line.quoted || line.box != Box::none) continue;
+    if (RE2::PartialMatch(line.text, like_a_box) && count++ == 0) first = at;
+  }
+  if (count == 0) return;
+  notices.push_back(cat(file.origin(first), ": this looks like a box, but is read as text",
+                        count > 1 ? cat(", like ", count - 1, " more") : "", ". Write \"- [ ] \" or \"- [x] \"."));
+}
+
 class Outliner {
  public:
   Outliner(const Markdown& file, std::span<const Outline::Task> groups, bool by_headings, Strings& notices)
-      : file_(file), lines_(file.lines()), groups_(groups), by_groups_(!groups.empty()), by_headings_(by_headings), notices_(notices) {}
+      : file_(file),
+        lines_(file.lines()),
+        groups_(groups),
+        by_groups_(!groups.empty()),
+        by_headings_(by_headings),
+        notices_(notices) {}
 
   Outline read() && {
     outline_.sections.emplace_back();
@@ -75,8 +96,10 @@ class Outliner {
       }
     }
     if (!stray_boxes_.empty()) {
-      notices_.push_back(cat(file_.origin(stray_boxes_.front()), ": ", stray_boxes_.size() == 1 ? "this box is" : cat("this box and ", stray_boxes_.size() - 1, " more are"),
-                             " not among the numbered steps, and so context and not work."));
+      notices_.push_back(
+          cat(file_.origin(stray_boxes_.front()), ": ",
+              stray_boxes_.size() == 1 ? "this box is" : cat("this box and ", stray_boxes_.size() - 1, " more are"),
+              " not among the numbered steps, and so context and not work."));
     }
     return std::move(outline_);
   }
@@ -164,6 +187,7 @@ bool has_task_headings(const Markdown& file) {
 
 Outline outline_of(const Markdown& file, const std::vector<Outline::Task>& groups, Strings& notices) {
   const auto& lines = file.lines();
+  notice_false_boxes(file, notices);
   const bool by_headings = has_task_headings(file);
   if (by_headings || !groups.empty() || !has_only_criteria(lines)) {
     return Outliner(file, groups, by_headings, notices).read();

@@ -12,7 +12,7 @@ namespace afk {
 
 /// Comments are allowed.
 Datum json_datum(const std::string& path, std::string_view text);
-/// A list of the values, one to a line.
+/// A list of the values, one to a line. An array of them will do too.
 Datum json_lines_datum(const std::string& path, std::string_view text);
 Datum yaml_datum(const std::string& path, std::string_view text, Strings& notices);
 /// The root element. An "&" or "<" that can only be text is read as text, with a notice.

@@ -4,6 +4,7 @@
 #include "common/error.hpp"
 #include "common/json.hpp"
 #include "intake/data_files.hpp"
+#include "intake/source_text.hpp"
 
 namespace afk {
 namespace {
@@ -73,10 +74,11 @@ class JsonEvents {
       refuse(path_, ':', line_ - static_cast<std::size_t>(std::ranges::count(before.substr(last), '\n')),
              ": JSON allows no comma before \"", found, "\". Remove it.");
     }
+    if (found == '`') refuse(path_, ':', line_, ": a backtick is not JSON. Remove the ``` lines around the text.");
     const auto start = before.rfind('\n') + 1;
     const auto excerpt = keep_end(text_.substr(start, position - start), 40);
-    refuse(path_, ':', line_, ": this is not JSON, at the end of: ", one_line(excerpt),
-           "\nLook for a missing comma, a single backslash, or quotes that are missing, single or curly.");
+    refuse(path_, ':', line_, ": this is not JSON, at the end of ", in_quotes(excerpt),
+           ". Look for a missing comma, a single backslash, or quotes that are missing, single or curly.");
   }
 
  private:
@@ -100,6 +102,7 @@ Datum json_datum(const std::string& path, std::string_view text) {
 }
 
 Datum json_lines_datum(const std::string& path, std::string_view text) {
+  if (trim(text).starts_with('[')) return json_datum(path, text);
   DatumBuilder builder(path);
   JsonEvents events(path, builder);
   std::size_t number = 0;

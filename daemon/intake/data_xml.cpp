@@ -95,7 +95,8 @@ class XmlEvents {
 
   [[noreturn]] void reject(const xmlError& error) const {
     refuse(path_, ':', error.line, ": this is not well-formed XML (",
-           one_line(error.message == nullptr ? "" : error.message), "). Close each tag, and write \"<\" in text as &lt;.");
+           one_line(error.message == nullptr ? "" : error.message),
+           "). Close each tag, and write \"<\" in text as &lt;.");
   }
 
   [[nodiscard]] std::size_t line() const { return static_cast<std::size_t>(xmlSAX2GetLineNumber(parser_.get())); }

@@ -136,7 +136,8 @@ Datum yaml_datum(const std::string& path, std::string_view text, Strings& notice
   const auto lines = lines_of(text);
   for (std::size_t at = 0; at < lines.size(); ++at) {
     if (!lines[at].contains(" #") || !RE2::PartialMatch(lines[at], cut_short)) continue;
-    notices.push_back(cat(path, ':', at + 1, ": YAML drops the rest of the line from \"#\" on. To keep it, use quotes."));
+    notices.push_back(
+        cat(path, ':', at + 1, ": YAML drops the rest of the line from \"#\" on. To keep it, use quotes."));
   }
   YamlEvents events(path, yaml_between(lines, 0, lines.size()));
   try {

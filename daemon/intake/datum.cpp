@@ -129,7 +129,8 @@ void DatumBuilder::count(std::size_t bytes, std::size_t depth, std::size_t line)
   if (depth > deepest_datum) refuse(path_, ':', line, ": values nest over ", deepest_datum, " deep. Flatten them.");
   bytes_ += bytes;
   if (++values_ > most_data || bytes_ > largest_source_file) {
-    refuse(path_, ':', line, ": with any aliases written out, the file holds over 2,000,000 values or 50 MB. Split it.");
+    refuse(path_, ':', line,
+           ": the file holds over 2,000,000 values or 50 MB, with any aliases written out. Split it.");
   }
 }
 

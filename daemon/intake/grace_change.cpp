@@ -48,8 +48,8 @@ Draft read_change_task(const Datum& element, const std::string& change, DraftLis
   const auto text = as_outline(element, only_places_change_task);
   Draft draft{.spec = {.id = element.key,
                        .title = one_line(element.text_at({"title"})),
-                       .brief = cat(text, "\n\nThis is a task of the GRACE change ", change, ", planned in ", list.source,
-                                    ". Read the spec.xml beside it. ", grace_rules),
+                       .brief = cat(text, "\n\nThis is a task of the GRACE change ", change, ", planned in ",
+                                    list.source, ". Read the spec.xml beside it. ", grace_rules),
                        .identity = cat(change, '\n', text),
                        .origin = list.origin(element.line)}};
   if (draft.spec.title.empty()) refuse(draft.spec.origin, ": <", element.key, "> has no <Title>.");
@@ -97,7 +97,8 @@ void read_grace_change(const Datum& root, DraftList& list) {
         check_task_count(list.drafts.size() + 1, list.origin(element.line));
         list.drafts.push_back(read_change_task(element, change.key, list));
       } else if (element.is_map()) {
-        list.notices.push_back(cat(list.origin(element.line), ": <", element.key, "> is left out, because it is no <T-NNN>."));
+        list.notices.push_back(
+            cat(list.origin(element.line), ": <", element.key, "> is left out, because it is no <T-NNN>."));
       }
     }
   }

@@ -45,7 +45,8 @@ struct GracePhase {
 
 class GracePlanReader {
  public:
-  GracePlanReader(const Datum& root, DraftList& list) : root_(root), list_(list), modules_(grace_modules(root, list.source)) {}
+  GracePlanReader(const Datum& root, DraftList& list)
+      : root_(root), list_(list), modules_(grace_modules(root, list.source)) {}
 
   void read() {
     const auto* order = root_.find({"implementationorder", "phases"});
@@ -133,9 +134,8 @@ class GracePlanReader {
 
     const auto stretch = steps_.empty() ? 0 : steps_.back().phase + (phase_of_step_.back() == phase.position ? 0 : 1);
     phase_of_step_.push_back(phase.position);
-    auto& step = steps_.emplace_back(GraceStep{.phase = stretch,
-                                               .modules = module_ids_in(named),
-                                               .is_deferred = lower(status).starts_with("deferred")});
+    auto& step = steps_.emplace_back(GraceStep{
+        .phase = stretch, .modules = module_ids_in(named), .is_deferred = lower(status).starts_with("deferred")});
     read_modules(element, step, draft);
     const auto subject = step.modules.empty() ? "afk" : join(step.modules, ",");
     spec.brief = cat(named.empty() ? "" : cat("Module: ", named, "\n\n"), text, "\n\nThis is a step of the GRACE plan ",

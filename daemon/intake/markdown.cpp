@@ -13,22 +13,45 @@ namespace {
 
 constexpr int deepest_nesting = 32;
 constexpr std::size_t longest_markers = 400;
+constexpr std::size_t most_markdown_pieces = 1'000'000;
 constexpr auto nowhere = std::string_view::npos;
 
-/// Only the block structure is wanted, and cmark-gfm 0.29 takes quadratic time over some inline markup and over long
-/// runs of markers. So it gets a copy without those, in which lines and columns are the same.
-void append_block_structure(std::string& out, std::string_view line) {
+/// How many lists, quotes and runs of emphasis these markers may open.
+std::size_t count_markers(std::string_view markers) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < markers.size(); ++at) {
+    const bool repeats = at > 0 && markers[at] == markers[at - 1] && markers[at] != '>';
+    if (!repeats && std::string_view(">-+*_.)").contains(markers[at])) ++count;
+  }
+  return count;
+}
+
+/// Only the block structure is wanted. cmark-gfm 0.29 takes quadratic time over some inline markup and over long runs
+/// of markers, and some hundred bytes for each piece of markup. So it gets a copy without those, in which lines and
+/// columns are the same. Returns how many pieces are left.
+std::size_t append_block_structure(std::string& out, std::string_view line) {
   const auto markers = std::min(line.find_first_not_of(" \t>-+*_.)0123456789"), line.size());
+  auto pieces = count_markers(line.substr(0, std::min(markers, longest_markers))) + (markers < line.size() ? 1 : 0);
   if (markers > longest_markers) {
     out.append(line.substr(0, longest_markers)).append(markers < line.size() ? "x\n" : "\n");
-    return;
+    return pieces;
   }
-  out.append(line.substr(0, markers));
-  for (auto at = markers; at < line.size(); ++at) {
-    const bool inner_tag = line[at] == '<' && at > markers && !line.substr(at).starts_with("</");
-    out += inner_tag || line[at] == '[' || line[at] == '*' || line[at] == '_' ? 'x' : line[at];
+  // A fence, and the one later backtick that would make it none.
+  const auto fence_end = std::min(line.find_first_not_of('`', markers), line.size());
+  const auto unfences = fence_end - markers >= 3 ? line.find('`', fence_end) : nowhere;
+  out.append(line.substr(0, fence_end));
+  for (auto at = fence_end; at < line.size(); ++at) {
+    const char letter = line[at];
+    bool is_hidden =
+        letter == '[' || letter == ']' || letter == '*' || letter == '_' || letter == '&' || letter == '\\';
+    if (letter == '`') is_hidden = at != unfences;
+    if (letter == '!') is_hidden = at != markers + 1;
+    if (letter == '<') is_hidden = at > markers && !line.substr(at).starts_with("</");
+    if (letter == '<' && !is_hidden) ++pieces;
+    out += is_hidden ? 'x' : letter;
   }
   out += '\n';
+  return pieces;
 }
 
 void take_box(Line& line) {
@@ -152,8 +175,12 @@ Markdown::Markdown(const SourceFile& file) : path_(file.path), source_(text_of(f
   front_matter_ = read_front_matter(sources, path_);
   std::string blocks;
   lines_.reserve(sources.size());
+  std::size_t pieces = 0;
   for (const auto source : sources) {
-    append_block_structure(blocks, lines_.size() < front_matter_.end ? "" : source);
+    pieces += append_block_structure(blocks, lines_.size() < front_matter_.end ? "" : source);
+    if (pieces > most_markdown_pieces) {
+      refuse(origin(lines_.size()), ": the file has over 1,000,000 lines and markers of lists and quotes. Split it.");
+    }
     lines_.push_back({.source = source});
   }
   Marker marker(*this);

@@ -56,7 +56,9 @@ void read_markdown_list(const SourceFile& file, DraftList& list) {
   const auto outline = outline_of(markdown, groups.tasks, list.notices);
   list.ordered = true;
   list.is_prose = outline.tasks.empty();
-  list.form = list.is_prose ? "one task in a Markdown file" : groups.tasks.empty() ? "a Markdown checklist" : groups.form;
+  list.form = list.is_prose          ? "one task in a Markdown file"
+              : groups.tasks.empty() ? "a Markdown checklist"
+                                     : groups.form;
   if (list.is_prose) return list.drafts.push_back(read_whole_file(markdown, list.notices));
 
   list.drafts.reserve(outline.tasks.size());

@@ -129,7 +129,8 @@ Strings criteria_of(const Markdown& file, TaskLines task) {
   static const RE2 announces(R"((?i)^\W*(acceptance|done when|definition of done|success criteria))");
   Strings criteria;
   bool is_in_the_list = false;
-  for (auto at = task.begin + (task.start == Start::file ? 0 : 1); at < task.end && criteria.size() < most_criteria; ++at) {
+  for (auto at = task.begin + (task.start == Start::file ? 0 : 1); at < task.end && criteria.size() < most_criteria;
+       ++at) {
     const auto& line = file.lines()[at];
     if (line.quoted || (line.block != Block::prose && line.block != Block::heading)) continue;
     if (line.box != Box::none || (is_in_the_list && line.starts_item())) {

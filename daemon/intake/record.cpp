@@ -186,15 +186,15 @@ class RecordReader {
   }
 
   void read_priority(const Datum& member) {
-    static const std::map<std::string, double> words{
-        {"critical", 0}, {"urgent", 0}, {"highest", 0}, {"high", 1},   {"must", 1}, {"medium", 2},
-        {"normal", 2},   {"should", 2}, {"low", 3},     {"could", 3},  {"lowest", 4}};
+    static const std::map<std::string, double> words{{"critical", 0}, {"urgent", 0}, {"highest", 0}, {"high", 1},
+                                                     {"must", 1},     {"medium", 2}, {"normal", 2},  {"should", 2},
+                                                     {"low", 3},      {"could", 3},  {"lowest", 4}};
     const auto word = lower(member.text);
     const auto found = words.find(word);
     record_.priority = found != words.end() ? found->second : parse_decimal(word.substr(word.starts_with('p') ? 1 : 0));
     if (!record_.priority && !member.is_empty()) {
       list_.notices.push_back(cat(origin_of(member), ": the priority ", in_quotes(member.text),
-                                  " is no number, nor critical, high, medium or low, so the task goes last."));
+                                  " is no number, nor critical, high, medium or low, so it is ignored."));
     }
   }
 

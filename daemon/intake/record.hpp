@@ -2,7 +2,6 @@
 
 // One task written as keys and values, whichever tool spelled them.
 
-#include <limits>
 #include <optional>
 #include <string>
 
@@ -18,9 +17,6 @@ struct Record {
   std::optional<double> group;
   /// It has a key for blockers, if only an empty one.
   bool declares_edges = false;
-
-  /// A task with no priority goes last.
-  [[nodiscard]] double rank() const { return priority.value_or(std::numeric_limits<double>::max()); }
 };
 
 /// `position` counts from 1, and is the id of a task that has none. Notices go to the list.

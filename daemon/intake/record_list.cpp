@@ -49,8 +49,9 @@ const Datum& chosen_tag(const Datum& root, const std::string& wanted, DraftList&
   }
   for (const auto* tag : filled) {
     if (tag == *chosen || !wanted.empty()) continue;
-    list.notices.push_back(cat(list.origin(tag->line), ": the tag ", in_quotes(tag->key), " is left out. To run it, name ",
-                               shell_quote(cat(list.source, '#', one_line(tag->key))), '.'));
+    list.notices.push_back(cat(list.origin(tag->line), ": the tag ", in_quotes(tag->key),
+                               " is left out. To run it, name ", shell_quote(cat(list.source, '#', one_line(tag->key))),
+                               '.'));
   }
   return **chosen;
 }
@@ -78,6 +79,13 @@ void link_groups(const std::vector<std::optional<double>>& groups, DraftList& li
   }
 }
 
+/// A task with no priority keeps its place after the task above it, on which it may build.
+void sort_by_priority(std::vector<Record>& records) {
+  double above = std::numeric_limits<double>::lowest();
+  for (auto& record : records) record.priority = above = record.priority.value_or(above);
+  if (!std::ranges::is_sorted(records, {}, &Record::priority)) std::ranges::stable_sort(records, {}, &Record::priority);
+}
+
 void read_records(const Datum& array, const std::string& about, DraftList& list) {
   std::vector<Record> records;
   records.reserve(array.items.size());
@@ -91,9 +99,7 @@ void read_records(const Datum& array, const std::string& about, DraftList& list)
   if (records.empty()) refuse(list.origin(array.line), ": the list holds no tasks.");
   const bool has_groups = std::ranges::any_of(records, [](const Record& record) { return record.group.has_value(); });
   list.ordered = !has_groups && std::ranges::none_of(records, &Record::declares_edges);
-  if (!has_groups && !std::ranges::is_sorted(records, {}, &Record::rank)) {
-    std::ranges::stable_sort(records, {}, &Record::rank);
-  }
+  if (!has_groups) sort_by_priority(records);
 
   SharedContext context(list, records.size());
   std::vector<std::optional<double>> groups;
@@ -122,8 +128,8 @@ void read_record_list(const Datum& root, const std::string& tag, DraftList& list
   if (array.is_named("userstories") || array.is_named("stories")) list.form = "the user stories of a PRD";
   for (const auto& other : holder.items) {
     if (&other == &array || !is_task_array(other) || other.items.empty()) continue;
-    list.notices.push_back(cat(list.origin(other.line), ": ", in_quotes(other.key), " is left out, because the tasks are ",
-                               in_quotes(array.key), '.'));
+    list.notices.push_back(cat(list.origin(other.line), ": ", in_quotes(other.key),
+                               " is left out, because the tasks are ", in_quotes(array.key), '.'));
   }
   read_records(array, as_outline(holder, is_no_context), list);
 }

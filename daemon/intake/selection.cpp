@@ -27,7 +27,8 @@ std::vector<bool> chosen_by(const Strings& only, const std::vector<Task>& tasks)
     for (const auto& name : names) {
       const auto named = read_blockers({name, "--only"}, index);
       if (named.tasks.empty() || !named.unknown.empty()) {
-        refuse("--only: ", in_quotes(name), " is not in the list, or is left out of it. Known ids: ", list_some(ids), '.');
+        refuse("--only: ", in_quotes(name), " is not in the list, or is left out of it. Known ids: ", list_some(ids),
+               '.');
       }
       for (const auto at : named.tasks) chosen[at] = true;
     }
@@ -72,8 +73,10 @@ class Selection {
     tasks_ = std::move(kept);
     if (!left_out.empty()) notices.push_back(cat("Left out by --only: ", list_some(left_out), '.'));
     if (!passed_over.empty()) {
-      notices.push_back(cat("Left out by --only, though earlier in the list, so the chosen tasks start without their "
-                            "work: ", list_some(passed_over), '.'));
+      notices.push_back(
+          cat("Left out by --only, though earlier in the list, so the chosen tasks start without their "
+              "work: ",
+              list_some(passed_over), '.'));
     }
   }
 

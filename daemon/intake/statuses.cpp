@@ -16,7 +16,8 @@ std::string status_pattern(std::string_view words) {
 }  // namespace
 
 std::optional<Progress> progress_of(std::string_view status) {
-  static const RE2 done(status_pattern("done|completed?|resolved|closed|finished|merged|shipped|fixed|implemented|passed|passing"));
+  static const RE2 done(
+      status_pattern("done|completed?|resolved|closed|finished|merged|shipped|fixed|implemented|passed|passing"));
   static const RE2 tick(R"(\s*(?:[✅✔✓☑]\x{FE0F}?|\[[xX]\])\s*)");
   static const RE2 hedge(R"((?i)\b(?:not|except|but|partly|partially|mostly|almost|in part)\b|\[ \])");
   static const RE2 dropped(

@@ -153,7 +153,8 @@ std::vector<Outline::Task> kiro_parents(const std::vector<Line>& lines) {
     if (task.start != GroupStart::box) continue;
     // Without a parent, the first box is a step like the others.
     const bool has_parent = kiro_step(lines[task.begin])->minor.empty();
-    for (task.steps = task.begin + 1; has_parent && task.steps < task.end && !kiro_step(lines[task.steps]);) ++task.steps;
+    for (task.steps = task.begin + 1; has_parent && task.steps < task.end && !kiro_step(lines[task.steps]);)
+      ++task.steps;
   }
   return parents;
 }

@@ -28,7 +28,8 @@ struct Step {
   std::size_t followed = 0;
 };
 
-[[noreturn]] void refuse_unknown(const DraftList& list, const Mention& mention, std::string_view verb, const std::string& name) {
+[[noreturn]] void refuse_unknown(const DraftList& list, const Mention& mention, std::string_view verb,
+                                 const std::string& name) {
   Strings ids;
   for (const auto& draft : list.drafts) ids.push_back(draft.spec.id);
   const auto meant = leading_digits(name).empty() && !name.starts_with('#') ? closest(name, ids) : std::nullopt;
@@ -190,7 +191,10 @@ TaskList link_tasks(DraftList list) {
     }
   }
 
-  TaskList linked{.form = std::move(list.form), .notices = std::move(list.notices), .is_prose = list.is_prose, .is_stepwise = list.is_stepwise};
+  TaskList linked{.form = std::move(list.form),
+                  .notices = std::move(list.notices),
+                  .is_prose = list.is_prose,
+                  .is_stepwise = list.is_stepwise};
   linked.tasks.reserve(list.drafts.size());
   for (auto& draft : list.drafts) {
     if (draft.left_out.empty()) {

@@ -13,7 +13,8 @@ namespace {
 
 /// libxml2 compares each attribute with all the others.
 constexpr int most_attributes = 200;
-constexpr std::size_t most_tag_names = 200'000;
+constexpr std::ptrdiff_t most_tags = 2'000'000;
+constexpr std::size_t most_tag_names = 500'000;
 
 /// The name at the front of the text, or nothing.
 std::string_view tag_name(std::string_view text) {
@@ -28,9 +29,10 @@ std::string_view tag_name(std::string_view text) {
 class XmlMender {
  public:
   XmlMender(const std::string& path, std::string_view text) : path_(path), text_(text), rest_(text) {
+    if (std::ranges::count(text, '<') > most_tags) refuse(origin(0), ": the file has over 2,000,000 tags. Split it.");
     for (auto at = text.find("</"); at != std::string_view::npos; at = text.find("</", at + 2)) {
       closed_.insert(tag_name(text.substr(at + 2)));
-      if (closed_.size() > most_tag_names) refuse(origin(at), ": the file has over 200,000 tag names. Split it.");
+      if (closed_.size() > most_tag_names) refuse(origin(at), ": the file has over 500,000 tag names. Split it.");
     }
   }
 
@@ -89,7 +91,7 @@ class XmlMender {
     if (rest_.starts_with("<!--")) return drop_through("-->");
     if (rest_.starts_with("<?")) return drop_through("?>");
     if (rest_.starts_with("<![CDATA[")) return keep(length_through("]]>"));
-    if (lower(rest_.substr(0, 9)) == "<!doctype") {
+    if (rest_.starts_with("<!") && lower(rest_.substr(0, 9)) == "<!doctype") {
       if (rest_.substr(0, length_through(">")).contains('[')) {
         refuse(origin(position()), ": a DOCTYPE's own entities are never expanded. Remove it, and write them out.");
       }

@@ -54,10 +54,13 @@ struct Charter {
   std::string work_branch;
   std::string baseline_tag;
 
-  [[nodiscard]] std::string run_again() const { return command.empty() ? "afkctl run " + shell_quote(source) : command; }
+  [[nodiscard]] std::string run_again() const {
+    return command.empty() ? "afkctl run " + shell_quote(source) : command;
+  }
 };
-AFK_FIELDS(Charter, id, project, created, utc_offset, source, form, is_stepwise, repository, base_tree, branch_prefix, folder, settings,
-           pipeline, resolve, repair, prompts, billing, notices, command, driver, checkpoint_every, work_branch, baseline_tag)
+AFK_FIELDS(Charter, id, project, created, utc_offset, source, form, is_stepwise, repository, base_tree, branch_prefix,
+           folder, settings, pipeline, resolve, repair, prompts, billing, notices, command, driver, checkpoint_every,
+           work_branch, baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)

@@ -22,7 +22,8 @@ class TaskLists : public World {
 
 TEST_F(TaskLists, FindsTheOneListWithWorkLeft) {
   commit({{"tasks/celery.py", "pass\n"}, {"tasks/README.md", "Jobs\n"}, {"PRD.md", "# Only prose\n"}});
-  EXPECT_THAT(planned(), AllOf(StartsWith("2: "), HasSubstr("found no task list"), HasSubstr("PRD.md (it holds no list)")));
+  EXPECT_THAT(planned(),
+              AllOf(StartsWith("2: "), HasSubstr("found no task list"), HasSubstr("PRD.md (it holds no list)")));
   commit({{"Todo.md", "- [x] Old\n"}, {"scripts/ralph/prd.json", R"({"userStories": [{"id": "S", "title": "A"}]})"}});
   const auto found = ctl({"plan"});
   EXPECT_THAT(found.out, AllOf(StartsWith("scripts/ralph/prd.json: 1 task"), HasSubstr("user stories")));
@@ -79,8 +80,9 @@ TEST_F(TaskLists, AGracePlanRunsInOrderWithinItsScopesOntoOneBranch) {
                    ".txt</source><tests>./BROKEN</tests></target></M-", number, '>');
     steps += cat("<step-", number, " module=\"M-", number, "\">Write it</step-", number, '>');
   }
-  commit({{"docs/development-plan.xml", cat("<DevelopmentPlan><Modules>", modules, "</Modules><ImplementationOrder>",
-                                            "<Phase-1>", steps, "</Phase-1></ImplementationOrder></DevelopmentPlan>")}});
+  commit(
+      {{"docs/development-plan.xml", cat("<DevelopmentPlan><Modules>", modules, "</Modules><ImplementationOrder>",
+                                         "<Phase-1>", steps, "</Phase-1></ImplementationOrder></DevelopmentPlan>")}});
   script("1.3", "implement", "test -e 1.2.txt && work");
   script("1.4", "implement", "echo more > elsewhere.txt; work");
   script("1.5", "implement", "touch BROKEN; work");
@@ -89,8 +91,8 @@ TEST_F(TaskLists, AGracePlanRunsInOrderWithinItsScopesOntoOneBranch) {
   const auto night = report({"run"});
   EXPECT_EQ(night.states(), "1.1:proven 1.2:proven 1.3:proven 1.4:deferred 1.5:failed") << night;
   EXPECT_THAT(launches(), ElementsAre("1.1", "1.2", "1.3", "1.4", "1.5"));
-  EXPECT_THAT(files_in(night.integration_branch()),
-              AllOf(IsSupersetOf({"1.1.txt", "1.2.txt", "1.3.txt"}), Not(Contains("1.4.txt")), Not(Contains("BROKEN"))));
+  EXPECT_THAT(files_in(night.integration_branch()), AllOf(IsSupersetOf({"1.1.txt", "1.2.txt", "1.3.txt"}),
+                                                          Not(Contains("1.4.txt")), Not(Contains("BROKEN"))));
   EXPECT_THAT(ctl({"report"}).out, HasSubstr("ROLLBACK"));
 }
 

@@ -16,23 +16,28 @@ std::string grace_step(const std::string& number, const std::string& module, con
 }
 
 std::string grace_phase(int number, const std::string& steps, const std::string& status = "pending") {
-  return cat("<Phase-", number, " status=\"", status, "\"><goal>Goal ", number, "</goal>", steps, "</Phase-", number, ">");
+  return cat("<Phase-", number, " status=\"", status, "\"><goal>Goal ", number, "</goal>", steps, "</Phase-", number,
+             ">");
 }
 
 std::string grace_plan(const std::string& modules, const std::string& phases) {
-  return cat("<DevelopmentPlan>\n<Modules>", modules, "</Modules>\n<DataFlow><DF-1><step-1>decoy</step-1></DF-1></DataFlow>\n",
-             "<ImplementationOrder>", phases, "</ImplementationOrder>\n</DevelopmentPlan>");
+  return cat("<DevelopmentPlan>\n<Modules>", modules,
+             "</Modules>\n<DataFlow><DF-1><step-1>decoy</step-1></DF-1></DataFlow>\n", "<ImplementationOrder>", phases,
+             "</ImplementationOrder>\n</DevelopmentPlan>");
 }
 
 TaskList read_grace(const std::string& modules, const std::string& phases) {
   return read_task_file({"plan.xml", grace_plan(modules, phases)});
 }
 
-std::string abc_modules() { return grace_module("A", "none") + grace_module("B", "M-A (for its types)") + grace_module("C", "None"); }
+std::string abc_modules() {
+  return grace_module("A", "none") + grace_module("B", "M-A (for its types)") + grace_module("C", "None");
+}
 
 TEST(IntakeGrace, EdgesComeFromPhasesAndModules) {
-  const auto list = read_grace(abc_modules(), grace_phase(1, grace_step("1", "M-B") + grace_step("2", "M-A") + grace_step("3", "M-C")) +
-                                                  grace_phase(18, grace_step("18.4a", "M-C") + grace_step("5", "M-C")));
+  const auto list = read_grace(
+      abc_modules(), grace_phase(1, grace_step("1", "M-B") + grace_step("2", "M-A") + grace_step("3", "M-C")) +
+                         grace_phase(18, grace_step("18.4a", "M-C") + grace_step("5", "M-C")));
   EXPECT_EQ(shape_of(list), "1.1<1.2 1.2 1.3 18.4a<1.1,1.3 18.5<18.4a");
   EXPECT_THAT(list.tasks[0].brief, AllOf(HasSubstr("Does B"), HasSubstr("Goal 1"), HasSubstr("\"grace(M-B): \""),
                                          Not(HasSubstr("Does C")), Not(HasSubstr("decoy"))));
@@ -50,8 +55,9 @@ TEST(IntakeGrace, AStepWithoutAStatusHasItsPhases) {
 }
 
 TEST(IntakeGrace, AStepThatNeedsADeferredModuleIsLeftOut) {
-  const auto list = read_grace(abc_modules(), grace_phase(1, grace_step("1", "M-A", "deferred") + grace_step("2", "M-B")) +
-                                                  grace_phase(2, grace_step("1", "M-C")));
+  const auto list =
+      read_grace(abc_modules(), grace_phase(1, grace_step("1", "M-A", "deferred") + grace_step("2", "M-B")) +
+                                    grace_phase(2, grace_step("1", "M-C")));
   EXPECT_EQ(shape_of(list), "2.1");
   EXPECT_THAT(list.notices, Contains(HasSubstr("it depends on M-A")));
 }
@@ -61,12 +67,15 @@ TEST(IntakeGrace, TheWrittenOrderStandsWhereModulesSayNothingUseful) {
   const auto circle = read_grace(grace_module("A", "M-B") + grace_module("B", "M-A"), grace_phase(1, steps));
   EXPECT_EQ(shape_of(circle), "1.1 1.2<1.1");
   EXPECT_THAT(circle.notices, ElementsAre(HasSubstr("circle")));
-  EXPECT_EQ(shape_of(read_grace(grace_module("A", "") + grace_module("B", "all the rest"), grace_phase(1, steps))), "1.1 1.2<1.1");
-  const auto later = read_grace(abc_modules(), grace_phase(1, grace_step("1", "M-B")) + grace_phase(2, grace_step("1", "M-A")));
+  EXPECT_EQ(shape_of(read_grace(grace_module("A", "") + grace_module("B", "all the rest"), grace_phase(1, steps))),
+            "1.1 1.2<1.1");
+  const auto later =
+      read_grace(abc_modules(), grace_phase(1, grace_step("1", "M-B")) + grace_phase(2, grace_step("1", "M-A")));
   EXPECT_EQ(shape_of(later), "1.1 2.1<1.1");
   EXPECT_THAT(later.notices, ElementsAre(HasSubstr("a later phase")));
-  EXPECT_EQ(shape_of(read_grace(abc_modules(), grace_phase(1, grace_step("1", "M-A") + grace_phase(2, grace_step("1", "M-A")) +
-                                                                  grace_step("1", "M-A")))),
+  EXPECT_EQ(shape_of(read_grace(abc_modules(),
+                                grace_phase(1, grace_step("1", "M-A") + grace_phase(2, grace_step("1", "M-A")) +
+                                                   grace_step("1", "M-A")))),
             "1.1 2.1<1.1 1.1-2<2.1");
 }
 
@@ -83,16 +92,21 @@ TEST(IntakeGrace, TheScopeIsTheModulesPathsAndNeverItsProse) {
 
 TEST(IntakeGrace, BareMarkupInTextIsKeptAsText) {
   const auto list = read_task_file(
-      {"plan.xml", "\xEF\xBB\xBF\r\n<?xml version=\"1.0\" encoding=\"UTF-16\"?><!-- use --force -->" +
-                       grace_plan("", grace_phase(1, R"(<step-1 note="a<b & c">Q&A &lt; 5 < List<Item> <b>now</b>&nbsp;</step-1>)"))});
+      {"plan.xml",
+       "\xEF\xBB\xBF\r\n<?xml version=\"1.0\" encoding=\"UTF-16\"?><!-- use --force -->" +
+           grace_plan("",
+                      grace_phase(1, R"(<step-1 note="a<b & c">Q&A &lt; 5 < List<Item> <b>now</b>&nbsp;</step-1>)"))});
   EXPECT_EQ(list.tasks[0].title, "Q&A < 5 < List<Item> now&nbsp;");
   EXPECT_THAT(list.tasks[0].brief, HasSubstr("a<b & c"));
   EXPECT_THAT(list.notices[0], StartsWith("plan.xml:5: a bare \"<\" is read as text"));
 }
 
 TEST(IntakeGrace, BrokenStructureAndBlowUpsAreRefused) {
-  const auto reading = [](const std::string& steps) { return reading_of("plan.xml", grace_plan("", grace_phase(1, steps))); };
-  EXPECT_THAT(reading("text <step-1 module=\"M-A\">never closed"), StartsWith("plan.xml:4: this is not well-formed XML"));
+  const auto reading = [](const std::string& steps) {
+    return reading_of("plan.xml", grace_plan("", grace_phase(1, steps)));
+  };
+  EXPECT_THAT(reading("text <step-1 module=\"M-A\">never closed"),
+              StartsWith("plan.xml:4: this is not well-formed XML"));
   EXPECT_THAT(reading("<step-1 status=\"done>a</step-1><step-2 status=\"x\">b</step-2>"), HasSubstr("not well-formed"));
   EXPECT_THAT(reading(times(100'000, "<a>")), HasSubstr("nest over 64"));
   EXPECT_THAT(reading(""), HasSubstr("holds no steps"));

@@ -14,19 +14,22 @@ TEST(IntakeRecords, WithoutEdgesPriorityIsTheOrder) {
   EXPECT_EQ(as_json(R"({"userStories": [{"id": "b", "title": "B", "priority": 10}, {"id": "c", "title": "C"},
                         {"id": "a", "title": "A", "priority": "2", "passes": true}]})"),
             "a* b<a c<b");
-  EXPECT_EQ(as_json(R"([{"name": "A", "priority": "Low"}, {"name": "B", "priority": "P0"}, "C"])"), "2 1<2 3<1");
+  EXPECT_EQ(as_json(R"([{"name": "A", "priority": "Low"}, {"name": "B", "priority": "P0"}, "C"])"), "2 3<2 1<3");
+  EXPECT_EQ(as_json(R"([{"name": "A", "priority": null}, {"name": "B", "priority": 2}])"), "1 2<1");
 }
 
 TEST(IntakeRecords, KeysMayBeSpelledAnyWay) {
   for (const auto* list : {"userStories", "user_stories", "Stories", "TASKS"}) {
     for (const auto* edges : {"dependsOn", "depends_on", "blockedBy", "Dependencies"}) {
       EXPECT_EQ(as_json(cat(R"({")", list, R"(": [{"ID": 1, "Title": "A", "Completed": "TRUE"}, {"id": 2, "title": "B"},
-                              {"id": "3", "title": "C", ")", edges, R"(": [1, "#2"]}]})")),
+                              {"id": "3", "title": "C", ")",
+                            edges, R"(": [1, "#2"]}]})")),
                 "1* 2 3<1,2");
     }
   }
-  EXPECT_EQ(as_json(R"([{"id": "a", "title": "A", "blocks": ["c"]}, {"id": "b", "title": "B"}, {"id": "c", "title": "C"}])"),
-            "a b c<a");
+  EXPECT_EQ(
+      as_json(R"([{"id": "a", "title": "A", "blocks": ["c"]}, {"id": "b", "title": "B"}, {"id": "c", "title": "C"}])"),
+      "a b c<a");
   EXPECT_EQ(as_json(R"([{"id": 1.1, "title": "A"}, {"id": 1.10, "title": "B", "dependsOn": "1.1"}])"), "1.1 1.10<1.1");
 }
 
@@ -42,7 +45,8 @@ TEST(IntakeRecords, NoWordingIsLostFromTheBrief) {
   const auto task = read_task_file({"prd.json", R"({"project": "Shop", "tasks": [{"title": "Cart",
       "description": "Add it.", "testStrategy": "Click.", "acceptance_criteria": ["Sums", "Saves"], "passes": false,
       "subtasks": [{"id": 1, "title": "Schema", "status": "done"}], "hints": {"file": "cart.c"},
-      "verify": ["make a", "cd b && make"], "scope": "src/**", "timeout": "5m"}]})"}).tasks[0];
+      "verify": ["make a", "cd b && make"], "scope": "src/**", "timeout": "5m"}]})"})
+                        .tasks[0];
   EXPECT_THAT(task.brief, AllOf(StartsWith("Cart\n\nAdd it.\n\n### Test strategy\n\nClick."), HasSubstr("- Saves"),
                                 HasSubstr("title: Schema\n  - status: done"), HasSubstr("file: cart.c"),
                                 HasSubstr("project: Shop"), Not(HasSubstr("passes"))));
@@ -76,8 +80,9 @@ TEST(IntakeRecords, WhatWaitsForACancelledTaskIsLeftOutWithIt) {
       {"id": 3, "title": "C", "dependencies": [2]}, {"id": 4, "title": "D", "subtasks": [{"id": 1, "title": "d"}]},
       {"id": 5, "title": "E", "dependencies": ["4.1"]}]}}})"});
   EXPECT_EQ(shape_of(list), "4 5<4");
-  EXPECT_THAT(list.notices, ElementsAre(HasSubstr("\"cancelled\""), HasSubstr("\"B\" is left out because it is blocked by \"1\""),
-                                        HasSubstr("\"C\" is left out")));
+  EXPECT_THAT(list.notices,
+              ElementsAre(HasSubstr("\"cancelled\""), HasSubstr("\"B\" is left out because it is blocked by \"1\""),
+                          HasSubstr("\"C\" is left out")));
 }
 
 TEST(IntakeRecords, TaskMastersOtherTagsAreNamedAndCanBeChosen) {
@@ -95,6 +100,8 @@ TEST(IntakeRecords, JsonAsPeopleSaveIt) {
   EXPECT_EQ(reading_of("PRD.JSON.txt", R"({"tasks": ["A", "B"]})"), "1 2<1");
   EXPECT_EQ(as_json("[\n\"A\",\n]"), "prd.json:2: JSON allows no comma before \"]\". Remove it.");
   EXPECT_THAT(as_json("[\n\"A\"\n\"B\"]"), StartsWith("prd.json:3: this is not JSON"));
+  EXPECT_THAT(as_json("```json\n[]\n```"), HasSubstr("Remove the ``` lines"));
+  EXPECT_EQ(reading_of("a.jsonl", "[\n\"A\",\n\"B\"]"), "1 2<1");
   EXPECT_THAT(as_json("[\n\"A\",\n"), HasSubstr("ends too soon"));
   EXPECT_EQ(read_task_file({"a.json", R"(["\u001b[31mA\u0000\r\nB"])"}).tasks[0].brief, "A\nB");
   EXPECT_THAT(reading_of("tasks.csv", "id,title\n1,A"), HasSubstr("reads no .csv"));
@@ -154,17 +161,20 @@ TEST(IntakeBeads, OnlyBlocksOrdersWorkAndParentsPassItDown) {
 }
 
 TEST(IntakeBeads, WhatCannotBeReadyIsLeftOut) {
-  EXPECT_EQ(reading_of("i.jsonl", cat(bead("a", "open", "task", {"blocks elsewhere"}), bead("b", "open", "task", {"blocks a"}),
-                                      bead("c", "closed", "task", {"blocks d"}), bead("d", "open", "task"),
-                                      bead("e", "open", "epic", {"parent-child e"}), bead("f", "open", "task", {"blocks c"}))),
+  EXPECT_EQ(reading_of("i.jsonl",
+                       cat(bead("a", "open", "task", {"blocks elsewhere"}), bead("b", "open", "task", {"blocks a"}),
+                           bead("c", "closed", "task", {"blocks d"}), bead("d", "open", "task"),
+                           bead("e", "open", "epic", {"parent-child e"}), bead("f", "open", "task", {"blocks c"}))),
             "c* d f<c");
-  EXPECT_THAT(reading_of("i.jsonl", bead("a", "open", "task") + "<<<<<<< HEAD\n"), StartsWith("i.jsonl:2: this is not JSON"));
+  EXPECT_THAT(reading_of("i.jsonl", bead("a", "open", "task") + "<<<<<<< HEAD\n"),
+              StartsWith("i.jsonl:2: this is not JSON"));
 }
 
 TEST(IntakeRecords, ADamagedFileIsReadOrRefusedWithItsName) {
   std::mt19937 random(7);
   for (const auto& sample : Variables{
-           {"a.json", R"({"tasks": [{"id": 1, "title": "A", "blocks": [2]}, {"id": 2, "title": "B", "steps": ["c"]}]})"},
+           {"a.json",
+            R"({"tasks": [{"id": 1, "title": "A", "blocks": [2]}, {"id": 2, "title": "B", "steps": ["c"]}]})"},
            {"a.jsonl", bead("a", "open", "epic") + bead("b", "open", "task", {"parent-child a"})},
            {"a.yaml", "x: &x {title: A}\ntasks:\n- <<: *x\n  parallel_group: 1\n- title: |\n    B\n  deps: [1]\n"},
            {"a.xml", R"(<P><M-A><depends>M-B</depends></M-A><ImplementationOrder><Phase-1 status="done">)"

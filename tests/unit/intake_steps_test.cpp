@@ -70,7 +70,8 @@ TEST(IntakeKiro, AParentIsOneTask) {
 }
 
 TEST(IntakeKiro, AHeadingMayBeTheParent) {
-  const auto list = read_task_file({"tasks.md", "## 1. Store\n- [x] 1.1 a\n- [x] 1.2 b\n## 2. Menu\n- [x] 2.1 c\n- [ ] 2.2 d"});
+  const auto list =
+      read_task_file({"tasks.md", "## 1. Store\n- [x] 1.1 a\n- [x] 1.2 b\n## 2. Menu\n- [x] 2.1 c\n- [ ] 2.2 d"});
   EXPECT_EQ(shape_of(list), "1* 2<1");
   EXPECT_EQ(list.tasks[1].title, "Menu");
   EXPECT_EQ(as_steps("- [x] 1.1 a\n- [ ] 1.2 b\n- [x] 2.1 c"), "1 2*<1");
@@ -84,6 +85,20 @@ TEST(IntakeKiro, AParentsOwnLinesCount) {
 
 TEST(IntakeKiro, NumberedBoxesAloneAreAChecklist) {
   EXPECT_EQ(read_task_file({"TODO.md", "- [ ] 3. a\n- [ ] 4. b\n- [ ] 2.0 release"}).form, "a Markdown checklist");
+}
+
+TEST(IntakeRetyped, WidePunctuationCounts) {
+  EXPECT_EQ(as_steps("- [ ] 甲\n  Status：done\n- [ ] 乙\n- [ ] 丙\n  **Blocked by：** 1、2"), "1* 2<1 3<1,2");
+}
+
+TEST(IntakeRetyped, WhatOnlyLooksLikeABoxIsPointedOut) {
+  const auto list = read_task_file({"TODO.md", "- [ ] A\n-[ ] B\n- [✓] C\n\n[ ] D\n\n☐ E\n\n[x](a.md) link"});
+  EXPECT_THAT(list.notices,
+              ElementsAre(StartsWith("TODO.md:2: this looks like a box, but is read as text, like 3 more")));
+}
+
+TEST(IntakeRetyped, MarkupWithoutEndIsRefusedBeforeItIsParsed) {
+  EXPECT_THAT(as_steps(times(4'000, times(300, ">") + "a\n\n")), HasSubstr("over 1,000,000 lines and markers"));
 }
 
 TEST(IntakeTypedTask, IsOneTaskWhateverItHolds) {

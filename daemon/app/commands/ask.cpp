@@ -181,11 +181,11 @@ void command::answer(Daemon& daemon, const CallPtr& call) {
       refuse('"', one_line(raw, 60), "\" does not answer question ", decision.id,
              ". Give one of: ", possible_answers(decision), '.');
     const bool needs_a_run = decision.task && state.session.ending;
-    session->feed(Answered{index, verb, raw, Via::cli},
-                  then_reply(call, {.text = cat("answered: ", decision.id, " = ", one_line(verb), " (cli)\n",
-                                                needs_a_run ? cat("Its task goes on with: ",
-                                                                  state.charter.run_again(), '\n')
-                                                            : "")}));
+    session->feed(
+        Answered{index, verb, raw, Via::cli},
+        then_reply(call,
+                   {.text = cat("answered: ", decision.id, " = ", one_line(verb), " (cli)\n",
+                                needs_a_run ? cat("Its task goes on with: ", state.charter.run_again(), '\n') : "")}));
   };
   with_question(daemon, call, id, give, [id] { no_such_question(id); });
 }

@@ -17,8 +17,8 @@ void control(Daemon& daemon, const CallPtr& call, std::function<std::pair<Event,
     if (state.charter.driver == Driver::agent)
       refuse("session ", state.charter.id, " is driven by an agent, and has no tasks.");
     if (state.session.ending) {
-      throw Error(Exit::no_session, cat("no active session. What was not delivered is tried again by: ",
-                                        state.charter.run_again()));
+      throw Error(Exit::no_session,
+                  cat("no active session. What was not delivered is tried again by: ", state.charter.run_again()));
     }
     const auto [event, index] = decide(state);
     session->feed(event, [call, session, index] {
