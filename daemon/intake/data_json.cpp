@@ -17,7 +17,7 @@ struct LineCountingInput {
   using pointer = const char*;
   using reference = const char&;
 
-  const char* at;
+  std::string_view::const_iterator at;
   std::size_t* line;
   /// The parser reads one character past a number, so a line feed counts only once something follows it.
   bool after_line_feed = false;
@@ -38,7 +38,7 @@ class JsonEvents {
   void parse(std::string_view text, std::size_t first_line) {
     text_ = text;
     line_ = first_line;
-    Json::sax_parse(LineCountingInput{text.data(), &line_}, LineCountingInput{text.data() + text.size(), &line_}, this,
+    Json::sax_parse(LineCountingInput{text.begin(), &line_}, LineCountingInput{text.end(), &line_}, this,
                     Json::input_format_t::json, true, true);
   }
 

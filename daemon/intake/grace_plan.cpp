@@ -90,7 +90,7 @@ class GracePlanReader {
     const auto position = phases_.size();
     auto status = element.text_at({"status"});
     if (status.empty() && outer) status = phases_[*outer].status;
-    const bool is_done = progress_of(status) == Progress::done;
+    const bool is_done = progress_of(status) == StatusMeaning::done;
     phases_.push_back({position, number.empty() ? cat(position + 1) : std::move(number), std::move(status),
                        cat("This step is part of ", element.key, ":\n\n", as_outline(element, is_step_or_status))});
     const auto before = list_.drafts.size();
@@ -126,7 +126,8 @@ class GracePlanReader {
 
     // A phase that is put off takes its open steps with it.
     auto status = element.text_at({"status"});
-    if (status.empty() || (progress_of(phase.status) == Progress::dropped && progress_of(status) != Progress::done)) {
+    if (status.empty() ||
+        (progress_of(phase.status) == StatusMeaning::dropped && progress_of(status) != StatusMeaning::done)) {
       status = phase.status;
     }
     TaskOptions(draft, list_.notices).read_value(Label::status, status, spec.origin);

@@ -14,7 +14,7 @@ namespace {
 constexpr int deepest_nesting = 32;
 constexpr std::size_t longest_markers = 400;
 constexpr std::size_t most_markdown_pieces = 1'000'000;
-constexpr auto nowhere = std::string_view::npos;
+constexpr auto no_position = std::string_view::npos;
 
 /// How many lists, quotes and runs of emphasis these markers may open.
 std::size_t count_markers(std::string_view markers) {
@@ -38,7 +38,7 @@ std::size_t append_block_structure(std::string& out, std::string_view line) {
   }
   // A fence, and the one later backtick that would make it none.
   const auto fence_end = std::min(line.find_first_not_of('`', markers), line.size());
-  const auto unfences = fence_end - markers >= 3 ? line.find('`', fence_end) : nowhere;
+  const auto unfences = fence_end - markers >= 3 ? line.find('`', fence_end) : no_position;
   out.append(line.substr(0, fence_end));
   for (auto at = fence_end; at < line.size(); ++at) {
     const char letter = line[at];
@@ -56,7 +56,7 @@ std::size_t append_block_structure(std::string& out, std::string_view line) {
 
 void take_box(Line& line) {
   const auto close = line.text.substr(0, 4).find(']');
-  if (!line.text.starts_with('[') || close == nowhere) return;
+  if (!line.text.starts_with('[') || close == no_position) return;
   const auto mark = trim(line.text.substr(1, close - 1));
   const auto rest = line.text.substr(close + 1);
   if (!mark.empty() && (rest.starts_with('(') || rest.starts_with('['))) return;
@@ -151,7 +151,8 @@ class Markdown::Marker {
     auto text = hashed_heading(visible_text(begin, column_of(node)));
     if (!text) {
       auto underline = begin + 1;
-      while (underline < end_of(node) && lines_[underline].source.find_first_not_of(" \t>=-") != nowhere) ++underline;
+      while (underline < end_of(node) && lines_[underline].source.find_first_not_of(" \t>=-") != no_position)
+        ++underline;
       text = visible_text(begin, column_of(node));
       // People who put a rule right under "Status: done" do not mean a heading.
       const auto labelled = labelled_line(*text);

@@ -43,7 +43,8 @@ KeyUse use_of_key(const Datum& member) {
               "complexity recommendedsubtasks expansionprompt created updated createdat updatedat startedat "
               "completedat closedat createdby"},
              {KeyUse::done, "passes passed complete completed done"},
-             {KeyUse::blockers, "dependson blockedby dependencies depends deps blockers"},
+             {KeyUse::blockers,
+              "dependson blockedby dependencies dependency depends deps blockers blocker prerequisites"},
              {KeyUse::blocks, "blocks"},
              {KeyUse::priority, "priority"},
              {KeyUse::group, "parallelgroup"}}) {
@@ -81,7 +82,7 @@ class RecordReader {
   Record read(std::size_t position) && {
     spec_.origin = list_.origin(datum_.line);
     if (datum_.is_list()) refuse(spec_.origin, ": a task must be a text or have keys, and this is a list.");
-    refuse_repeated_keys(datum_, list_);
+    check_keys_differ(datum_, list_);
     spec_.id = datum_.text_at({"id", "storyid", "taskid"});
     if (spec_.id.empty()) spec_.id = cat(position);
     read_title();
@@ -172,8 +173,9 @@ class RecordReader {
   }
 
   void read_names(const Datum& member, std::vector<Mention>& mentions) {
-    record_.declares_edges = true;
-    const bool may_be_libraries = member.is_named("dependencies") || member.is_named("deps");
+    const bool may_be_libraries = !member.is_named("blocks") && label_named(member.key) != Label::blocked_by;
+    record_.says_it_has_no_edges = record_.says_it_has_no_edges || member.is_empty();
+    Strings prose;
     for (const auto& item : each_value(member)) {
       auto name = item.is_map() ? item.text_at({"id", "taskid", "storyid"}) : item.text;
       if (name.empty() && !item.is_empty()) {
@@ -181,8 +183,10 @@ class RecordReader {
       }
       static const RE2 like_an_id(R"(\pL*[-_#]?\d+(?:[.-]\d+)*\pL?)");
       const bool firm = !may_be_libraries || RE2::FullMatch(name, like_an_id);
+      if (!firm && !name.empty()) prose.push_back(name);
       if (!name.empty()) mentions.push_back({std::move(name), origin_of(item), firm});
     }
+    if (!prose.empty()) spec_.brief += cat("\n\n", heading_for_key(member.key), ": ", join(prose, ", "));
   }
 
   void read_priority(const Datum& member) {
@@ -242,7 +246,7 @@ Record read_record(const Datum& datum, std::size_t position, DraftList& list) {
   return RecordReader(datum, list).read(position);
 }
 
-void refuse_repeated_keys(const Datum& map, const DraftList& list) {
+void check_keys_differ(const Datum& map, const DraftList& list) {
   if (!map.is_map()) return;
   std::unordered_set<std::string> seen;
   for (const auto& member : map.items) {

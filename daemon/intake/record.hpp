@@ -15,13 +15,13 @@ struct Record {
   /// Lower goes first.
   std::optional<double> priority;
   std::optional<double> group;
-  /// It has a key for blockers, if only an empty one.
-  bool declares_edges = false;
+  /// It has an empty key for blockers.
+  bool says_it_has_no_edges = false;
 };
 
 /// `position` counts from 1, and is the id of a task that has none. Notices go to the list.
 Record read_record(const Datum& datum, std::size_t position, DraftList& list);
 /// Which of two equal keys a tool takes is anybody's guess.
-void refuse_repeated_keys(const Datum& map, const DraftList& list);
+void check_keys_differ(const Datum& map, const DraftList& list);
 
 }  // namespace afk

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "common/error.hpp"
+#include "intake/blockers.hpp"
 #include "intake/forms.hpp"
 #include "intake/record.hpp"
 #include "intake/shared_context.hpp"
@@ -29,7 +30,7 @@ const Datum* task_array_in(const Datum& map) {
 const Datum& chosen_tag(const Datum& root, const std::string& wanted, DraftList& list) {
   const auto* tags = root.find({"tags"});
   const auto& holder = tags != nullptr && tags->is_map() ? *tags : root;
-  refuse_repeated_keys(holder, list);
+  check_keys_differ(holder, list);
   std::vector<const Datum*> filled;
   Strings names;
   for (const auto& tag : holder.items) {
@@ -86,6 +87,20 @@ void sort_by_priority(std::vector<Record>& records) {
   if (!std::ranges::is_sorted(records, {}, &Record::priority)) std::ranges::stable_sort(records, {}, &Record::priority);
 }
 
+/// "dependencies" that only names libraries declares none.
+bool declares_edges(const std::vector<Draft>& drafts) {
+  std::optional<TaskIndex> index;
+  const auto is_about_tasks = [&](const Mention& mention) {
+    if (mention.firm) return true;
+    if (!index) index.emplace(drafts);
+    const auto named = read_blockers(mention, *index);
+    return named.none || !named.tasks.empty();
+  };
+  return std::ranges::any_of(drafts, [&](const Draft& draft) {
+    return !draft.blocks.empty() || std::ranges::any_of(draft.mentions, is_about_tasks);
+  });
+}
+
 void read_records(const Datum& array, const std::string& about, DraftList& list) {
   std::vector<Record> records;
   records.reserve(array.items.size());
@@ -98,7 +113,7 @@ void read_records(const Datum& array, const std::string& about, DraftList& list)
   }
   if (records.empty()) refuse(list.origin(array.line), ": the list holds no tasks.");
   const bool has_groups = std::ranges::any_of(records, [](const Record& record) { return record.group.has_value(); });
-  list.ordered = !has_groups && std::ranges::none_of(records, &Record::declares_edges);
+  const bool has_empty_edges = std::ranges::any_of(records, &Record::says_it_has_no_edges);
   if (!has_groups) sort_by_priority(records);
 
   SharedContext context(list, records.size());
@@ -109,6 +124,7 @@ void read_records(const Datum& array, const std::string& about, DraftList& list)
     list.drafts.push_back(std::move(record.draft));
     groups.push_back(record.group);
   }
+  list.ordered = !has_groups && !has_empty_edges && !declares_edges(list.drafts);
   if (has_groups) link_groups(groups, list);
 }
 
@@ -116,13 +132,13 @@ void read_records(const Datum& array, const std::string& about, DraftList& list)
 
 void read_record_list(const Datum& root, const std::string& tag, DraftList& list) {
   list.leaves_out_dependants = true;
-  refuse_repeated_keys(root, list);
+  check_keys_differ(root, list);
   const bool has_tags = !root.is_list() && task_array_in(root) == nullptr;
   if (!has_tags && !tag.empty()) refuse(list.source, " has no tags, so remove #", one_line(tag), '.');
   if (root.is_list()) return read_records(root, "", list);
 
   const auto& holder = has_tags ? chosen_tag(root, tag, list) : root;
-  refuse_repeated_keys(holder, list);
+  check_keys_differ(holder, list);
   const auto& array = *task_array_in(holder);
   if (has_tags && array.is_named("tasks")) list.form = cat("Task Master's tag ", in_quotes(holder.key));
   if (array.is_named("userstories") || array.is_named("stories")) list.form = "the user stories of a PRD";

@@ -15,7 +15,7 @@ std::string status_pattern(std::string_view words) {
 
 }  // namespace
 
-std::optional<Progress> progress_of(std::string_view status) {
+std::optional<StatusMeaning> progress_of(std::string_view status) {
   static const RE2 done(
       status_pattern("done|completed?|resolved|closed|finished|merged|shipped|fixed|implemented|passed|passing"));
   static const RE2 tick(R"(\s*(?:[✅✔✓☑]\x{FE0F}?|\[[xX]\])\s*)");
@@ -26,10 +26,10 @@ std::optional<Progress> progress_of(std::string_view status) {
   static const RE2 to_do(
       status_pattern("to[ _-]?do|open|new|pending|planned|backlog|ready(?:[ _-]for[ _-]agent)?|"
                      "in[ _-]progress|doing|wip|(?:not[ _-])?started|not[ _-]done|blocked|failing"));
-  if (RE2::FullMatch(status, tick)) return Progress::done;
-  if (RE2::PartialMatch(status, done) && !RE2::PartialMatch(status, hedge)) return Progress::done;
-  if (RE2::PartialMatch(status, dropped)) return Progress::dropped;
-  if (RE2::PartialMatch(status, to_do)) return Progress::to_do;
+  if (RE2::FullMatch(status, tick)) return StatusMeaning::done;
+  if (RE2::PartialMatch(status, done) && !RE2::PartialMatch(status, hedge)) return StatusMeaning::done;
+  if (RE2::PartialMatch(status, dropped)) return StatusMeaning::dropped;
+  if (RE2::PartialMatch(status, to_do)) return StatusMeaning::to_do;
   return std::nullopt;
 }
 

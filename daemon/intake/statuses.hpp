@@ -6,10 +6,10 @@
 
 namespace afk {
 
-enum class Progress : std::uint8_t { to_do, done, dropped };
+enum class StatusMeaning : std::uint8_t { to_do, done, dropped };
 
 /// Nothing for a status in words of the author's own, such as "done except for the tests".
-std::optional<Progress> progress_of(std::string_view status);
+std::optional<StatusMeaning> progress_of(std::string_view status);
 /// "true", "Yes", "0" and the like.
 std::optional<bool> truth_of(std::string_view word);
 

@@ -75,8 +75,8 @@ void TaskOptions::read_status(std::string_view value, const std::string& origin)
   }
   const auto progress = progress_of(value);
   if (!progress) notices_.push_back(cat(origin, ": the status ", in_quotes(value), " is not taken to mean done."));
-  if (progress == Progress::done) draft_.spec.done = true;
-  if (progress == Progress::dropped) draft_.left_out = cat("its status is ", in_quotes(value));
+  if (progress == StatusMeaning::done) draft_.spec.done = true;
+  if (progress == StatusMeaning::dropped) draft_.left_out = cat("its status is ", in_quotes(value));
 }
 
 void TaskOptions::read_timeout(std::string_view value, const std::string& origin) {

@@ -20,7 +20,7 @@ Strings summary(const std::string& text) {
   return lines;
 }
 
-std::string refusal_of(const std::string& text) {
+std::string checklist_refusal(const std::string& text) {
   const auto result = capture([&] { checklist(text); });
   return result ? "accepted" : result.error().what();
 }
@@ -47,7 +47,7 @@ TEST(IntakeChecklist, OwnBlockersReplaceTheChain) {
       summary("- [ ] A\n- [ ] B\n  Blocked by: none\n- [ ] C\n\t- **Blocked by:** 1\n- [ ] D (depends on 1, 2)\n"
               "- [ ] E\n  Dependencies: zlib\n- [ ] F - Blocked by: none"),
       ElementsAre("1 A", "2 B", "3 C <1", "4 D <1,2", "5 E <4", "6 F"));
-  EXPECT_THAT(refusal_of("- [ ] A\n  Blocked by: 2\n- [ ] B"),
+  EXPECT_THAT(checklist_refusal("- [ ] A\n  Blocked by: 2\n- [ ] B"),
               AllOf(StartsWith("TODO.md:2: the blockers form a cycle: 1 -> 2 -> 1"), HasSubstr("Blocked by: none")));
 }
 
@@ -69,7 +69,7 @@ TEST(IntakeChecklist, LeavesOutOptionalSectionsWithANotice) {
   EXPECT_THAT(summary(text), ElementsAre("1 A", "3 C <1"));
   EXPECT_THAT(checklist(text).notices, ElementsAre("TODO.md:5: \"B\" is left out because it is under \"Future work\".",
                                                    StartsWith("TODO.md:10: "), StartsWith("TODO.md:12: ")));
-  EXPECT_THAT(refusal_of("# Optional\n- [ ] A"), StartsWith("TODO.md holds no tasks"));
+  EXPECT_THAT(checklist_refusal("# Optional\n- [ ] A"), StartsWith("TODO.md holds no tasks"));
 }
 
 TEST(IntakeChecklist, TaskHeadingsAreTheTasks) {
@@ -79,7 +79,7 @@ TEST(IntakeChecklist, TaskHeadingsAreTheTasks) {
       "## Afterwards\n- [ ] celebrate";
   EXPECT_THAT(summary(text), ElementsAre("1* A", "2 B <1", "5* C <1"));
   EXPECT_THAT(checklist(text).notices, ElementsAre(StartsWith("TODO.md:11: ")));
-  EXPECT_THAT(refusal_of("## Task 1: A\n## Task 1: B"), StartsWith("TODO.md:2: duplicate id"));
+  EXPECT_THAT(checklist_refusal("## Task 1: A\n## Task 1: B"), StartsWith("TODO.md:2: duplicate id"));
 }
 
 TEST(IntakeChecklist, WithoutBoxesOrWithOnlyCriteriaItIsOneTask) {
@@ -113,9 +113,9 @@ TEST(IntakeChecklist, BoundsTheContextOfALongList) {
 }
 
 TEST(IntakeChecklist, FindsACycleThroughTheLongestList) {
-  EXPECT_THAT(refusal_of("- [ ] A\n  Blocked by: 100000\n" + boxes(99'999)),
+  EXPECT_THAT(checklist_refusal("- [ ] A\n  Blocked by: 100000\n" + boxes(99'999)),
               AllOf(HasSubstr("cycle: 1 -> 100000 -> 99999"), SizeIs(Lt(500))));
-  EXPECT_THAT(refusal_of(boxes(100'001)), StartsWith("TODO.md:100001: the list has over 100,000 tasks"));
+  EXPECT_THAT(checklist_refusal(boxes(100'001)), StartsWith("TODO.md:100001: the list has over 100,000 tasks"));
 }
 
 }  // namespace

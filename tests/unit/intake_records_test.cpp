@@ -34,7 +34,11 @@ TEST(IntakeRecords, KeysMayBeSpelledAnyWay) {
 }
 
 TEST(IntakeRecords, ALibraryIsNoBlockerButAnUnknownIdIsRefused) {
-  const auto list = read_task_file({"prd.json", R"([{"title": "A", "dependencies": ["zod"]}])"});
+  const auto list = read_task_file({"prd.json", R"([{"title": "A", "dependencies": ["zod"]}, "B"])"});
+  EXPECT_EQ(shape_of(list), "1 2<1");
+  EXPECT_THAT(list.tasks[0].brief, HasSubstr("Dependencies: zod"));
+  EXPECT_EQ(as_json(R"([{"id": "db", "title": "A"}, "B", {"title": "C", "prerequisites": ["db"]}])"), "db 2 3<db");
+  EXPECT_EQ(as_json(R"([{"title": "A", "dependsOn": []}, "B"])"), "1 2");
   EXPECT_THAT(list.notices, ElementsAre(HasSubstr("\"zod\" names no task")));
   EXPECT_THAT(as_json("[{\"id\": \"US-1\", \"title\": \"A\",\n\"dependencies\": [\n\"US-9\"]}]"),
               StartsWith("prd.json:3: blocked by \"US-9\", which is not in prd.json"));
