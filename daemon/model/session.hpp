@@ -27,6 +27,10 @@ struct Charter {
   Duration utc_offset{};
   /// The task list, as a path that works from the project's root.
   std::string source;
+  /// What it was read as, in words.
+  std::string form;
+  /// Its tasks start in the order listed, not longest chain first, and a red gate is put to the owner.
+  bool is_stepwise = false;
   Repository repository;
   std::string base_tree;
   std::string branch_prefix;
@@ -62,7 +66,7 @@ struct Charter {
   std::string work_branch;
   std::string baseline_tag;
 };
-AFK_FIELDS(Charter, id, project, created, utc_offset, source, repository, base_tree, branch_prefix, folder, settings,
+AFK_FIELDS(Charter, id, project, created, utc_offset, source, form, is_stepwise, repository, base_tree, branch_prefix, folder, settings,
            pipeline, slice_pipeline, resolve, repair, prompts, billing, notices, forge, expects_ci, is_watched, command,
            asks_to_ship, ships_to, driver, checkpoint_every, work_branch, baseline_tag)
 

@@ -18,6 +18,7 @@
 #include "git/inspect.hpp"
 #include "git/stock.hpp"
 #include "git/vault.hpp"
+#include "intake/selection.hpp"
 
 namespace afk {
 namespace {
@@ -33,6 +34,7 @@ class Preparation {
         caller_(read_settings_under_the_sentinel(request, charter_)),
         checkout_(Git::in_checkout(request.project, caller_)) {
     read_project_pipeline(charter_);
+    apply_list_rules(charter_);
   }
 
   State plan() && {
@@ -41,6 +43,7 @@ class Preparation {
     } else if (const auto located = capture([&] { locate(); }); !located && is_repository()) {
       charter_.notices.emplace_back(cat("run would refuse: ", located.error().what()));
     }
+    keep_chosen_tasks(request_.only, precedents_, tasks_, charter_.notices);
     return state();
   }
 
@@ -58,6 +61,7 @@ class Preparation {
     require_gate();
     deduct_what_is_spent();
     locate();
+    keep_chosen_tasks(request_.only, precedents_, tasks_, charter_.notices);
     if (!forgotten_.empty()) store_.apply(forgotten_);
     const auto digest = digest_of_the_work();
     if (mission_.reads_the_forge() && (digest.empty() || holds(mission_.served, digest))) {
