@@ -16,7 +16,7 @@ using Handler = void(Daemon& daemon, const CallPtr& call);
 Handler plan, run, status, report, wait, logs, finding, shutdown;
 Handler stop, pause, resume, extend, retry, skip, add, jobs, gc;
 Handler start, tick, ask, check, answer, journal, defer, increment;
-Handler hook, agent_setup, telegram;
+Handler hook, agent_setup, telegram, init, doctor;
 
 }  // namespace command
 }  // namespace afk
