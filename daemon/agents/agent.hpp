@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/attempt.hpp"
+#include "model/price.hpp"
 
 namespace afk {
 
@@ -21,6 +24,10 @@ class AgentReader {
 
   /// Takes the next bytes of its standard output, and returns what a person should read of them.
   virtual std::string feed(std::string_view bytes) = 0;
+  /// Takes the next bytes of its standard error.
+  virtual void overhear(std::string_view /*bytes*/) {}
+  /// Takes a line of its transcript. What was there before this run is past, and has been charged.
+  virtual void read_transcript(std::string_view /*line*/, bool /*is_past*/) {}
   /// It has given its result, and has no reason to keep running.
   [[nodiscard]] virtual bool has_finished() const = 0;
   [[nodiscard]] virtual Usage usage_so_far() const { return {}; }
@@ -36,14 +43,19 @@ struct AgentOptions {
   std::string fallback_model;
   /// 0 is no limit.
   double max_cost = 0;
+  /// Some cap depends on all that it uses being seen.
+  bool is_capped = false;
+  Prices prices;
+  /// The session of its own to go on with.
+  std::string session;
 };
-AFK_FIELDS(AgentOptions, command, model, effort, fallback_model, max_cost)
+AFK_FIELDS(AgentOptions, command, model, effort, fallback_model, max_cost, is_capped, prices, session)
 
 /// Where an agent keeps its settings, and what of that an attempt may have.
 struct AgentHome {
   /// Empty when it has none.
   std::string folder;
-  /// Names in `folder` that it may read.
+  /// What it may read: names in `folder`, or absolute paths.
   Strings shared;
   /// The file in `folder` that holds a login which the agent refreshes.
   std::string login;
@@ -54,11 +66,23 @@ struct AgentHome {
 };
 AFK_FIELDS(AgentHome, folder, shared, login, transcripts, profile)
 
+/// What there is to choose an agent's credentials from.
+struct Credentials {
+  Variables caller;
+  Strings pass_env;
+  /// The text of AgentHome::login.
+  std::string login;
+  /// Those that it will be asked for; "" is its own choice.
+  Strings models{""};
+};
+
+enum class Payment : std::uint8_t { unknown, by_token, subscription };
+
 struct AgentAccess {
   /// What it gets beyond what gates get.
   Variables environment;
+  Payment payment = Payment::unknown;
   std::string billing;
-  bool is_subscription = false;
 };
 
 /// One coding agent's program.
@@ -66,26 +90,52 @@ struct Agent {
   std::string_view name;
   /// Said when the program is missing.
   std::string_view how_to_install;
-  /// It says what it uses, and can be held to a cost.
-  bool is_metered = false;
+  /// The command that logs its user in.
+  std::string_view how_to_log_in;
+  bool counts_tokens = false;
+  /// Without prices in the user's settings.
+  bool names_cost = false;
+  /// It reports a subscription's weekly allowance.
+  bool names_allowance = false;
+  bool takes_effort = false;
+  bool takes_fallback_model = false;
+
   /// The prompt goes to its standard input.
   Strings (*command_line)(const AgentOptions& options);
-  std::unique_ptr<AgentReader> (*make_reader)();
+  std::unique_ptr<AgentReader> (*make_reader)(const AgentOptions& options);
+  /// For the options that it takes only as variables. `transcripts` is empty without a sandbox.
+  void (*set_variables)(const AgentOptions& options, const std::string& transcripts, Variables& environment) = nullptr;
+  /// What the paths of a session's transcripts hold. Null unless its reader needs them.
+  std::string (*transcript_mark)(const std::string& session) = nullptr;
+  /// The shell command with which a person takes a session over. `transcripts` is quoted, or empty without a sandbox.
+  std::string (*reopen)(const std::string& session, const std::string& transcripts) = nullptr;
+
   AgentHome (*home)(const Variables& caller) = [](const Variables&) { return AgentHome{}; };
-  /// Chooses among the caller's credentials. `login` is the text of AgentHome::login.
-  AgentAccess (*access)(const Variables& caller, const Strings& pass_env, std::string_view login) =
-      [](const Variables&, const Strings&, std::string_view) { return AgentAccess{}; };
+  AgentAccess (*access)(const Credentials& credentials) = [](const Credentials&) { return AgentAccess{}; };
   /// The part of AgentHome::profile that an attempt gets.
   std::string (*trim_profile)(std::string_view text) = nullptr;
-  /// `current` with the tokens of `other`, if those are newer. Nothing else of `other` is taken.
-  std::optional<std::string> (*refresh_login)(std::string_view current, std::string_view other) = nullptr;
   /// The secrets in a login file.
   Strings (*login_secrets)(std::string_view login) = nullptr;
+  /// `current` with the tokens of `other`, if those are newer. Nothing else of `other` is taken. This and the next are
+  /// null where a refresh leaves the old refresh token good.
+  std::optional<std::string> (*refresh_login)(std::string_view current, std::string_view other) = nullptr;
+  std::optional<Time> (*login_expiry)(std::string_view login) = nullptr;
 };
 
 const Agent& claude_code();
+const Agent& codex();
+const Agent& gemini_cli();
+const Agent& opencode();
 const Agent& shell_command();
 
+/// All but the shell command.
+const std::vector<const Agent*>& known_agents();
+Strings agent_names();
 const Agent* find_agent(std::string_view name);
+/// Whether some agent would be given this variable of the caller's.
+bool is_for_an_agent(const std::string& variable);
+
+/// For command lines. Adds nothing when the value is empty.
+void add_option(Strings& words, const char* option, const std::string& value);
 
 }  // namespace afk

@@ -6,14 +6,14 @@
 namespace afk {
 namespace {
 
-constexpr std::size_t longest_message = 16384;
+constexpr std::size_t longest_output = 16384;
 constexpr int try_again_later = 75;
 
-class Reader final : public AgentReader {
+class CommandReader final : public AgentReader {
  public:
   std::string feed(std::string_view bytes) override {
     message_ += bytes;
-    if (message_.size() > 2 * longest_message) message_ = keep_end(message_, longest_message);
+    if (message_.size() > 2 * longest_output) message_ = keep_end(message_, longest_output);
     return std::string(bytes);
   }
 
@@ -42,7 +42,7 @@ const Agent& shell_command() {
       .name = command_agent,
       .how_to_install = "Correct AGENT_CMD, or put the program on PATH.",
       .command_line = [](const AgentOptions& options) { return Strings{"bash", "-c", options.command}; },
-      .make_reader = []() -> std::unique_ptr<AgentReader> { return std::make_unique<Reader>(); },
+      .make_reader = [](const AgentOptions&) -> std::unique_ptr<AgentReader> { return std::make_unique<CommandReader>(); },
   };
   return agent;
 }

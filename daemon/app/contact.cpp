@@ -1,5 +1,6 @@
 #include "app/contact.hpp"
 
+#include "common/error.hpp"
 #include "intake/user_settings.hpp"
 
 namespace afk {
@@ -22,9 +23,11 @@ Path usual_user_settings(const Variables& caller) {
 Contact find_contact(const Charter& charter, const Variables& caller, Strings& notices) {
   Contact contact{.network = Network::from(caller)};
   if (!charter.settings.notify_cmd.empty()) contact.environment = caller;
-  if (const auto file = find_user_settings(charter.project, caller)) {
-    contact.user = read_user_settings(*file, read_file(*file, std::size_t{1} << 20U), notices);
-  }
+  const auto file = find_user_settings(charter.project, caller);
+  if (const Path named = value_of(caller, "AFK_CONFIG"); !named.empty() && !fs::is_regular_file(Path(value_of(caller, "PWD")) / named))
+    notices.push_back(cat("AFK_CONFIG names ", named.string(), ", which is not a file, and is passed over."));
+  if (file && fs::file_size(*file) > std::size_t{1} << 20U) refuse(file->string(), " is larger than 1 MB.");
+  if (file) contact.user = read_user_settings(*file, read_file(*file), notices);
   return contact;
 }
 

@@ -31,6 +31,8 @@ struct Daemon {
   std::unique_ptr<Server> server;
   bool is_shutting_down = false;
   std::vector<std::weak_ptr<Call>> calls;
+  /// Commands of several steps, by their own address, until they have answered.
+  std::map<const void*, std::shared_ptr<void>> under_way;
 };
 
 }  // namespace afk

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <variant>
 
 #include "common/error.hpp"
@@ -65,14 +66,24 @@ const std::map<std::string, Target>& targets() {
   return table;
 }
 
-/// "$20", "15%", "500k", "2M". A comma is refused: it could be a decimal point or part thousands.
-std::optional<double> read_amount(std::string_view text) {
-  static const RE2 form(R"(\$?([\d.]+)\s*([kKmM%]?))");
+/// "$20", "15%", "500k", "2M". A comma is refused: it could be a decimal point or part thousands. So could the point in 500.000.
+std::optional<double> read_amount(std::string_view text, std::string_view units) {
+  static const RE2 form(R"((\$?)([\d.]+)\s*([kKmM%]?))");
+  static const RE2 thousands(R"(\$?[1-9]\d{0,2}\.\d{3})");
   double number = 0;
+  std::string sign;
   std::string unit;
-  if (!RE2::FullMatch(text, form, &number, &unit)) return std::nullopt;
+  if (!RE2::FullMatch(text, form, &sign, &number, &unit) || RE2::FullMatch(text, thousands) ||
+      lower(sign + unit).find_first_not_of(units) != std::string::npos)
+    return std::nullopt;
   if (lower(unit) == "k") return number * 1e3;
   return lower(unit) == "m" ? number * 1e6 : number;
+}
+
+/// A name is passed on as it is, so a stray comma, quote or no-break space would fail every task instead of the start.
+bool is_a_name(std::string_view text) {
+  static const RE2 form(R"(\w[\w.:/@+,\[\]-]*)");
+  return RE2::FullMatch(text, form) && !text.ends_with(',');
 }
 
 void assign(Settings& settings, const Target& target, const std::string& key, std::string_view value) {
@@ -80,15 +91,22 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
     if (!is_valid) refuse(key, " is \"", one_line(value, 60), "\", but must be ", what, '.');
   };
   std::visit(Match{
-                 [&](std::string Settings::* field) { settings.*field = value; },
+                 [&](std::string Settings::* field) {
+                   const bool is_a_choice = key.ends_with("AGENT") || key.ends_with("EFFORT");
+                   if (is_a_choice || key.ends_with("MODEL")) expect(is_a_name(value), "one name, with no spaces, quotes or comment");
+                   settings.*field = is_a_choice ? lower(value) : value;
+                 },
                  [&](int Settings::* field) {
                    const auto number = parse_integer(value).value_or(0);
                    expect(number >= 1 && number <= most_jobs, cat("a whole number from 1 to ", most_jobs));
                    settings.*field = static_cast<int>(number);
                  },
                  [&](double Settings::* field) {
-                   settings.*field = read_amount(value).value_or(0);
-                   expect(settings.*field > 0 && settings.*field < 1e15, "a number above 0, such as 20, 2.50 or 500k");
+                   std::pair<std::string_view, std::string_view> form{"$k", "dollars above 0, such as 20 or 2.50"};
+                   if (field == &Settings::max_tokens) form = {"km", "a number above 0, such as 800000, 500k or 2M"};
+                   if (field == &Settings::max_weekly) form = {"%", "a percentage above 0, such as 15"};
+                   settings.*field = read_amount(value, form.first).value_or(0);
+                   expect(settings.*field > 0 && settings.*field < 1e15, form.second);
                    if (field == &Settings::max_weekly) expect(settings.max_weekly <= 100, "a percentage");
                    if (field == &Settings::max_tokens) expect(settings.max_tokens >= 1, "at least 1");
                  },
@@ -101,7 +119,11 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
                    settings.*field = parse_duration(value).value_or(0s);
                    expect(settings.*field > 0s, "a duration such as 90s, 45m or 2h");
                  },
-                 [&](const List& list) { settings.*list.field = split(value, list.separators); },
+                 [&](const List& list) {
+                   static const RE2 names(R"([\w\s,]*)");
+                   if (list.field == &Settings::pass_env) expect(RE2::FullMatch(value, names), "the names of variables, with spaces between them");
+                   settings.*list.field = split(value, list.separators);
+                 },
                  [](Unused) {},
              },
              target);
@@ -128,23 +150,33 @@ Settings read_settings(const Variables& values) {
 
 void check_settings_text(const std::string& file, std::string_view text) {
   if (text.contains('\0')) refuse(file, " is not UTF-8 text. Save it as UTF-8.");
-  static const RE2 spaced(R"(\s*(?:export\s+)?([A-Z_]+)(?:\s+=|:\s|=\s+[^\s#]).*)");
-  static const RE2 unquoted(R"(\s*(?:export\s+)?([A-Z_]+)=([^\s"'$`\\(;]+\s+[^\s#=]+(?:\s.*)?))");
-  static const RE2 curly(R"(\s*(?:export\s+)?([A-Z_]+)=[“”‘’„].*)");
+  // Each pattern takes the key and, where its advice shows it, the value. bash would run these, or pass over them without a word.
+  struct Slip {
+    RE2 pattern;
+    std::string_view advice;
+  };
+  const auto slip = [](std::string_view rest) { return cat(R"(\s*(?:export\s+)?([A-Z_]+))", rest); };
+  static const std::array<Slip, 9> slips{{
+      {slip(R"(=()[“”‘’„«].*)"), "{key} is in curly quotes, which the shell does not know. Use \" or '."},
+      {slip(R"(()(?:\s+=|:\s|=\s+[^\s#]|\s+["'\d]).*)"), "the file is shell, so write {key}=value, with no spaces around the =."},
+      {R"(\s*(?:(?i:set|setx|setenv)\s+"?|\$env:)([A-Z_]+)()[=\s].*)", "the file is shell, so write {key}=value, with nothing before it."},
+      {slip(R"re(="?\$(\d[\d.]*)"?(?:\s.*)?)re"), "the shell takes $ and a digit for an argument. Write {key}={value}"},
+      {slip(R"(=()\(.*)"), "{key} is a list in brackets, which cannot be passed on. Put it in quotes."},
+      {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=`([^`]*)`\s*)", "backticks would run the command now. Write {key}={value}"},
+      {slip(R"(=([^\s"'$`\\(;]+\s+[^\s#=]+(?:\s.*)?))"), "a value with spaces needs quotes: {key}={value}"},
+      {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=([^\s"'$`\\(;&|]+[;&|]+\s*[^\s#=;]+(?:\s.*)?))", "a value of several commands needs quotes: {key}={value}"},
+      {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=()(?:'[^']*'|"[^"$`\\]*")\s*(?:&&|\|\|?|\s[\w-]+(?:\s|$)).*)",
+       "{key} goes on after its closing quote, and would lose that part. Put all of it inside the quotes."},
+  }};
+  static const RE2 more_shell(R"(;\s*(?:export\s|fi\b|done\b|else\b))");
   int number = 0;
   for (const auto view : lines_of(text)) {
     ++number;
-    const std::string line(view);
-    std::string key;
-    std::string value;
-    if (RE2::FullMatch(line, curly, &key) && targets().contains(key)) {
-      refuse(file, ':', number, ": ", key, " is in curly quotes, which the shell does not know. Use \" or '.");
-    }
-    if (RE2::FullMatch(line, spaced, &key) && targets().contains(key)) {
-      refuse(file, ':', number, ": the file is shell, so write ", key, "=value, with no spaces around the =.");
-    }
-    if (RE2::FullMatch(line, unquoted, &key, &value) && targets().contains(key)) {
-      refuse(file, ':', number, ": a value with spaces needs quotes: ", key, '=', shell_quote(trim(value)));
+    for (const auto& [pattern, advice] : slips) {
+      std::string key;
+      std::string value;
+      if (!RE2::FullMatch(view, pattern, &key, &value) || !targets().contains(key) || RE2::PartialMatch(view, more_shell)) continue;
+      refuse(file, ':', number, ": ", replace_all(replace_all(advice, "{key}", key), "{value}", shell_quote(trim(value))));
     }
   }
 }

@@ -2,6 +2,9 @@
 
 #include <re2/re2.h>
 
+#include <set>
+#include <vector>
+
 #include "common/error.hpp"
 #include "common/json.hpp"
 
@@ -11,15 +14,64 @@ namespace {
 /// People write ids with and without quotes.
 std::string id_in(const Json& value) { return value.is_string() ? cat(trim(value.get<std::string>())) : dump(value); }
 
-void point_out_strays(const std::string& file, const Json& object, const Strings& known, Strings& notices) {
+/// "Bot Token", "bot_token" and "botToken" are one key.
+std::string bare_key(std::string_view key) { return lower(join(split(key, "_- "), "")); }
+
+/// The library keeps the last of two equal keys without a word.
+void refuse_repeated_keys(const std::string& file, std::string_view text) {
+  std::vector<std::set<std::string>> open;
+  const auto watch = [&](int, Json::parse_event_t event, const Json& value) {
+    if (event == Json::parse_event_t::object_start) open.emplace_back();
+    if (event == Json::parse_event_t::object_end) open.pop_back();
+    if (event != Json::parse_event_t::key) return true;
+    // "//" and its like stand for comments.
+    const auto key = bare_key(value.get<std::string>());
+    if (!open.back().insert(key).second && key.find_first_not_of("/#") != std::string::npos && key != "comment")
+      refuse(file, ": \"", one_line(value.get<std::string>(), 40), "\" is given twice. Keep one.");
+    return true;
+  };
+  std::ignore = Json::parse(text, watch, false, true);
+}
+
+/// The object's known members, under their proper names. Other tools keep their own keys in the file, so a stray one is pointed out only if it looks like ours.
+Json known_members(const std::string& file, const Json& object, const Strings& known, Strings& notices) {
+  const Variables sections{{"botToken", "telegram"}, {"chatId", "telegram"}, {"allowedUserIds", "telegram"}, {"apiBase", "telegram"},
+                           {"maxEscalationsPerSession", "autoStop"}};
+  auto members = Json::object();
   for (auto entry = object.begin(); entry != object.end(); ++entry) {
-    const auto guess = did_you_mean(entry.key(), known);
-    if (holds(known, entry.key()) || guess.empty()) continue;
+    const auto key = bare_key(entry.key());
+    if (const auto name = std::ranges::find(known, key, bare_key); name != known.end()) {
+      members[*name] = *entry;
+      continue;
+    }
+    auto guess = did_you_mean(entry.key(), known);
+    for (const auto& [name, section] : sections) {
+      if (bare_key(name) == key) guess = cat(" Put ", name, " inside \"", section, "\".");
+    }
     // With a misspelt list of users, everyone in the chat would be heard.
-    if (guess.contains("allowedUserIds"))
-      refuse(file, ": \"", one_line(entry.key(), 40), "\" is not a setting.", guess);
-    notices.push_back(cat(file, ": \"", one_line(entry.key(), 40), "\" is not a setting, and is ignored.", guess));
+    if (guess.contains("allowedUserIds") || (holds(known, "allowedUserIds") && (key.starts_with("allow") || key.contains("user"))))
+      refuse(file, ": \"", one_line(entry.key(), 40), "\" is not a setting.", guess.empty() ? " Did you mean allowedUserIds?" : guess);
+    if (!guess.empty()) notices.push_back(cat(file, ": \"", one_line(entry.key(), 40), "\" is not a setting, and is ignored.", guess));
   }
+  return members;
+}
+
+Price read_price(const std::string& where, const Json& listed) {
+  const Strings known{"input", "cachedInput", "cacheWrite", "output"};
+  Strings ignored;
+  const auto parts = listed.is_object() ? known_members(where, listed, known, ignored) : Json();
+  if (parts.size() != listed.size() || !parts.contains("input") || !parts.contains("output"))
+    refuse(where, " must give input and output, and may give cachedInput and cacheWrite: dollars for a million tokens.");
+  // A price that is left out for the cache is that of other input.
+  const auto dollars = [&](const char* name) {
+    const auto text = id_in(parts[parts.contains(name) ? name : "input"]);
+    const auto amount = parse_decimal(text.substr(text.starts_with('$') ? 1 : 0)).value_or(-1);
+    // A price for one token, as some lists give them, would make a cap a million times too loose.
+    if (amount != 0 && !(amount >= 0.001 && amount <= 10'000))
+      refuse(where, ": ", name, " must be dollars for a million tokens, such as 1.25.");
+    return amount;
+  };
+  return {dollars("input"), dollars("cachedInput"), dollars("cacheWrite"), dollars("output")};
 }
 
 TelegramAccount read_account(const std::string& file, const Json& telegram) {
@@ -45,14 +97,13 @@ TelegramAccount read_account(const std::string& file, const Json& telegram) {
 }  // namespace
 
 UserSettings read_user_settings(const std::string& file, std::string_view text, Strings& notices) {
-  const auto json = parse_json_object(file, text);
-  const auto section = [&](const char* name, const Strings& known) {
-    const auto& object = member(json, name);
-    if (!object.is_null() && !object.is_object()) refuse(file, ": \"", name, "\" must be an object.");
-    point_out_strays(file, object, known, notices);
-    return object;
-  };
-  point_out_strays(file, json, {"telegram", "autoStop"}, notices);
+  const auto whole = parse_json_object(file, text);
+  refuse_repeated_keys(file, text);
+  const auto json = known_members(file, whole, {"telegram", "autoStop", "prices"}, notices);
+  for (auto entry = json.begin(); entry != json.end(); ++entry) {
+    if (!entry->is_null() && !entry->is_object()) refuse(file, ": \"", entry.key(), "\" must be an object.");
+  }
+  const auto section = [&](const char* name, const Strings& known) { return known_members(file, member(json, name), known, notices); };
   UserSettings settings{read_account(file, section("telegram", {"botToken", "chatId", "allowedUserIds", "apiBase"}))};
   const auto auto_stop = section("autoStop", {"maxEscalationsPerSession"});
   if (const auto& cap = member(auto_stop, "maxEscalationsPerSession"); !cap.is_null()) {
@@ -61,6 +112,9 @@ UserSettings read_user_settings(const std::string& file, std::string_view text, 
       refuse(file, ": autoStop.maxEscalationsPerSession must be a whole number from 0 to 1000.");
     settings.most_questions = static_cast<int>(most);
   }
+  const auto& prices = member(json, "prices");
+  for (auto entry = prices.begin(); entry != prices.end(); ++entry)
+    settings.prices[lower(trim(entry.key()))] = read_price(cat(file, ": the price of ", one_line(entry.key(), 60)), *entry);
   return settings;
 }
 

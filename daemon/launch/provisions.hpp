@@ -23,11 +23,12 @@ struct Provisions {
   Variables environment;
   std::map<std::string, AgentProvisions> agents;
   std::optional<SandboxPlan> sandbox;
+  Prices prices;
 };
-AFK_FIELDS(Provisions, caller, environment, agents, sandbox)
+AFK_FIELDS(Provisions, caller, environment, agents, sandbox, prices)
 
 /// Refuses an agent that is missing and a sandbox that cannot start. Fills in the charter's billing.
-Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places);
+Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places, const Prices& prices);
 
 /// The job that runs a pending RunAttempt, all but its slot.
 Job make_job(const State& state, EffectId id, const Provisions& provisions, const Places& places, Time now);

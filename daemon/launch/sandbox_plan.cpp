@@ -131,9 +131,11 @@ class Planner {
     for (const auto* name : {"credentials", "credentials.toml"}) view_.hide(where({".cargo", "CARGO_HOME"}) / name);
     for (const auto* name : {"SSH_AUTH_SOCK", "XDG_RUNTIME_DIR", "GH_CONFIG_DIR", "GNUPGHOME", "KUBECONFIG",
                              "DOCKER_CONFIG", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS",
-                             "CLOUDSDK_CONFIG", "DOCKER_HOST", "CONTAINER_HOST", "CLAUDE_CONFIG_DIR"}) {
+                             "CLOUDSDK_CONFIG", "DOCKER_HOST", "CONTAINER_HOST"}) {
       if (!holds(needs_.settings.pass_env, name)) view_.hide(replace_all(variable(name), "unix://", ""));
     }
+    // Each holds a login. An attempt gets its own agent's folder anew.
+    for (const auto* agent : known_agents()) view_.hide(agent->home(needs_.caller).folder);
   }
 
   /// Last, so that no setting shows them.

@@ -86,9 +86,11 @@ struct Observation {
   RunnerSigns signs;
   /// Where its files are, when they could not be made into commits.
   std::string kept_at;
+  /// The shell command with which a person takes the agent's session over.
+  std::string reopen;
 };
 AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at, needs_owner, signs,
-           kept_at)
+           kept_at, reopen)
 
 struct ChangedFiles {
   std::size_t count = 0;

@@ -5,6 +5,7 @@
 
 #include "common/describe.hpp"
 #include "common/text.hpp"
+#include "model/price.hpp"
 
 namespace afk {
 
@@ -21,9 +22,10 @@ AFK_FIELDS(TelegramAccount, token, chat, allowed_users, api_base)
 struct UserSettings {
   TelegramAccount telegram;
   int most_questions = 3;
+  Prices prices;
 
   [[nodiscard]] bool has_telegram() const { return !telegram.token.empty() && !telegram.chat.empty(); }
 };
-AFK_FIELDS(UserSettings, telegram, most_questions)
+AFK_FIELDS(UserSettings, telegram, most_questions, prices)
 
 }  // namespace afk

@@ -51,11 +51,7 @@ std::string agent_lines(const State& state, const Task& task) {
   if (task.state != TaskState::failed || task.branch().exported.empty()) return text;
   const auto folder = cat("../", replace_all(task.branch().name, "/", "-"));
   text += cat("Take over: git worktree add ", folder, ' ', task.branch().name, " && cd ", folder);
-  if (usage.agent_session.empty()) return text;
-  const auto id = shell_quote(one_line(usage.agent_session));
-  const auto transcripts = shell_quote(cat(state.charter.folder, "/attempts/", run->id, "/transcripts"));
-  return cat(text, " && ", run->agent, " --resume ",
-             state.charter.settings.sandbox ? cat(transcripts, "/*/", id, ".jsonl") : id);
+  return run->seen.reopen.empty() ? text : cat(text, " && ", run->seen.reopen);
 }
 
 /// The end of what the task's last failure printed.

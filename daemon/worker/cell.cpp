@@ -30,7 +30,7 @@ class Clocks {
 
   [[nodiscard]] Duration next_check() const {
     auto next = std::min(started_ + command_.timeout, last_output_ + quiet_limit());
-    return command_.meanwhile ? std::min(next, since_boot() + 1s) : next;
+    return command_.meanwhile ? std::min(next, since_boot() + 100ms) : next;
   }
 
   [[nodiscard]] std::optional<Fate> verdict(const std::string& called_off) const {
@@ -94,7 +94,7 @@ Cell::~Cell() {
 
 Fate Cell::supervise(const Supervised& command) {
   const auto& standard_output = command.reader != nullptr ? events_ : output_;
-  send({Order::run, command.argv, command.environment, worktree_},
+  send({Order::run, command.argv, command.environment, command.folder.empty() ? worktree_ : command.folder},
        {input_file(command.input).get(), standard_output.write_end.get(), output_.write_end.get()});
   return await(command);
 }
@@ -163,6 +163,7 @@ bool Cell::pump(AgentReader* reader) {
     const auto count = read(pipe->read_end.get(), buffer.data(), buffer.size());
     if (count <= 0) continue;
     const std::string_view bytes(buffer.data(), static_cast<std::size_t>(count));
+    if (pipe == &output_ && reader != nullptr) reader->overhear(bytes);
     pipe == &events_&& reader != nullptr ? log_.write(reader->feed(bytes)) : log_.write(bytes);
     moved = true;
   }

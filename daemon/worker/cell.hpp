@@ -16,6 +16,8 @@ namespace afk {
 struct Supervised {
   Strings argv;
   Variables environment;
+  /// Empty: the worktree.
+  Path folder;
   std::string input;
   Duration timeout{};
   Duration idle_timeout{};
@@ -23,7 +25,7 @@ struct Supervised {
   bool interruptible = true;
   /// Given the standard output first.
   AgentReader* reader = nullptr;
-  /// Called every second or so.
+  /// Called ten times a second or more.
   std::function<void()> meanwhile;
   /// Asked after all output: why it has had its share, if it has.
   std::function<std::optional<std::string>()> is_over_its_share;

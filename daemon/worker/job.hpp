@@ -44,6 +44,16 @@ struct SandboxPlan {
 };
 AFK_FIELDS(SandboxPlan, program, mounts, home, home_files)
 
+/// An agent's session from an earlier attempt.
+struct Resumption {
+  std::string session;
+  /// That attempt's.
+  std::string folder;
+  /// Takes the place of the job's, which the session has had.
+  std::string prompt;
+};
+AFK_FIELDS(Resumption, session, folder, prompt)
+
 struct AgentJob {
   std::string name;
   AgentOptions options;
@@ -58,9 +68,10 @@ struct AgentJob {
   AllowanceMeter allowance;
   /// Where the first worker to get a reading leaves it for the others, while the meter has none.
   std::string first_reading_file;
+  std::optional<Resumption> resumption;
 };
 AFK_FIELDS(AgentJob, name, options, home, environment, prompt, commit_message, most_tokens, weekly_percent, allowance,
-           first_reading_file)
+           first_reading_file, resumption)
 
 /// Safe to send twice: a second worker waits for the first, returns its result, or saves what it left.
 struct Job {
@@ -90,9 +101,11 @@ struct Job {
   Duration remaining{};
   /// The environment in which to start the daemon again if it dies. Empty: leave that to others.
   Variables revival;
+  /// No later daemon would adopt it, so it ends with this one.
+  bool is_a_trial = false;
 };
 AFK_FIELDS(Job, folder, slot, repository, commit, branch, agent, commands, setup_cmd, teardown_cmd, setup_may_fail,
-           seed, environment, sandbox, timeout, idle_timeout, remaining, revival)
+           seed, environment, sandbox, timeout, idle_timeout, remaining, revival, is_a_trial)
 
 /// An agent's work as it leaves the worktree. Nothing in it is trusted until the vault has checked it.
 struct Shipment {
@@ -117,6 +130,10 @@ constexpr const char* log = "output.log";
 constexpr const char* prompt = "prompt.md";
 constexpr const char* result = "result.json";
 constexpr const char* usage = "usage.json";
+/// A link to the earlier attempt's, where its agent goes on with that one's session.
+constexpr const char* transcripts = "transcripts";
+/// The path at which its agent saw the worktree.
+constexpr const char* workplace = "workplace";
 /// A later one than the job has: the boot's id, and milliseconds since it.
 constexpr const char* deadline = "deadline";
 constexpr const char* lfs = "lfs";

@@ -14,7 +14,8 @@ Leash::Leash(Channel& daemon, const Job& job)
       alarm_(make_alarm()),
       deadline_(since_boot() + job.remaining),
       revival_(job.revival),
-      deadline_file_(Path(job.folder) / attempt_file::deadline) {
+      deadline_file_(Path(job.folder) / attempt_file::deadline),
+      ends_with_the_daemon_(job.is_a_trial) {
   read_orders();
   wait({}, since_boot());
 }
@@ -29,6 +30,7 @@ std::vector<bool> Leash::wait(std::vector<int> descriptors, Duration until) {
   if (ready[ours]) {
     daemon_is_there_ = daemon_.fill();
     read_orders();
+    if (!daemon_is_there_ && ends_with_the_daemon_) call_off("the daemon has ended");
     // A daemon that called the job off may have been shut down on purpose.
     if (!daemon_is_there_ && reason_.empty()) revive_daemon();
   }

@@ -37,6 +37,7 @@ class Leash {
   std::string reason_;
   Variables revival_;
   Path deadline_file_;
+  bool ends_with_the_daemon_;
 };
 
 }  // namespace afk

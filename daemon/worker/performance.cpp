@@ -4,7 +4,9 @@
 #include <sys/file.h>
 
 #include "common/error.hpp"
+#include "worker/agent_run.hpp"
 #include "worker/excerpt.hpp"
+#include "worker/login.hpp"
 #include "worker/quarters.hpp"
 #include "worker/sandbox.hpp"
 #include "worker/snapshot.hpp"
@@ -50,7 +52,7 @@ class Performance {
     flock(lock.get(), LOCK_EX);
     has_unsaved_work_ = job_.agent && read_file_if_any(slot_.occupant()) == job_.folder;
     if (has_unsaved_work_) {
-      sync_login();
+      std::ignore = capture([&] { return SharedLogin(job_).sync(); });
       result_.seen = {.ending = Ending::interrupted, .detail = "its worker was killed", .usage = Tab(job_).recall()};
     } else {
       if (!leash_.called_off().empty()) fail(leash_.called_off());
@@ -80,7 +82,7 @@ class Performance {
     if (set_up(cell)) {
       if (!job_.agent) {
         run_gate(cell);
-      } else if (const auto ran = capture([&] { run_agent(cell); }); !ran) {
+      } else if (const auto ran = capture([&] { let_agent_work(cell); }); !ran) {
         result_.seen.ending = Ending::broken;
         result_.seen.detail = ran.error().what();
         if (result_.seen.usage.agent_session.empty()) result_.seen.usage = Tab(job_).recall();
@@ -132,41 +134,12 @@ class Performance {
     result_.seen = {.ending = Ending::normal};
   }
 
-  void run_agent(Cell& cell) {
-    const auto& order = *job_.agent;
-    const auto& agent = *find_agent(order.name);
+  void let_agent_work(Cell& cell) {
     Snapshot snapshot(job_, cell);
     if (!job_.setup_cmd.empty()) snapshot.note_setup();
-
-    const auto reader = agent.make_reader();
-    Supervised command{.argv = agent.command_line(order.options),
-                       .environment = order.environment,
-                       .input = order.prompt,
-                       .timeout = job_.timeout,
-                       .idle_timeout = job_.idle_timeout,
-                       .reader = reader.get()};
-    command.environment.insert(job_.environment.begin(), job_.environment.end());
-    Tab tab(job_);
-    command.is_over_its_share = [&] { return tab.note(reader->usage_so_far()); };
-    if (!order.home.login.empty()) command.meanwhile = [this] { sync_login(); };
-    sync_login();
-    write_file(Path(job_.folder) / attempt_file::prompt, log_.redactor().clean(order.prompt));
     write_file(slot_.occupant(), job_.folder);
     has_unsaved_work_ = true;
-    log_.begin_section(cat("$ ", order.options.command.empty() ? join(command.argv, " ") : order.options.command));
-    const auto fate = cell.supervise(command);
-    cell.sweep();
-    sync_login();
-
-    auto& seen = result_.seen = reader->conclude(fate.status);
-    seen.exit_status = fate.status.value_or(-1);
-    // One that finished in spite of the signal has finished.
-    if (fate.cut_off && !(fate.cut_off == Ending::out_of_share && seen.ending == Ending::normal)) {
-      seen.ending = *fate.cut_off;
-      seen.detail = fate.why;
-    }
-    if (seen.ending != Ending::normal) seen.excerpt = relevant_lines(keep_end(log_.section(), 4000));
-    if (seen.ending == Ending::broken) seen.detail += cat(": ", one_line(last_line(seen.excerpt)));
+    result_.seen = run_agent(job_, cell, leash_, log_);
     save(snapshot);
   }
 
@@ -184,11 +157,6 @@ class Performance {
     const auto limit = leash_.called_off().empty() ? longest_teardown : teardown_when_called_off;
     const auto fate = capture([&] { return run_shell(cell, job_.teardown_cmd, limit, leash_.called_off().empty()); });
     if (!fate || fate->status != 0) log_.begin_section("afkd: TEARDOWN_CMD failed, which does not change the verdict");
-  }
-
-  void sync_login() {
-    for (auto& secret : capture([&] { return share_login(job_); }).value_or(Strings{}))
-      log_.redactor().add(std::move(secret));
   }
 
   /// Work that git could not take must not be scrubbed for the next job.

@@ -1,15 +1,9 @@
 #include "worker/quarters.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
-#include "common/system.hpp"
 #include "worker/worktree.hpp"
 
 namespace afk {
 namespace {
-
-constexpr std::size_t largest_login = std::size_t{1} << 20U;
 
 void renew(const Path& folder) {
   remove_tree(folder);
@@ -24,11 +18,17 @@ void furnish_agent(const Job& job, const SandboxPlan& plan, std::vector<Mount>& 
   renew(slot.agent_home());
   mounts.push_back({folder, Access::writable, slot.agent_home()});
   for (const auto& name : home.shared) {
-    if (fs::exists(folder / name)) mounts.push_back({folder / name, Access::readable});
+    const auto path = folder / name;
+    if (fs::exists(path)) mounts.push_back({fs::canonical(path.parent_path()) / path.filename(), Access::readable});
   }
   if (const auto login = read_file_if_any(folder / home.login)) write_file(slot.agent_home() / home.login, *login);
 
-  const auto transcripts = Path(job.folder) / "transcripts";
+  const auto transcripts = Path(job.folder) / attempt_file::transcripts;
+  if (const auto place = earlier_workplace(job); !place.empty()) {
+    const auto earlier = Path(job.agent->resumption->folder) / attempt_file::transcripts;
+    if (fs::exists(earlier) && !fs::exists(transcripts)) fs::create_directory_symlink(fs::canonical(earlier), transcripts);
+    if (place != slot.tree()) mounts.push_back({place, Access::writable, slot.tree()});
+  }
   fs::create_directories(transcripts);
   mounts.push_back({folder / home.transcripts, Access::writable, transcripts});
 
@@ -64,29 +64,9 @@ std::vector<Mount> furnish(const Job& job, const SandboxPlan& plan) {
   return mounts;
 }
 
-Strings share_login(const Job& job) {
-  const auto& agent = *find_agent(job.agent->name);
-  const auto& home = job.agent->home;
-  if (home.login.empty()) return {};
-  const auto real = fs::weakly_canonical(Path(home.folder) / home.login);
-  // Workers take turns, so that an older token never overwrites a newer one.
-  const Fd turn(open(real.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  flock(turn.get(), LOCK_EX);
-  auto login = read_file_if_any(real, largest_login).value_or("");
-
-  const auto copy = Slot{job.slot}.agent_home() / home.login;
-  if (const auto file = open_beneath(copy.parent_path(), home.login); file && job.sandbox) {
-    const auto private_login = read_all(file.get(), largest_login);
-    if (const auto refreshed = agent.refresh_login(login, private_login)) {
-      replace_file(real, login = *refreshed);
-    } else if (agent.refresh_login(private_login, login)) {
-      // Written where the agent cannot reach, then moved over whatever it has put at that name.
-      const auto draft = Path(job.slot) / "login";
-      write_file(draft, login);
-      fs::rename(draft, copy);
-    }
-  }
-  return agent.login_secrets(login);
+Path earlier_workplace(const Job& job) {
+  const auto& earlier = job.agent->resumption;
+  return earlier ? read_file_if_any(Path(earlier->folder) / attempt_file::workplace).value_or("") : "";
 }
 
 }  // namespace afk

@@ -14,6 +14,7 @@ std::optional<std::string> Tab::note(const Usage& usage) {
     });
   }
   if (agent_.most_tokens > 0 && tokens >= agent_.most_tokens) return "it used its share of the tokens";
+  if (agent_.options.max_cost > 0 && usage.cost_usd >= agent_.options.max_cost) return "it used its share of the money";
   if (agent_.weekly_percent == 0 || usage.allowance.empty()) return std::nullopt;
   if (!meter_.last) meter_.take(first_reading(usage.allowance.front()));
   for (const auto& reading : usage.allowance) meter_.take(reading);

@@ -4,8 +4,10 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view bytes(data, size);
-  for (const auto* agent : {&afk::claude_code(), &afk::shell_command()}) {
-    const auto reader = agent->make_reader();
+  for (const auto* agent : {&afk::claude_code(), &afk::codex(), &afk::gemini_cli(), &afk::opencode(), &afk::shell_command()}) {
+    const auto reader = agent->make_reader({.max_cost = 1});
+    reader->overhear(bytes);
+    reader->read_transcript(bytes, false);
     reader->feed(bytes.substr(0, size / 3));
     reader->feed(bytes.substr(size / 3));
     const auto seen = reader->conclude(1);

@@ -86,13 +86,13 @@ TEST(UserSettings, AreReadAsPeopleWriteThem) {
   const auto settings = read_user_settings(
       "f",
       "\xEF\xBB\xBF{ // ours\r\n"
-      R"("telegram": {"botToken": " 1:x ", "chatId": -100123, "allowedUserIds": ["5", 6], "apibase": ""}})",
+      R"("telegram": {"botToken": " 1:x ", "chatId": -100123, "allowedUserIds": ["5", 6], "apiBse": ""}})",
       notices);
   EXPECT_EQ(settings.telegram.token, "1:x");
   EXPECT_EQ(settings.telegram.chat, "-100123");
   EXPECT_THAT(settings.telegram.allowed_users, ElementsAre("5", "6"));
   EXPECT_THAT(notices, ElementsAre(HasSubstr("Did you mean apiBase?")));
-  EXPECT_THAT(refusal_of([&] { read_user_settings("f", R"({"telegram": {"allowedUserIDs": [5]}})", notices); }),
+  EXPECT_THAT(refusal_of([&] { read_user_settings("f", R"({"telegram": {"allowedUsrIds": [5]}})", notices); }),
               HasSubstr("allowedUserIds"));
   EXPECT_THAT(refusal_of([&] { read_user_settings("f", R"({"telegram": {"botToken": "1:x/../y"}})", notices); }),
               HasSubstr("not a bot's token"));

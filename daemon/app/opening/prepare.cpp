@@ -45,8 +45,8 @@ class Preparation {
     std::ignore = capture(
         [&] { collect_garbage(store_, places_, {charter_.project, caller_, charter_.created - usual_retention}); });
     learn_habits(checkout_, caller_, charter_.repository);
-    auto provisions = provide(charter_, tasks_, caller_, places_);
     auto contact = find_contact(charter_, caller_, charter_.notices);
+    auto provisions = provide(charter_, tasks_, caller_, places_, contact.user.prices);
     stock_vault(charter_.repository, caller_, charter_.notices);
     if (is_dirty.get())
       charter_.notices.emplace_back("Your uncommitted changes stay as they are, and agents do not see them.");
@@ -84,7 +84,7 @@ class Preparation {
     }
     if (!is_repository()) refuse(charter_.project, " is not in a git repository. Run afkctl from one, or give --path.");
     charter_.repository = locate_base(checkout_, charter_.settings.base_branch);
-    charter_.repository.vault = places_.state / "vaults" / (sha256(charter_.project).substr(0, 16) + ".git");
+    charter_.repository.vault = vault_for(places_, charter_.project);
     if (!request_.fresh) precedents_ = carry_over(store_, checkout_, charter_, tasks_);
   }
 
@@ -106,6 +106,10 @@ class Preparation {
 };
 
 }  // namespace
+
+Path vault_for(const Places& places, const std::string& project) {
+  return places.state / "vaults" / (sha256(project).substr(0, 16) + ".git");
+}
 
 State prepare_plan(const Request& request, const Places& places, Store& store) {
   return Preparation(request, places, store).plan();

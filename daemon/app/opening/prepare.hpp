@@ -9,6 +9,8 @@
 
 namespace afk {
 
+Path vault_for(const Places& places, const std::string& project);
+
 /// Changes nothing, and needs neither settings nor a repository.
 State prepare_plan(const Request& request, const Places& places, Store& store);
 
