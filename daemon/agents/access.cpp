@@ -15,7 +15,8 @@ Variables variables_named(const Variables& caller, const Strings& names) {
   auto named = caller;
   std::erase_if(named, [&](const auto& variable) {
     return variable.second.empty() || std::ranges::none_of(names, [&](std::string_view name) {
-             return name.ends_with('*') ? variable.first.starts_with(name.substr(0, name.size() - 1)) : variable.first == name;
+             return name.ends_with('*') ? variable.first.starts_with(name.substr(0, name.size() - 1))
+                                        : variable.first == name;
            });
   });
   return named;

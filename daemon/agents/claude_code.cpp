@@ -95,7 +95,8 @@ class ClaudeReader final : public EventReader {
     std::string readable;
     for (const auto& block : member(message, "content")) {
       if (text_at(block, "type") == "text") readable += text_at(block, "text") + '\n';
-      if (text_at(block, "type") == "tool_use") readable += describe_call(text_at(block, "name"), member(block, "input"));
+      if (text_at(block, "type") == "tool_use")
+        readable += describe_call(text_at(block, "name"), member(block, "input"));
     }
     return readable;
   }
@@ -154,7 +155,8 @@ Json claude_tokens(std::string_view login) { return member(json_in(login), "clau
 AgentAccess claude_access(const Credentials& credentials) {
   auto environment = variables_named(credentials.caller, {"ANTHROPIC_*", "CLAUDE_*", "DISABLE_*", "API_TIMEOUT_MS"});
   // What ties a process to the conversation that started it, which an attempt is not part of.
-  for (const auto* name : {"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_TMPDIR"})
+  for (const auto* name :
+       {"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_TMPDIR"})
     environment.erase(name);
   environment["IS_SANDBOX"] = "1";  // Without it, it will not skip permission prompts as root.
   environment["DISABLE_AUTOUPDATER"] = "1";
@@ -190,7 +192,8 @@ std::optional<std::string> refresh_claude_login(std::string_view current, std::s
 const Agent& claude_code() {
   static const Agent agent{
       .name = "claude",
-      .how_to_install = "Install it with: npm install -g @anthropic-ai/claude-code   Or choose another with AGENT in .afk.env.",
+      .how_to_install =
+          "Install it with: npm install -g @anthropic-ai/claude-code   Or choose another with AGENT in .afk.env.",
       .how_to_log_in = "claude",
       .counts_tokens = true,
       .names_cost = true,
@@ -198,7 +201,9 @@ const Agent& claude_code() {
       .takes_effort = true,
       .takes_fallback_model = true,
       .command_line = claude_command_line,
-      .make_reader = [](const AgentOptions&) -> std::unique_ptr<AgentReader> { return std::make_unique<ClaudeReader>(); },
+      .make_reader = [](const AgentOptions&) -> std::unique_ptr<AgentReader> {
+        return std::make_unique<ClaudeReader>();
+      },
       .reopen =
           [](const std::string& session, const std::string& transcripts) {
             return cat("claude --resume ", transcripts.empty() ? session : cat(transcripts, "/*/", session, ".jsonl"));

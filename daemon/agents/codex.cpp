@@ -14,7 +14,8 @@ constexpr double minutes_in_a_week = 7 * 24 * 60;
 Strings codex_command_line(const AgentOptions& options) {
   // Its own sandbox cannot commit. A login shell would reset PATH, and it would wait for the network for ever.
   Strings words{"codex", "exec", "--json", "-s", "danger-full-access"};
-  for (const auto* setting : {"approval_policy=never", "allow_login_shell=false", "features.unbounded_connection_retries=false"})
+  for (const auto* setting :
+       {"approval_policy=never", "allow_login_shell=false", "features.unbounded_connection_retries=false"})
     add_option(words, "-c", setting);
   add_option(words, "-m", options.model);
   if (!options.effort.empty()) add_option(words, "-c", "model_reasoning_effort=" + dump(options.effort));
@@ -36,7 +37,8 @@ std::optional<Trouble> codex_trouble(std::string_view message) {
   }
   if (mentions(message, {"usage limit"})) return Trouble::usage_limit;
   if (mentions(message, {"quota exceeded", "out of credits", "spend cap"})) return Trouble::no_credit;
-  if (mentions(message, {"could not be refreshed", "sign in again", "missing environment variable"})) return Trouble::login;
+  if (mentions(message, {"could not be refreshed", "sign in again", "missing environment variable"}))
+    return Trouble::login;
   if (mentions(message, {"rate limit"})) return Trouble::rate_limit;
   if (mentions(message, {"at capacity", "high demand"})) return Trouble::overload;
   if (mentions(message, {"connection failed", "stream disconnected", "request timed out"})) return Trouble::unreachable;
@@ -68,7 +70,8 @@ class CodexReader final : public EventReader {
     const auto type = text_at(event, "type");
     if (type == "thread.started") return note_session(text_at(event, "thread_id"));
     if (type == "error") return cat('[', text_at(event, "message"), "]\n");
-    if (type == "item.started" || type == "item.completed") return take_item(member(event, "item"), type == "item.completed");
+    if (type == "item.started" || type == "item.completed")
+      return take_item(member(event, "item"), type == "item.completed");
     if (type == "turn.started") has_finished_ = false;
     if (type == "turn.completed" || type == "turn.failed") {
       has_finished_ = true;
@@ -104,7 +107,8 @@ class CodexReader final : public EventReader {
       const auto& window = member(limits, name);
       const auto used = number_at(window, "used_percent");
       const auto reset = number_at(window, "resets_at");
-      if (used >= 100 && reset > 0) seen_.retry_at = std::max(seen_.retry_at.value_or(Time{}), time_from_seconds(reset));
+      if (used >= 100 && reset > 0)
+        seen_.retry_at = std::max(seen_.retry_at.value_or(Time{}), time_from_seconds(reset));
       if (number_at(window, "window_minutes") == minutes_in_a_week) note_allowance(used, reset);
     }
   }
@@ -131,13 +135,19 @@ class CodexReader final : public EventReader {
 };
 
 AgentAccess codex_access(const Credentials& credentials) {
-  auto environment = variables_named(credentials.caller, {"OPENAI_*", "CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN",
-                                                          "CODEX_CA_CERTIFICATE", "CODEX_REFRESH_TOKEN_URL_OVERRIDE"});
+  auto environment =
+      variables_named(credentials.caller, {"OPENAI_*", "CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN",
+                                           "CODEX_CA_CERTIFICATE", "CODEX_REFRESH_TOKEN_URL_OVERRIDE"});
   const auto file = json_in(credentials.login);
   auto login = text_at(file, "OPENAI_API_KEY").empty() ? Payment::unknown : Payment::by_token;
-  if (environment.contains("CODEX_ACCESS_TOKEN") || (member(file, "tokens").is_object() && text_at(file, "auth_mode") != "apikey"))
+  if (environment.contains("CODEX_ACCESS_TOKEN") ||
+      (member(file, "tokens").is_object() && text_at(file, "auth_mode") != "apikey"))
     login = Payment::subscription;
-  return choose_billing(std::move(environment), {"CODEX_API_KEY", "OPENAI_API_KEY"}, login, credentials);
+  auto access = choose_billing(std::move(environment), {"CODEX_API_KEY", "OPENAI_API_KEY"}, login, credentials);
+  // It looks for OpenAI's key only under its own name.
+  if (const auto key = value_of(access.environment, "OPENAI_API_KEY"); !key.empty())
+    access.environment.emplace("CODEX_API_KEY", key);
+  return access;
 }
 
 const Strings& codex_token_names() {
@@ -198,7 +208,9 @@ const Agent& codex() {
       .names_allowance = true,
       .takes_effort = true,
       .command_line = codex_command_line,
-      .make_reader = [](const AgentOptions& options) -> std::unique_ptr<AgentReader> { return std::make_unique<CodexReader>(options); },
+      .make_reader = [](const AgentOptions& options) -> std::unique_ptr<AgentReader> {
+        return std::make_unique<CodexReader>(options);
+      },
       .transcript_mark = [](const std::string& session) { return session; },
       .reopen =
           [](const std::string& session, const std::string& transcripts) {

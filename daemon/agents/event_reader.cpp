@@ -12,7 +12,9 @@ std::string exit_words(std::optional<int> status) { return status.value_or(0) ==
 
 /// It ends up in an argument list, and in a command for a person to type.
 bool is_plain_id(const std::string& id) {
-  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '-' || letter == '_'; };
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+  };
   return !id.empty() && id.size() <= 100 && !id.starts_with('-') && std::ranges::all_of(id, is_plain);
 }
 
@@ -33,7 +35,8 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> phr
 
 std::string describe_call(std::string_view tool, const Json& input) {
   for (const auto* key : {"command", "file_path", "filePath", "path", "pattern", "url", "query", "description"}) {
-    if (const auto value = text_at(input, key); !value.empty()) return cat("> ", tool, ": ", shorten(value, 2000), '\n');
+    if (const auto value = text_at(input, key); !value.empty())
+      return cat("> ", tool, ": ", shorten(value, 2000), '\n');
   }
   return cat("> ", tool, '\n');
 }
@@ -102,7 +105,8 @@ void EventReader::request_failed(std::optional<Trouble> trouble, std::string_vie
       seen_.detail = cat(vendor_, "'s account has no credit");
       break;
     case Trouble::login:
-      seen_.detail = cat(vendor_, " refused the login or key; run `", agent_.how_to_log_in, "` to log in, then afkctl resume");
+      seen_.detail =
+          cat(vendor_, " refused the login or key; run `", agent_.how_to_log_in, "` to log in, then afkctl resume");
       break;
     case Trouble::rate_limit:
       seen_.detail = cat(vendor_, "'s rate limit is reached");

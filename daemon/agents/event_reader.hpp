@@ -12,8 +12,8 @@ enum class Trouble : std::uint8_t { usage_limit, no_credit, login, rate_limit, o
 
 /// Nothing for an HTTP status that blames the request.
 std::optional<Trouble> trouble_of_status(std::int64_t status);
-/// Whether the text holds one of the phrases, which are in lower case. Only for the message of a typed error: an agent's
-/// own words may be about anything.
+/// Whether the text holds one of the phrases, which are in lower case. Only for the message of a typed error: an
+/// agent's own words may be about anything.
 bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases);
 
 /// Lines for the log.

@@ -13,7 +13,9 @@ constexpr int gemini_is_not_logged_in = 41;
 
 Strings gemini_command_line(const AgentOptions& options) {
   // No server has the name that is allowed here, so none starts.
-  Strings words{"gemini", "-o", "stream-json", "--approval-mode", "yolo", "--skip-trust", "--allowed-mcp-server-names", "afkd-none"};
+  Strings words{
+      "gemini",   "-o", "stream-json", "--approval-mode", "yolo", "--skip-trust", "--allowed-mcp-server-names",
+      "afkd-none"};
   add_option(words, "-m", options.model);
   add_option(words, "--resume", options.session);
   return words;
@@ -25,7 +27,8 @@ Tokens gemini_tokens(std::int64_t input, std::int64_t cached, std::int64_t outpu
 }
 
 std::optional<Trouble> gemini_trouble(std::string_view message, int exit_status) {
-  if (exit_status == gemini_is_not_logged_in || mentions(message, {"api key not valid", "api key expired"})) return Trouble::login;
+  if (exit_status == gemini_is_not_logged_in || mentions(message, {"api key not valid", "api key expired"}))
+    return Trouble::login;
   if (mentions(message, {"daily quota", "quota will reset", "usage limit"})) return Trouble::usage_limit;
   // It exits with the HTTP status, of which a process keeps the low byte.
   for (const int status : {401, 402, 408, 429, 500, 502, 503, 504}) {
@@ -43,8 +46,9 @@ class GeminiReader final : public EventReader {
     const auto record = json_in(line);
     const auto& used = member(record, "tokens");
     if (text_at(record, "type") != "gemini" || !used.is_object()) return;
-    const auto more = raise_to(responses_[text_at(record, "id")], gemini_tokens(count_at(used, "input"), count_at(used, "cached"),
-                                                                              count_at(used, "output"), count_at(used, "total")));
+    const auto more =
+        raise_to(responses_[text_at(record, "id")], gemini_tokens(count_at(used, "input"), count_at(used, "cached"),
+                                                                  count_at(used, "output"), count_at(used, "total")));
     if (is_past) return;
     const auto& model = seen_.usage.model = text_at(record, "model");
     add_to(written_down_[model], more);
@@ -66,7 +70,8 @@ class GeminiReader final : public EventReader {
     }
     if (type == "tool_use") {
       complaint_.clear();
-      return cat(std::exchange(message_, "").empty() ? "" : "\n", describe_call(text_at(event, "tool_name"), member(event, "parameters")));
+      return cat(std::exchange(message_, "").empty() ? "" : "\n",
+                 describe_call(text_at(event, "tool_name"), member(event, "parameters")));
     }
     if (type == "tool_result") return describe_output(text_at(event, "output"));
     if (type == "error") return take_complaint(event);
@@ -87,8 +92,8 @@ class GeminiReader final : public EventReader {
     const auto& models = member(member(event, "stats"), "models");
     if (!models.is_object()) return;
     for (const auto& [model, used] : models.items()) {
-      count(model, gemini_tokens(count_at(used, "input_tokens"), count_at(used, "cached"), count_at(used, "output_tokens"),
-                                 count_at(used, "total_tokens")));
+      count(model, gemini_tokens(count_at(used, "input_tokens"), count_at(used, "cached"),
+                                 count_at(used, "output_tokens"), count_at(used, "total_tokens")));
     }
   }
 
@@ -117,8 +122,9 @@ class GeminiReader final : public EventReader {
 };
 
 AgentAccess gemini_access(const Credentials& credentials) {
-  auto environment = variables_named(credentials.caller, {"GEMINI_*", "GOOGLE_GEMINI_*", "GOOGLE_GENAI_*", "GOOGLE_VERTEX_*", "GOOGLE_API_KEY",
-                                                          "GOOGLE_CLOUD_PROJECT*", "GOOGLE_CLOUD_LOCATION"});
+  auto environment =
+      variables_named(credentials.caller, {"GEMINI_*", "GOOGLE_GEMINI_*", "GOOGLE_GENAI_*", "GOOGLE_VERTEX_*",
+                                           "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT*", "GOOGLE_CLOUD_LOCATION"});
   // What ties a process to the conversation or the editor that started it.
   std::erase_if(environment, [](const auto& variable) {
     return variable.first == "GEMINI_CLI" || variable.first.starts_with("GEMINI_CLI_IDE_");
@@ -140,20 +146,24 @@ const Agent& gemini_cli() {
       .how_to_log_in = "gemini",
       .counts_tokens = true,
       .command_line = gemini_command_line,
-      .make_reader = [](const AgentOptions& options) -> std::unique_ptr<AgentReader> { return std::make_unique<GeminiReader>(options); },
+      .make_reader = [](const AgentOptions& options) -> std::unique_ptr<AgentReader> {
+        return std::make_unique<GeminiReader>(options);
+      },
       .transcript_mark = gemini_mark,
       .reopen =
           [](const std::string& session, const std::string& transcripts) {
-            return cat("gemini --session-file ", transcripts.empty() ? R"("${GEMINI_CLI_HOME:-$HOME}"/.gemini/tmp)" : transcripts,
+            return cat("gemini --session-file ",
+                       transcripts.empty() ? R"("${GEMINI_CLI_HOME:-$HOME}"/.gemini/tmp)" : transcripts,
                        "/*/chats/session-*-", gemini_mark(session), ".jsonl");
           },
       .home =
           [](const Variables& caller) {
-            return AgentHome{.folder = folder_named(caller, "GEMINI_CLI_HOME", "") + "/.gemini",
-                             .shared = {"settings.json", "GEMINI.md", ".env", "google_accounts.json", "agents", "commands",
-                                        "policies", "skills", value_of(caller, "HOME") + "/.agents/skills"},
-                             .login = "oauth_creds.json",
-                             .transcripts = "tmp"};
+            return AgentHome{
+                .folder = folder_named(caller, "GEMINI_CLI_HOME", "") + "/.gemini",
+                .shared = {"settings.json", "GEMINI.md", ".env", "gemini-credentials.json", "google_accounts.json",
+                           "agents", "commands", "policies", "skills", value_of(caller, "HOME") + "/.agents/skills"},
+                .login = "oauth_creds.json",
+                .transcripts = "tmp"};
           },
       .access = gemini_access,
       .login_secrets =

@@ -39,7 +39,8 @@ void add_to(Tokens& sum, const Tokens& more) {
 
 Tokens raise_to(Tokens& known, const Tokens& now) {
   Tokens more{};
-  for (std::size_t kind = 0; kind < now.size(); ++kind) more.at(kind) = std::max<std::int64_t>(now.at(kind) - known.at(kind), 0);
+  for (std::size_t kind = 0; kind < now.size(); ++kind)
+    more.at(kind) = std::max<std::int64_t>(now.at(kind) - known.at(kind), 0);
   add_to(known, more);
   return more;
 }
@@ -68,7 +69,8 @@ std::optional<Price> price_of(const Prices& prices, std::string_view model) {
   return std::nullopt;
 }
 
-void charge_tokens(const Tokens& tokens, std::string_view model, double stated_usd, const AgentOptions& options, Usage& usage) {
+void charge_tokens(const Tokens& tokens, std::string_view model, double stated_usd, const AgentOptions& options,
+                   Usage& usage) {
   auto price = price_of(options.prices, model);
   if (!price && stated_usd == 0 && options.max_cost > 0) price = dearest_of(options.prices);
   const auto cost = price ? cost_of(tokens, *price) : stated_usd;

@@ -28,6 +28,7 @@ void replace_figures(Usage& usage, const Usage& figures);
 std::optional<Price> price_of(const Prices& prices, std::string_view model);
 /// At the user's price for the model, or else at what the agent stated. With neither they cost nothing, unless there is
 /// a cap on cost to hold: then they cost the most that any model is known to.
-void charge_tokens(const Tokens& tokens, std::string_view model, double stated_usd, const AgentOptions& options, Usage& usage);
+void charge_tokens(const Tokens& tokens, std::string_view model, double stated_usd, const AgentOptions& options,
+                   Usage& usage);
 
 }  // namespace afk

@@ -11,7 +11,8 @@ namespace {
 
 Strings opencode_command_line(const AgentOptions& options) {
   // With no title it would pay a model for one, and not report that.
-  Strings words{"opencode", "run", "--format", "json", "--auto", "--pure", "--title", "afkd", "--print-logs", "--log-level", "ERROR"};
+  Strings words{"opencode", "run",  "--format",     "json",        "--auto", "--pure",
+                "--title",  "afkd", "--print-logs", "--log-level", "ERROR"};
   add_option(words, "-m", options.model);
   add_option(words, "--variant", options.effort);
   add_option(words, "--session", options.session);
@@ -31,9 +32,11 @@ void set_opencode_variables(const AgentOptions& options, const std::string& tran
 std::optional<Trouble> opencode_trouble(const Json& error) {
   const auto& data = member(error, "data");
   const auto message = text_at(data, "message");
-  if (text_at(error, "name") == "ProviderAuthError" || mentions(message, {"token refresh failed"})) return Trouble::login;
+  if (text_at(error, "name") == "ProviderAuthError" || mentions(message, {"token refresh failed"}))
+    return Trouble::login;
   if (text_at(error, "name") != "APIError") return std::nullopt;
-  if (mentions(message + text_at(data, "responseBody"), {"credit balance", "insufficient_quota", "insufficient balance"}))
+  if (mentions(message + text_at(data, "responseBody"),
+               {"credit balance", "insufficient_quota", "insufficient balance"}))
     return Trouble::no_credit;
   const auto status = count_at(data, "statusCode");
   return status == 0 ? Trouble::unreachable : trouble_of_status(status);
@@ -41,7 +44,8 @@ std::optional<Trouble> opencode_trouble(const Json& error) {
 
 class OpencodeReader final : public EventReader {
  public:
-  explicit OpencodeReader(AgentOptions options) : EventReader(opencode(), "opencode's provider"), options_(std::move(options)) {
+  explicit OpencodeReader(AgentOptions options)
+      : EventReader(opencode(), "opencode's provider"), options_(std::move(options)) {
     seen_.usage.model = options_.model;
   }
 
@@ -115,9 +119,11 @@ class OpencodeReader final : public EventReader {
     }
     if (reason_ == "stop" && exit_status == 0) return succeed(message_);
     if (!waits_after_.empty() && !exit_status) {
-      return request_failed(mentions(waits_after_, {"limit", "quota"}) ? Trouble::rate_limit : Trouble::overload, waits_after_);
+      return request_failed(mentions(waits_after_, {"limit", "quota"}) ? Trouble::rate_limit : Trouble::overload,
+                            waits_after_);
     }
-    reason_.empty() ? ended_without_result(exit_status) : stopped(cat("its last step ended with ", reason_), exit_status);
+    reason_.empty() ? ended_without_result(exit_status)
+                    : stopped(cat("its last step ended with ", reason_), exit_status);
   }
 
   AgentOptions options_;
@@ -136,7 +142,8 @@ AgentHome opencode_home(const Variables& caller) {
                  .transcripts = "transcripts"};
   // One by one, because it writes beside them.
   const auto settings = folder_named(caller, "XDG_CONFIG_HOME", "/.config") + "/opencode/";
-  for (const auto* name : {"opencode.json", "opencode.jsonc", "config.json", "AGENTS.md", "agent", "agents", "command", "commands", "skill", "skills"})
+  for (const auto* name : {"opencode.json", "opencode.jsonc", "config.json", "AGENTS.md", "agent", "agents", "command",
+                           "commands", "skill", "skills"})
     home.shared.push_back(settings + name);
   if (const auto file = value_of(caller, "OPENCODE_CONFIG"); file.starts_with('/')) home.shared.push_back(file);
   return home;
@@ -154,7 +161,8 @@ AgentAccess opencode_access(const Credentials& credentials) {
   }
   if (providers.empty()) providers = {"anthropic", "openai", "google", "openrouter", "opencode"};
 
-  AgentAccess access{variables_named(credentials.caller, {"OPENCODE_*", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"})};
+  AgentAccess access{
+      variables_named(credentials.caller, {"OPENCODE_*", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"})};
   access.environment["OPENCODE_DISABLE_AUTOUPDATE"] = "1";
   Strings billing;
   for (const auto& provider : providers) {
@@ -171,7 +179,8 @@ AgentAccess opencode_access(const Credentials& credentials) {
     access.payment = own.payment;
     if (const auto line = cat(provider, " through ", own.billing); !holds(billing, line)) billing.push_back(line);
   }
-  access.billing = billing.empty() ? choose_billing({}, {}, Payment::unknown, credentials).billing : join(billing, ", ");
+  access.billing =
+      billing.empty() ? choose_billing({}, {}, Payment::unknown, credentials).billing : join(billing, ", ");
   return access;
 }
 
@@ -189,7 +198,8 @@ std::optional<std::string> refresh_opencode_login(std::string_view current, std:
   if (!ours.is_object()) return std::nullopt;
   bool is_refreshed = false;
   for (auto login = ours.begin(); login != ours.end(); ++login) {
-    if (text_at(*login, "type") == "oauth" && take_newer_tokens(*login, member(theirs, login.key()), {"access", "refresh"}, "expires"))
+    if (text_at(*login, "type") == "oauth" &&
+        take_newer_tokens(*login, member(theirs, login.key()), {"access", "refresh"}, "expires"))
       is_refreshed = true;
   }
   return is_refreshed ? std::optional(dump(ours, 2)) : std::nullopt;
@@ -199,7 +209,8 @@ std::optional<Time> opencode_expiry(std::string_view login) {
   std::optional<Time> first;
   for (const auto& provider : json_in(login)) {
     // 0 stands for never.
-    if (const auto expiry = expiry_at(provider, "expires"); expiry > Time{}) first = std::min(first.value_or(*expiry), *expiry);
+    if (const auto expiry = expiry_at(provider, "expires"); expiry > Time{})
+      first = std::min(first.value_or(*expiry), *expiry);
   }
   return first;
 }
@@ -215,7 +226,9 @@ const Agent& opencode() {
       .names_cost = true,
       .takes_effort = true,
       .command_line = opencode_command_line,
-      .make_reader = [](const AgentOptions& options) -> std::unique_ptr<AgentReader> { return std::make_unique<OpencodeReader>(options); },
+      .make_reader = [](const AgentOptions& options) -> std::unique_ptr<AgentReader> {
+        return std::make_unique<OpencodeReader>(options);
+      },
       .set_variables = set_opencode_variables,
       .home = opencode_home,
       .access = opencode_access,

@@ -42,7 +42,9 @@ const Agent& shell_command() {
       .name = command_agent,
       .how_to_install = "Correct AGENT_CMD, or put the program on PATH.",
       .command_line = [](const AgentOptions& options) { return Strings{"bash", "-c", options.command}; },
-      .make_reader = [](const AgentOptions&) -> std::unique_ptr<AgentReader> { return std::make_unique<CommandReader>(); },
+      .make_reader = [](const AgentOptions&) -> std::unique_ptr<AgentReader> {
+        return std::make_unique<CommandReader>();
+      },
   };
   return agent;
 }

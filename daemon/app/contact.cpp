@@ -24,7 +24,8 @@ Contact find_contact(const Charter& charter, const Variables& caller, Strings& n
   Contact contact{.network = Network::from(caller)};
   if (!charter.settings.notify_cmd.empty()) contact.environment = caller;
   const auto file = find_user_settings(charter.project, caller);
-  if (const Path named = value_of(caller, "AFK_CONFIG"); !named.empty() && !fs::is_regular_file(Path(value_of(caller, "PWD")) / named))
+  if (const Path named = value_of(caller, "AFK_CONFIG");
+      !named.empty() && !fs::is_regular_file(Path(value_of(caller, "PWD")) / named))
     notices.push_back(cat("AFK_CONFIG names ", named.string(), ", which is not a file, and is passed over."));
   if (file && fs::file_size(*file) > std::size_t{1} << 20U) refuse(file->string(), " is larger than 1 MB.");
   if (file) contact.user = read_user_settings(*file, read_file(*file), notices);

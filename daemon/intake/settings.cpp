@@ -66,7 +66,8 @@ const std::map<std::string, Target>& targets() {
   return table;
 }
 
-/// "$20", "15%", "500k", "2M". A comma is refused: it could be a decimal point or part thousands. So could the point in 500.000.
+/// "$20", "15%", "500k", "2M". A comma is refused: it could be a decimal point or part thousands. So could the point in
+/// 500.000.
 std::optional<double> read_amount(std::string_view text, std::string_view units) {
   static const RE2 form(R"((\$?)([\d.]+)\s*([kKmM%]?))");
   static const RE2 thousands(R"(\$?[1-9]\d{0,2}\.\d{3})");
@@ -90,10 +91,12 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
   const auto expect = [&](bool is_valid, std::string_view what) {
     if (!is_valid) refuse(key, " is \"", one_line(value, 60), "\", but must be ", what, '.');
   };
+  expect(!value.contains("\u00a0"), "free of no-break spaces, which look like spaces but part no words. Type it again");
   std::visit(Match{
                  [&](std::string Settings::* field) {
                    const bool is_a_choice = key.ends_with("AGENT") || key.ends_with("EFFORT");
-                   if (is_a_choice || key.ends_with("MODEL")) expect(is_a_name(value), "one name, with no spaces, quotes or comment");
+                   if (is_a_choice || key.ends_with("MODEL"))
+                     expect(is_a_name(value), "one name, with no spaces, quotes or comment");
                    settings.*field = is_a_choice ? lower(value) : value;
                  },
                  [&](int Settings::* field) {
@@ -121,7 +124,8 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
                  },
                  [&](const List& list) {
                    static const RE2 names(R"([\w\s,]*)");
-                   if (list.field == &Settings::pass_env) expect(RE2::FullMatch(value, names), "the names of variables, with spaces between them");
+                   if (list.field == &Settings::pass_env)
+                     expect(RE2::FullMatch(value, names), "the names of variables, with spaces between them");
                    settings.*list.field = split(value, list.separators);
                  },
                  [](Unused) {},
@@ -150,7 +154,8 @@ Settings read_settings(const Variables& values) {
 
 void check_settings_text(const std::string& file, std::string_view text) {
   if (text.contains('\0')) refuse(file, " is not UTF-8 text. Save it as UTF-8.");
-  // Each pattern takes the key and, where its advice shows it, the value. bash would run these, or pass over them without a word.
+  // Each pattern takes the key and, where its advice shows it, the value. bash would run these, or pass over them
+  // without a word.
   struct Slip {
     RE2 pattern;
     std::string_view advice;
@@ -158,13 +163,16 @@ void check_settings_text(const std::string& file, std::string_view text) {
   const auto slip = [](std::string_view rest) { return cat(R"(\s*(?:export\s+)?([A-Z_]+))", rest); };
   static const std::array<Slip, 9> slips{{
       {slip(R"(=()[“”‘’„«].*)"), "{key} is in curly quotes, which the shell does not know. Use \" or '."},
-      {slip(R"(()(?:\s+=|:\s|=\s+[^\s#]|\s+["'\d]).*)"), "the file is shell, so write {key}=value, with no spaces around the =."},
-      {R"(\s*(?:(?i:set|setx|setenv)\s+"?|\$env:)([A-Z_]+)()[=\s].*)", "the file is shell, so write {key}=value, with nothing before it."},
+      {slip(R"(()(?:\s+=|:\s|=\s+[^\s#]|\s+["'\d]).*)"),
+       "the file is shell, so write {key}=value, with no spaces around the =."},
+      {R"(\s*(?:(?i:set|setx|setenv)\s+"?|\$env:)([A-Z_]+)()[=\s].*)",
+       "the file is shell, so write {key}=value, with nothing before it."},
       {slip(R"re(="?\$(\d[\d.]*)"?(?:\s.*)?)re"), "the shell takes $ and a digit for an argument. Write {key}={value}"},
       {slip(R"(=()\(.*)"), "{key} is a list in brackets, which cannot be passed on. Put it in quotes."},
       {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=`([^`]*)`\s*)", "backticks would run the command now. Write {key}={value}"},
       {slip(R"(=([^\s"'$`\\(;]+\s+[^\s#=]+(?:\s.*)?))"), "a value with spaces needs quotes: {key}={value}"},
-      {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=([^\s"'$`\\(;&|]+[;&|]+\s*[^\s#=;]+(?:\s.*)?))", "a value of several commands needs quotes: {key}={value}"},
+      {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=([^\s"'$`\\(;&|]+[;&|]+\s*[^\s#=;]+(?:\s.*)?))",
+       "a value of several commands needs quotes: {key}={value}"},
       {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=()(?:'[^']*'|"[^"$`\\]*")\s*(?:&&|\|\|?|\s[\w-]+(?:\s|$)).*)",
        "{key} goes on after its closing quote, and would lose that part. Put all of it inside the quotes."},
   }};
@@ -175,8 +183,11 @@ void check_settings_text(const std::string& file, std::string_view text) {
     for (const auto& [pattern, advice] : slips) {
       std::string key;
       std::string value;
-      if (!RE2::FullMatch(view, pattern, &key, &value) || !targets().contains(key) || RE2::PartialMatch(view, more_shell)) continue;
-      refuse(file, ':', number, ": ", replace_all(replace_all(advice, "{key}", key), "{value}", shell_quote(trim(value))));
+      if (!RE2::FullMatch(view, pattern, &key, &value) || !targets().contains(key) ||
+          RE2::PartialMatch(view, more_shell))
+        continue;
+      refuse(file, ':', number, ": ",
+             replace_all(replace_all(advice, "{key}", key), "{value}", shell_quote(trim(value))));
     }
   }
 }

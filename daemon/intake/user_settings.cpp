@@ -11,8 +11,12 @@
 namespace afk {
 namespace {
 
-/// People write ids with and without quotes.
-std::string id_in(const Json& value) { return value.is_string() ? cat(trim(value.get<std::string>())) : dump(value); }
+/// People write numbers with and without quotes, and some tools write 5 as 5.0.
+std::string id_in(const Json& value) {
+  if (value.is_string()) return cat(trim(value.get<std::string>()));
+  const auto text = dump(value);
+  return text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+}
 
 /// "Bot Token", "bot_token" and "botToken" are one key.
 std::string bare_key(std::string_view key) { return lower(join(split(key, "_- "), "")); }
@@ -33,9 +37,13 @@ void refuse_repeated_keys(const std::string& file, std::string_view text) {
   std::ignore = Json::parse(text, watch, false, true);
 }
 
-/// The object's known members, under their proper names. Other tools keep their own keys in the file, so a stray one is pointed out only if it looks like ours.
+/// The object's known members, under their proper names. Other tools keep their own keys in the file, so a stray one is
+/// pointed out only if it looks like ours.
 Json known_members(const std::string& file, const Json& object, const Strings& known, Strings& notices) {
-  const Variables sections{{"botToken", "telegram"}, {"chatId", "telegram"}, {"allowedUserIds", "telegram"}, {"apiBase", "telegram"},
+  const Variables sections{{"botToken", "telegram"},
+                           {"chatId", "telegram"},
+                           {"allowedUserIds", "telegram"},
+                           {"apiBase", "telegram"},
                            {"maxEscalationsPerSession", "autoStop"}};
   auto members = Json::object();
   for (auto entry = object.begin(); entry != object.end(); ++entry) {
@@ -49,9 +57,12 @@ Json known_members(const std::string& file, const Json& object, const Strings& k
       if (bare_key(name) == key) guess = cat(" Put ", name, " inside \"", section, "\".");
     }
     // With a misspelt list of users, everyone in the chat would be heard.
-    if (guess.contains("allowedUserIds") || (holds(known, "allowedUserIds") && (key.starts_with("allow") || key.contains("user"))))
-      refuse(file, ": \"", one_line(entry.key(), 40), "\" is not a setting.", guess.empty() ? " Did you mean allowedUserIds?" : guess);
-    if (!guess.empty()) notices.push_back(cat(file, ": \"", one_line(entry.key(), 40), "\" is not a setting, and is ignored.", guess));
+    if (guess.contains("allowedUserIds") ||
+        (holds(known, "allowedUserIds") && (key.starts_with("allow") || key.contains("user"))))
+      refuse(file, ": \"", one_line(entry.key(), 40), "\" is not a setting.",
+             guess.empty() ? " Did you mean allowedUserIds?" : guess);
+    if (!guess.empty())
+      notices.push_back(cat(file, ": \"", one_line(entry.key(), 40), "\" is not a setting, and is ignored.", guess));
   }
   return members;
 }
@@ -61,7 +72,8 @@ Price read_price(const std::string& where, const Json& listed) {
   Strings ignored;
   const auto parts = listed.is_object() ? known_members(where, listed, known, ignored) : Json();
   if (parts.size() != listed.size() || !parts.contains("input") || !parts.contains("output"))
-    refuse(where, " must give input and output, and may give cachedInput and cacheWrite: dollars for a million tokens.");
+    refuse(where,
+           " must give input and output, and may give cachedInput and cacheWrite: dollars for a million tokens.");
   // A price that is left out for the cache is that of other input.
   const auto dollars = [&](const char* name) {
     const auto text = id_in(parts[parts.contains(name) ? name : "input"]);
@@ -103,7 +115,9 @@ UserSettings read_user_settings(const std::string& file, std::string_view text, 
   for (auto entry = json.begin(); entry != json.end(); ++entry) {
     if (!entry->is_null() && !entry->is_object()) refuse(file, ": \"", entry.key(), "\" must be an object.");
   }
-  const auto section = [&](const char* name, const Strings& known) { return known_members(file, member(json, name), known, notices); };
+  const auto section = [&](const char* name, const Strings& known) {
+    return known_members(file, member(json, name), known, notices);
+  };
   UserSettings settings{read_account(file, section("telegram", {"botToken", "chatId", "allowedUserIds", "apiBase"}))};
   const auto auto_stop = section("autoStop", {"maxEscalationsPerSession"});
   if (const auto& cap = member(auto_stop, "maxEscalationsPerSession"); !cap.is_null()) {
@@ -114,7 +128,8 @@ UserSettings read_user_settings(const std::string& file, std::string_view text, 
   }
   const auto& prices = member(json, "prices");
   for (auto entry = prices.begin(); entry != prices.end(); ++entry)
-    settings.prices[lower(trim(entry.key()))] = read_price(cat(file, ": the price of ", one_line(entry.key(), 60)), *entry);
+    settings.prices[lower(trim(entry.key()))] =
+        read_price(cat(file, ": the price of ", one_line(entry.key(), 60)), *entry);
   return settings;
 }
 

@@ -12,7 +12,10 @@ namespace afk {
 namespace {
 
 AgentOptions options_of(const AgentChoice& choice, const Share& share, const Prices& prices) {
-  return {choice.command, choice.model, choice.effort, choice.fallback_model, share.cost_usd, share.cost_usd > 0 || share.tokens > 0, prices};
+  return {choice.command, choice.model,
+          choice.effort,  choice.fallback_model,
+          share.cost_usd, share.cost_usd > 0 || share.tokens > 0,
+          prices};
 }
 
 Variables revival_for(const Variables& caller, const Places& places) {
@@ -28,7 +31,8 @@ Variables revival_for(const Variables& caller, const Places& places) {
 
 }  // namespace
 
-Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places, const Prices& prices) {
+Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places,
+                   const Prices& prices) {
   const auto& settings = charter.settings;
   Provisions provisions{.caller = caller, .environment = attempt_environment(caller, settings), .prices = prices};
   std::vector<Path> files;

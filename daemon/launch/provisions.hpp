@@ -28,7 +28,8 @@ struct Provisions {
 AFK_FIELDS(Provisions, caller, environment, agents, sandbox, prices)
 
 /// Refuses an agent that is missing and a sandbox that cannot start. Fills in the charter's billing.
-Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places, const Prices& prices);
+Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places,
+                   const Prices& prices);
 
 /// The job that runs a pending RunAttempt, all but its slot.
 Job make_job(const State& state, EffectId id, const Provisions& provisions, const Places& places, Time now);

@@ -63,11 +63,13 @@ std::map<std::string, Demands> agents_in_use(const Charter& charter, const std::
       const auto* setting = choice.name == settings.fallback_agent ? "FALLBACK_AGENT" : "AGENT";
       if (choice.name == settings.review_agent) setting = "REVIEW_AGENT";
       refuse(choice.name == task.agent ? task.origin + ": Agent" : setting, " is \"", one_line(choice.name, 40),
-             "\", which afkd does not know.", did_you_mean(choice.name, agent_names()), " Use one of ", join(agent_names(), ", "),
-             ", or run any other program with AGENT_CMD.");
+             "\", which afkd does not know.", did_you_mean(choice.name, agent_names()), " Use one of ",
+             join(agent_names(), ", "), ", or run any other program with AGENT_CMD.");
     }
     for (const auto& word : {choice.model, choice.effort, choice.fallback_model}) {
-      if (word.starts_with('-')) refuse('"', one_line(word, 40), "\" is no name of a model or an effort: ", choice.name, " would take it for an option.");
+      if (word.starts_with('-'))
+        refuse('"', one_line(word, 40), "\" is no name of a model or an effort: ", choice.name,
+               " would take it for an option.");
     }
     auto& demands = agents[choice.name];
     demands.commands.insert(choice.command);
@@ -87,13 +89,17 @@ std::map<std::string, Demands> agents_in_use(const Charter& charter, const std::
 }
 
 void require_meter(const Settings& settings, const Hire& hire, std::size_t agents) {
-  if (settings.max_cost + settings.max_task_cost + settings.max_tokens + settings.max_weekly > 0 && !hire.agent->counts_tokens) {
-    refuse("a cap on cost, tokens or the weekly allowance could not bind, because AGENT_CMD does not say what it uses. "
-           "Drop the cap, or use one of ", join(agent_names(), ", "), '.');
+  if (settings.max_cost + settings.max_task_cost + settings.max_tokens + settings.max_weekly > 0 &&
+      !hire.agent->counts_tokens) {
+    refuse(
+        "a cap on cost, tokens or the weekly allowance could not bind, because AGENT_CMD does not say what it uses. "
+        "Drop the cap, or use one of ",
+        join(agent_names(), ", "), '.');
   }
   if (settings.max_weekly == 0) return;
   constexpr std::string_view lead = "a share of the weekly allowance could not bind, because ";
-  if (!hire.agent->names_allowance) refuse(lead, hire.agent->name, " does not report one. Use --max-cost or --max-tokens.");
+  if (!hire.agent->names_allowance)
+    refuse(lead, hire.agent->name, " does not report one. Use --max-cost or --max-tokens.");
   if (hire.access.payment != Payment::subscription)
     refuse(lead, "only a subscription has one, and billing is by ", hire.access.billing, ". Use --max-cost.");
   if (agents > 1) refuse(lead, "the session has several agents, each with its own. Use --max-cost or --max-tokens.");
@@ -103,10 +109,12 @@ void require_prices(Charter& charter, const Agent& agent, const Demands& demands
   if (!agent.counts_tokens || agent.names_cost) return;
   for (const auto& model : demands.models) {
     if (model.empty() ? !prices.empty() : price_of(prices, model).has_value()) continue;
-    const auto cause = cat(agent.name, " does not say what it costs, and your user settings have no price for ", model.empty() ? "its model" : one_line(model, 60));
+    const auto cause = cat(agent.name, " does not say what it costs, and your user settings have no price for ",
+                           model.empty() ? "its model" : one_line(model, 60));
     if (charter.settings.max_cost + charter.settings.max_task_cost > 0) {
-      refuse("a cap on cost could not bind, because ", cause, ". Use --max-tokens, or add its dollars for a million tokens:\n",
-             R"(  "prices": {")", model.empty() ? "MODEL" : one_line(model, 60), R"(": {"input": ..., "cachedInput": ..., "output": ...}})");
+      refuse("a cap on cost could not bind, because ", cause,
+             ". Use --max-tokens, or add its dollars for a million tokens:\n", R"(  "prices": {")",
+             model.empty() ? "MODEL" : one_line(model, 60), R"(": {"input": ..., "cachedInput": ..., "output": ...}})");
     }
     charter.notices.push_back(cat(cause, ", so reports count its tokens but no cost."));
   }
@@ -114,14 +122,17 @@ void require_prices(Charter& charter, const Agent& agent, const Demands& demands
 
 void point_out_unused_choices(Charter& charter, const Agent& agent, const Demands& demands) {
   if (agent.name == command_agent) return;
-  if (demands.has_effort && !agent.takes_effort) charter.notices.push_back(cat(agent.name, " takes no effort, so that choice is ignored."));
+  if (demands.has_effort && !agent.takes_effort)
+    charter.notices.push_back(cat(agent.name, " takes no effort, so that choice is ignored."));
   if (demands.has_fallback_model && !agent.takes_fallback_model)
-    charter.notices.push_back(cat(agent.name, " takes no FALLBACK_MODEL, so that is ignored. FALLBACK_AGENT works with any agent."));
+    charter.notices.push_back(
+        cat(agent.name, " takes no FALLBACK_MODEL, so that is ignored. FALLBACK_AGENT works with any agent."));
 }
 
 }  // namespace
 
-std::vector<Hire> hire_agents(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Prices& prices) {
+std::vector<Hire> hire_agents(Charter& charter, const std::vector<Task>& tasks, const Variables& caller,
+                              const Prices& prices) {
   const auto& settings = charter.settings;
   const auto wanted = agents_in_use(charter, tasks);
   std::vector<Hire> hires;
@@ -132,8 +143,10 @@ std::vector<Hire> hire_agents(Charter& charter, const std::vector<Task>& tasks, 
       if (name == command_agent) require_first_word(charter, command, attempt_environment(caller, settings));
       std::ranges::copy(files_needed(agent, {.command = command}, caller), std::back_inserter(hire.files));
     }
-    const auto login = hire.home.login.empty() ? std::nullopt : read_file_if_any(Path(hire.home.folder) / hire.home.login);
-    hire.access = agent.access({caller, settings.pass_env, login.value_or(""), Strings(demands.models.begin(), demands.models.end())});
+    const auto login =
+        hire.home.login.empty() ? std::nullopt : read_file_if_any(Path(hire.home.folder) / hire.home.login);
+    hire.access = agent.access(
+        {caller, settings.pass_env, login.value_or(""), Strings(demands.models.begin(), demands.models.end())});
     require_meter(settings, hire, wanted.size());
     require_prices(charter, agent, demands, prices);
     point_out_unused_choices(charter, agent, demands);

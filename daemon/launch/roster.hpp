@@ -17,8 +17,9 @@ struct Hire {
   AgentAccess access;
 };
 
-/// Every agent that the settings, the pipeline and the tasks call for. Refuses one that is unknown or missing, or that a cap
-/// could not hold. Adds a notice to the charter for each choice that its agent cannot take.
-std::vector<Hire> hire_agents(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Prices& prices);
+/// Every agent that the settings, the pipeline and the tasks call for. Refuses one that is unknown or missing, or that
+/// a cap could not hold. Adds a notice to the charter for each choice that its agent cannot take.
+std::vector<Hire> hire_agents(Charter& charter, const std::vector<Task>& tasks, const Variables& caller,
+                              const Prices& prices);
 
 }  // namespace afk

@@ -22,7 +22,8 @@ AgentChoice agent_for(const Settings& settings, const TaskSpec& task, const Stag
   };
   AgentChoice choice{either(task.agent, named(settings.agent, settings.agent_cmd)), settings.agent_cmd,
                      either(task.model, settings.model), either(task.effort, settings.effort), settings.fallback_model};
-  if (choice.name != named(settings.agent, settings.agent_cmd)) choice = {task.agent, settings.agent_cmd, task.model, task.effort};
+  if (choice.name != named(settings.agent, settings.agent_cmd))
+    choice = {task.agent, settings.agent_cmd, task.model, task.effort};
   if (stage.gives_verdict()) {
     const auto reviewer = either(named(settings.review_agent, settings.review_agent_cmd), choice.name);
     // One program's models mean nothing to another.

@@ -15,7 +15,13 @@ bool was_served(const Usage& usage) { return usage.input_tokens + usage.output_t
 class AgentRun {
  public:
   AgentRun(const Job& job, Cell& cell, Leash& leash, Log& log)
-      : job_(job), order_(*job.agent), agent_(*find_agent(order_.name)), cell_(cell), leash_(leash), log_(log), login_(job) {}
+      : job_(job),
+        order_(*job.agent),
+        agent_(*find_agent(order_.name)),
+        cell_(cell),
+        leash_(leash),
+        log_(log),
+        login_(job) {}
 
   Observation run() && {
     write_file(Path(job_.folder) / attempt_file::prompt, log_.redactor().clean(order_.prompt));
@@ -30,7 +36,8 @@ class AgentRun {
  private:
   /// A session is full of absolute paths, and with no sandbox to bend them they may lead to another task's worktree.
   bool is_the_worktree(const Path& place) {
-    const Command test{.argv = {"bash", "-c", R"([ "$0" -ef "$1" ])", place, Slot{job_.slot}.tree()}, .environment = job_.environment};
+    const Command test{.argv = {"bash", "-c", R"([ "$0" -ef "$1" ])", place, Slot{job_.slot}.tree()},
+                       .environment = job_.environment};
     return cell_.run(test, false).status == 0;
   }
 
@@ -97,7 +104,8 @@ class AgentRun {
   }
 
   void sync_login() {
-    for (auto& secret : capture([&] { return login_.sync(); }).value_or(Strings{})) log_.redactor().add(std::move(secret));
+    for (auto& secret : capture([&] { return login_.sync(); }).value_or(Strings{}))
+      log_.redactor().add(std::move(secret));
   }
 
   const Job& job_;
@@ -111,6 +119,8 @@ class AgentRun {
 
 }  // namespace
 
-Observation run_agent(const Job& job, Cell& cell, Leash& leash, Log& log) { return AgentRun(job, cell, leash, log).run(); }
+Observation run_agent(const Job& job, Cell& cell, Leash& leash, Log& log) {
+  return AgentRun(job, cell, leash, log).run();
+}
 
 }  // namespace afk

@@ -33,7 +33,8 @@ Strings SharedLogin::sync() {
 
   const auto& name = job_.agent->home.login;
   const auto copy = Slot{job_.slot}.agent_home() / name;
-  if (const auto file = open_beneath(copy.parent_path(), name); file && job_.sandbox && agent_.refresh_login != nullptr) {
+  if (const auto file = open_beneath(copy.parent_path(), name);
+      file && job_.sandbox && agent_.refresh_login != nullptr) {
     const auto private_login = read_all(file.get(), largest_login);
     if (const auto refreshed = agent_.refresh_login(login_, private_login)) {
       replace_file(file_, login_ = *refreshed);

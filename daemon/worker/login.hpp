@@ -5,8 +5,8 @@
 
 namespace afk {
 
-/// A user's login to an agent, of which each sandbox has a copy. A refresh token works once, so the copies must not each
-/// spend it, and what one gets for it must reach all.
+/// A user's login to an agent, of which each sandbox has a copy. A refresh token works once, so the copies must not
+/// each spend it, and what one gets for it must reach all.
 class SharedLogin {
  public:
   explicit SharedLogin(const Job& job);

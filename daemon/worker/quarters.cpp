@@ -1,5 +1,7 @@
 #include "worker/quarters.hpp"
 
+#include <algorithm>
+
 #include "worker/worktree.hpp"
 
 namespace afk {
@@ -10,23 +12,39 @@ void renew(const Path& folder) {
   fs::create_directory(folder);
 }
 
+/// Where a sandbox must show a place for the agent to find it by the user's name for it. The home there is new, and
+/// lacks the links that people keep to a folder of dotfiles.
+Path as_seen_inside(const Path& place, const Job& job, const SandboxPlan& plan) {
+  const Path home = value_of(job.environment, "HOME");
+  const auto inside = plan.home / place.lexically_normal().lexically_relative(home);
+  const auto leads_elsewhere = [&](const Mount& mount) {
+    return mount.access == Access::link && is_within(inside, mount.path);
+  };
+  return is_within(place.lexically_normal(), home) && std::ranges::none_of(plan.mounts, leads_elsewhere)
+             ? inside
+             : fs::weakly_canonical(place);
+}
+
 /// The agent may read the user's settings, but whatever it writes beside them goes with the attempt.
 void furnish_agent(const Job& job, const SandboxPlan& plan, std::vector<Mount>& mounts) {
   const Slot slot{job.slot};
   const auto& home = job.agent->home;
-  const Path folder = fs::weakly_canonical(home.folder);
+  const auto folder = as_seen_inside(home.folder, job, plan);
   renew(slot.agent_home());
   mounts.push_back({folder, Access::writable, slot.agent_home()});
   for (const auto& name : home.shared) {
-    const auto path = folder / name;
-    if (fs::exists(path)) mounts.push_back({fs::canonical(path.parent_path()) / path.filename(), Access::readable});
+    const auto path = Path(home.folder) / name;
+    if (fs::exists(path))
+      mounts.push_back({as_seen_inside(path.parent_path(), job, plan) / path.filename(), Access::readable, path});
   }
-  if (const auto login = read_file_if_any(folder / home.login)) write_file(slot.agent_home() / home.login, *login);
+  if (const auto login = read_file_if_any(Path(home.folder) / home.login))
+    write_file(slot.agent_home() / home.login, *login);
 
   const auto transcripts = Path(job.folder) / attempt_file::transcripts;
   if (const auto place = earlier_workplace(job); !place.empty()) {
     const auto earlier = Path(job.agent->resumption->folder) / attempt_file::transcripts;
-    if (fs::exists(earlier) && !fs::exists(transcripts)) fs::create_directory_symlink(fs::canonical(earlier), transcripts);
+    if (fs::exists(earlier) && !fs::exists(transcripts))
+      fs::create_directory_symlink(fs::canonical(earlier), transcripts);
     if (place != slot.tree()) mounts.push_back({place, Access::writable, slot.tree()});
   }
   fs::create_directories(transcripts);
@@ -34,7 +52,7 @@ void furnish_agent(const Job& job, const SandboxPlan& plan, std::vector<Mount>& 
 
   const auto profile = read_file_if_any(home.profile);
   if (!profile) return;
-  const auto place = fs::weakly_canonical(Path(home.profile).parent_path()) / Path(home.profile).filename();
+  const auto place = as_seen_inside(Path(home.profile).parent_path(), job, plan) / Path(home.profile).filename();
   write_file(is_within(place, folder) ? slot.agent_home() / place.lexically_relative(folder)
                                       : slot.home() / place.lexically_relative(plan.home),
              find_agent(job.agent->name)->trim_profile(*profile));

@@ -20,7 +20,8 @@ Transcript::Transcript(const Job& job, AgentReader& reader, const std::string& s
     : agent_(*find_agent(job.agent->name)),
       reader_(reader),
       is_private_(job.sandbox),
-      folder_(is_private_ ? Path(job.folder) / attempt_file::transcripts : Path(job.agent->home.folder) / job.agent->home.transcripts) {
+      folder_(is_private_ ? Path(job.folder) / attempt_file::transcripts
+                          : Path(job.agent->home.folder) / job.agent->home.transcripts) {
   find_files(session);
   read_on(true);
 }

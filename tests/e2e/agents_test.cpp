@@ -12,14 +12,20 @@ class Vendors : public ClaudeWorld {
  protected:
   Vendors() {
     env["PATH"] += ':' + find_program("node", value_of(own_environment(), "PATH")).value().parent_path().string();
-    env.insert({{"CODEX_API_KEY", "dummy-codex-key"}, {"GEMINI_API_KEY", "dummy-gemini-key"}, {"OPENCODE_DISABLE_MODELS_FETCH", "1"}});
+    env.insert({{"CODEX_API_KEY", "dummy-codex-key"},
+                {"GEMINI_API_KEY", "dummy-gemini-key"},
+                {"OPENCODE_DISABLE_MODELS_FETCH", "1"}});
     write_file(home / ".gemini/settings.json",
                R"({"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false},)"
                R"("general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}})");
   }
 
   static std::string model_of(const std::string& agent) {
-    return Variables{{"claude", "sonnet"}, {"codex", "gpt-5.5"}, {"gemini", "gemini-2.5-pro"}, {"opencode", "anthropic/claude-sonnet-4-5"}}.at(agent);
+    return Variables{{"claude", "sonnet"},
+                     {"codex", "gpt-5.5"},
+                     {"gemini", "gemini-2.5-pro"},
+                     {"opencode", "anthropic/claude-sonnet-4-5"}}
+        .at(agent);
   }
 
   void use(const std::string& agent) {
@@ -35,10 +41,13 @@ class Vendors : public ClaudeWorld {
     env["NO_PROXY"] = "127.0.0.1";
     env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = url + "/oauth/token";
     write_file(home / ".codex/config.toml",
-               cat("model_provider = 'mock'\nchatgpt_base_url = '", url, "'\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n",
-                   "[features]\nplugins = false\napps = false\n[model_providers.mock]\nname = 'mock'\nrequires_openai_auth = true\n",
+               cat("model_provider = 'mock'\nchatgpt_base_url = '", url,
+                   "'\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n",
+                   "[features]\nplugins = false\napps = false\n[model_providers.mock]\nname = "
+                   "'mock'\nrequires_openai_auth = true\n",
                    "request_max_retries = 0\nstream_max_retries = 0\nbase_url = '", url, "/v1'\n"));
-    write_file(home / ".config/opencode/opencode.json", dump({{"provider", {{"anthropic", {{"options", {{"baseURL", url + "/v1"}}}}}}}}));
+    write_file(home / ".config/opencode/opencode.json",
+               dump({{"provider", {{"anthropic", {{"options", {{"baseURL", url + "/v1"}}}}}}}}));
   }
 
   void list_prices() const {
@@ -59,10 +68,13 @@ class Vendors : public ClaudeWorld {
   void log_in_to_codex(const std::string& claims) {
     env.erase("CODEX_API_KEY");
     const auto token = cat("e30.", claims, ".dummy");
-    write_file(home / ".codex/auth.json",
-               dump({{"auth_mode", "chatgpt"},
-                     {"last_refresh", "2020-01-01T00:00:00Z"},
-                     {"tokens", {{"id_token", token}, {"access_token", token}, {"refresh_token", "dummy-first-refresh"}, {"account_id", "dummy"}}}}));
+    write_file(home / ".codex/auth.json", dump({{"auth_mode", "chatgpt"},
+                                                {"last_refresh", "2020-01-01T00:00:00Z"},
+                                                {"tokens",
+                                                 {{"id_token", token},
+                                                  {"access_token", token},
+                                                  {"refresh_token", "dummy-first-refresh"},
+                                                  {"account_id", "dummy"}}}}));
   }
 
   static constexpr const char* expired = "eyJleHAiOjd9";
@@ -73,13 +85,15 @@ class EachAgent : public Vendors, public WithParamInterface<const char*> {
  protected:
   EachAgent() { use(GetParam()); }
 };
-INSTANTIATE_TEST_SUITE_P(Real, EachAgent, Values("claude", "codex", "gemini", "opencode"), [](const auto& one) { return one.param; });
+INSTANTIATE_TEST_SUITE_P(Real, EachAgent, Values("claude", "codex", "gemini", "opencode"),
+                         [](const auto& one) { return one.param; });
 
 TEST_P(EachAgent, ImplementsAndReviewsInTheSandbox) {
   settings.erase("PIPELINE");
   list_prices();
   task("a", "", "Say hello in a file, as @nobody/asked on /the/list.");
-  all_say({runs(cat("echo hello > hello.txt; ls ", repo.string(), " > seen.txt; afkctl tick > tick.txt; env; git add -A; git commit -m Hello")),
+  all_say({runs(cat("echo hello > hello.txt; ls ", repo.string(),
+                    " > seen.txt; afkctl tick > tick.txt; env; git add -A; git commit -m Hello")),
            ends_with("I wrote hello.txt."), ends_with("It is right.\n<review>OK</review>")});
   const auto settings_before = sh("cd; find . -type f | sort | xargs cksum");
   const auto night = run();
@@ -101,14 +115,17 @@ TEST_P(EachAgent, GoesOnInItsOwnSessionAfterAUsageLimit) {
   if (settings["AGENT"] == "claude") env["CLAUDE_CODE_OAUTH_TOKEN"] = "dummy-oauth-token";
   task("a", "", "Remember the word heron.");
   // opencode would sit the wait out, so it gets one that is too long for that.
-  all_say({runs("echo half > half.txt"), {{"error", "usage_limit"}, {"resetIn", settings["AGENT"] == "opencode" ? 3600 : 4}},
-           runs("test -e half.txt && echo rest > rest.txt"), ends_with("Done.")});
+  all_say({runs("echo half > half.txt"),
+           {{"error", "usage_limit"}, {"resetIn", settings["AGENT"] == "opencode" ? 3600 : 4}},
+           runs("test -e half.txt && echo rest > rest.txt"),
+           ends_with("Done.")});
   const auto night = run();
   ASSERT_EQ(night.states(), "a:proven") << night << ctl({"logs", "a"}).out;
   const auto& history = night.task("a")["history"];
   EXPECT_THAT(text_at(history[0], "stopReason"), EndsWith("limit is reached"));
   EXPECT_EQ(history[1]["agentSession"], history[0]["agentSession"]);
-  EXPECT_THAT(dump(turns().back()["request"]), AllOf(HasSubstr("heron"), HasSubstr("echo half"), HasSubstr("You were interrupted")));
+  EXPECT_THAT(dump(turns().back()["request"]),
+              AllOf(HasSubstr("heron"), HasSubstr("echo half"), HasSubstr("You were interrupted")));
   EXPECT_EQ(night.json["session"]["tokens"], 3 * 1250);
   EXPECT_THAT(files_in(night.branch("a")), IsSupersetOf({"half.txt", "rest.txt"}));
 }
@@ -125,7 +142,8 @@ TEST_P(EachAgent, GoesOnInItsOwnSessionAfterARestartInAnotherWorktree) {
   const auto& history = night.task("a")["history"];
   EXPECT_EQ(history[1]["agentSession"], history[0]["agentSession"]);
   EXPECT_THAT(dump(turns().back()["request"]), AllOf(HasSubstr("heron"), HasSubstr("pwd > first.txt")));
-  EXPECT_EQ(sh(cat("git show ", night.branch("a"), ":second.txt")), sh(cat("git show ", night.branch("a"), ":first.txt")));
+  EXPECT_EQ(sh(cat("git show ", night.branch("a"), ":second.txt")),
+            sh(cat("git show ", night.branch("a"), ":first.txt")));
   EXPECT_EQ(history[1]["tokens"], 2 * 1250);
   EXPECT_THAT(sh(cat("cat ", state.string(), "/sessions/*/attempts/", dump(history[1]["id"]), "/slot")),
               Ne(sh(cat("dirname $(git show ", night.branch("a"), ":first.txt)"))));
@@ -158,10 +176,39 @@ TEST_F(Vendors, OneReviewsAnothersWorkAndATaskChoosesItsOwn) {
   EXPECT_THAT(text_at(taken.back(), "path"), HasSubstr("gemini-2.5-pro"));
 }
 
+TEST_F(Vendors, SettingsThatAreLinkedFromDotfilesAreFound) {
+  task("a", "", "Agent: codex");
+  task("b", "", "Agent: opencode\nModel: " + model_of("opencode"));
+  settings.erase("AGENT_CMD");
+  env["OPENAI_API_KEY"] = env.extract("CODEX_API_KEY").mapped();
+  all_say(Json::array({ends_with("<promise>ALREADY DONE</promise>")}));
+  sh("cd; mkdir dotfiles; for name in .codex .config; do mv $name dotfiles; ln -s ~/dotfiles/$name; done");
+  const auto night = run({"--for", "2m"});
+  EXPECT_EQ(night.states(), "a:unchanged b:unchanged") << night;
+  EXPECT_EQ(turns().at(0)["authorization"], "Bearer dummy-codex-key");
+}
+
+TEST_F(Vendors, AFailureCanBeTakenOverInItsAgentsSession) {
+  settings["MAX_ATTEMPTS"] = "1";
+  task("a", "", "Remember the word heron.");
+  for (const std::string agent : {"codex", "gemini"}) {
+    use(agent);
+    all_say({runs("touch BROKEN"), {{"error", "usage_limit"}, {"resetIn", 1}}, ends_with("Done.")});
+    const auto printed = try_run({"--fresh"}).out;
+    const auto start = printed.find("Take over: ");
+    ASSERT_NE(start, std::string::npos) << printed;
+    // As it is printed, it would wait for a keyboard.
+    const auto command = replace_all(first_line(printed.substr(start + 11)), "codex resume", "codex exec resume");
+    sh(cat(command, agent == "gemini" ? " --skip-trust -m gemini-2.5-pro -p" : "", " 'It is I.'"));
+    EXPECT_THAT(dump(turns().back()["request"]), AllOf(HasSubstr("heron"), HasSubstr("It is I."))) << agent;
+  }
+}
+
 TEST_F(Vendors, ACapThatCouldNotBindIsRefused) {
   task("a");
   use("codex");
-  EXPECT_THAT(try_run({"--max-cost", "5"}).err, AllOf(HasSubstr("could not bind"), HasSubstr(R"("prices": {"gpt-5.5")")));
+  EXPECT_THAT(try_run({"--max-cost", "5"}).err,
+              AllOf(HasSubstr("could not bind"), HasSubstr(R"("prices": {"gpt-5.5")")));
   use("gemini");
   EXPECT_THAT(try_run({"--max-weekly", "5"}).err, HasSubstr("gemini does not report one"));
   EXPECT_EQ(ctl({"status"}).status, 43);
@@ -196,7 +243,10 @@ TEST_F(Vendors, CodexIsHeldToAShareOfItsWeek) {
   const auto at = [](int percent) {
     return Json{{"shell", "date +%N >> work.txt"},
                 {"utilization", 0.1},
-                {"headers", {{"x-codex-secondary-used-percent", percent}, {"x-codex-secondary-window-minutes", 10080}, {"x-codex-secondary-reset-at", 9999999999}}}};
+                {"headers",
+                 {{"x-codex-secondary-used-percent", percent},
+                  {"x-codex-secondary-window-minutes", 10080},
+                  {"x-codex-secondary-reset-at", 9999999999}}}};
   };
   all_say({at(30), at(33), at(36)});
   EXPECT_THAT(try_run({"--max-weekly", "5"}).err, StartsWith("Budget exhausted: its 5% of the weekly allowance"));
@@ -212,7 +262,8 @@ TEST_F(Vendors, SandboxesThatStartTogetherRefreshALoginOnce) {
   EXPECT_THAT(split(requests(), "\n"), Contains(HasSubstr("/oauth/token")).Times(1));
   ASSERT_THAT(turns(), SizeIs(3));
   for (const auto& turn : turns()) EXPECT_THAT(text_at(turn, "authorization"), EndsWith(".refreshed"));
-  EXPECT_THAT(read_file(home / ".codex/auth.json"), AllOf(HasSubstr("dummy-refresh_mock"), Not(HasSubstr("dummy-first-refresh"))));
+  EXPECT_THAT(read_file(home / ".codex/auth.json"),
+              AllOf(HasSubstr("dummy-refresh_mock"), Not(HasSubstr("dummy-first-refresh"))));
 }
 
 TEST_F(Vendors, ARefusalDuringAnothersRefreshIsNoLostLogin) {
@@ -220,8 +271,10 @@ TEST_F(Vendors, ARefusalDuringAnothersRefreshIsNoLostLogin) {
   log_in_to_codex(good_for_centuries);
   task("a");
   const auto cue = [&](const char* name) { return (shared / name).string(); };
-  all_say({runs(cat("touch a.txt ", cue("reached.a"), "; until grep -q elsewhere ~/.codex/auth.json; do sleep 0.05; done")),
-           {{"error", "no_credit"}}, ends_with("Done.")});
+  all_say(
+      {runs(cat("touch a.txt ", cue("reached.a"), "; until grep -q elsewhere ~/.codex/auth.json; do sleep 0.05; done")),
+       {{"error", "no_credit"}},
+       ends_with("Done.")});
   detach({"--for", "3m"});
   await_agent("a");
   const auto login = home / ".codex/auth.json";

@@ -16,8 +16,10 @@ TEST_F(Init, WritesWhatPassedInTheSandboxAndANightRunsOnIt) {
   env["PATH"] += ':' + find_program("npm", value_of(own_environment(), "PATH")).value().parent_path().string();
   env["npm_config_registry"] = "http://127.0.0.1:1";
   commit({{"package.json", R"({"scripts": {"test": "node --watch spec.js"}})"},
-          {"spec.js", cat("if (require('fs').existsSync('", (repo / "spec.js").string(), "')) throw 'not in the sandbox'")}});
-  const auto output = ctl({"init", "--set", "AGENT_CMD=" + settings["AGENT_CMD"], "--set", "SANDBOX_WRITABLE=" + shared.string()});
+          {"spec.js",
+           cat("if (require('fs').existsSync('", (repo / "spec.js").string(), "')) throw 'not in the sandbox'")}});
+  const auto output =
+      ctl({"init", "--set", "AGENT_CMD=" + settings["AGENT_CMD"], "--set", "SANDBOX_WRITABLE=" + shared.string()});
   ASSERT_EQ(output.status, 0) << output.out << output.err;
   task("a");
   const auto night = ctl({"run", tasks});
@@ -31,6 +33,14 @@ TEST_F(Init, GoesOnToTheNextRecipeWhenOneFails) {
   const auto output = ctl({"init"});
   EXPECT_EQ(output.status, 0) << output.out << output.err;
   EXPECT_THAT(written(), HasSubstr("\nVERIFY_CMD='make check'\n"));
+}
+
+TEST_F(Init, OneGateCoversSeveralToolchains) {
+  commit({{"CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(x NONE)\nenable_testing()\nadd_test(a true)\n"},
+          {"tests/test_a.py", "def test_a():\n    assert 1\n"}});
+  const auto output = ctl({"init"});
+  EXPECT_EQ(output.status, 0) << output.out << output.err;
+  EXPECT_THAT(written(), AllOf(HasSubstr("python3 -m pytest && cmake"), HasSubstr("ctest")));
 }
 
 TEST_F(Init, SaysSoWhenTheGateIsRed) {
@@ -72,7 +82,8 @@ class Doctor : public PhoneWorld {
     const auto found = report({"doctor"});
     EXPECT_EQ(found.code, code) << found;
     Variables checks;
-    for (const auto& one : found.json["checks"]) checks[text_at(one, "name")] = cat(text_at(one, "state"), ": ", text_at(one, "detail"));
+    for (const auto& one : found.json["checks"])
+      checks[text_at(one, "name")] = cat(text_at(one, "state"), ": ", text_at(one, "detail"));
     return checks;
   }
 };
@@ -104,7 +115,8 @@ TEST_F(Doctor, NamesEveryProblemAtOnceWithItsFix) {
   auto checks = examine(1);
   EXPECT_THAT(checks["git"], AllOf(StartsWith("warning"), HasSubstr("uncommitted")));
   EXPECT_THAT(checks["login"], AllOf(StartsWith("problem"), HasSubstr("Run: claude")));
-  EXPECT_THAT(checks["telegram"], AllOf(StartsWith("problem"), HasSubstr("afkctl telegram setup"), Not(HasSubstr(token))));
+  EXPECT_THAT(checks["telegram"],
+              AllOf(StartsWith("problem"), HasSubstr("afkctl telegram setup"), Not(HasSubstr(token))));
   EXPECT_THAT(checks["lingering"], AllOf(StartsWith("warning"), HasSubstr("loginctl enable-linger")));
   EXPECT_THAT(checks["gate"], AllOf(StartsWith("problem"), HasSubstr("error: it is broken")));
 }

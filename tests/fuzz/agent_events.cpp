@@ -4,7 +4,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view bytes(data, size);
-  for (const auto* agent : {&afk::claude_code(), &afk::codex(), &afk::gemini_cli(), &afk::opencode(), &afk::shell_command()}) {
+  for (const auto* agent :
+       {&afk::claude_code(), &afk::codex(), &afk::gemini_cli(), &afk::opencode(), &afk::shell_command()}) {
     const auto reader = agent->make_reader({.max_cost = 1});
     reader->overhear(bytes);
     reader->read_transcript(bytes, false);

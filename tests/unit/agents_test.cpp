@@ -8,9 +8,12 @@ namespace afk {
 namespace {
 
 /// Real output of the four programs, talking to tests/tools/mock-model.mjs. Each is named for its program and its case.
-std::string captured(const std::string& name) { return read_file(source_folder() / cat("tests/unit/captures/", name, ".jsonl")); }
+std::string captured(const std::string& name) {
+  return read_file(source_folder() / cat("tests/unit/captures/", name, ".jsonl"));
+}
 
-Observation replay(const std::string& name, std::optional<int> exit_status, const AgentOptions& options = {}, std::size_t chunk = 4096) {
+Observation replay(const std::string& name, std::optional<int> exit_status, const AgentOptions& options = {},
+                   std::size_t chunk = 4096) {
   const auto bytes = captured(name);
   const auto reader = find_agent(name.substr(0, name.find('-')))->make_reader(options);
   for (std::size_t at = 0; at < bytes.size(); at += chunk) reader->feed(std::string_view(bytes).substr(at, chunk));
@@ -29,40 +32,60 @@ TEST(Agents, EveryCaptureIsClassifiedRight) {
   constexpr auto away = Ending::provider_unavailable;
   const std::vector<CaptureGroup> groups{
       {Ending::normal, 0,
-       "claude-success claude-bwrap claude-bwrap-no-git claude-bwrap-ro-config claude-bwrap-tmpdir claude-fallback claude-hook-bare "
-       "claude-hook-deny claude-hook-exit1 claude-hook-exit2 claude-hook-repo-disables claude-hook-repo-disables-pinned "
-       "claude-hook-repo-disables-sources claude-hook-stop-block claude-hook-stop-forever claude-hook-timeout claude-mcp "
-       "claude-partial-messages claude-permission-denied claude-root-acceptedits claude-root-is-sandbox claude-session-errors "
+       "claude-success claude-bwrap claude-bwrap-no-git claude-bwrap-ro-config claude-bwrap-tmpdir claude-fallback "
+       "claude-hook-bare "
+       "claude-hook-deny claude-hook-exit1 claude-hook-exit2 claude-hook-repo-disables "
+       "claude-hook-repo-disables-pinned "
+       "claude-hook-repo-disables-sources claude-hook-stop-block claude-hook-stop-forever claude-hook-timeout "
+       "claude-mcp "
+       "claude-partial-messages claude-permission-denied claude-root-acceptedits claude-root-is-sandbox "
+       "claude-session-errors "
        "claude-sigint-resume claude-sigterm-resume "
-       "codex-success codex-bwrap codex-gpt55 codex-hook-continue-false-only codex-hook-deny codex-hook-exit1 codex-hook-exit2 "
-       "codex-hook-halt codex-hook-post-halt codex-hook-stop-block codex-hook-stop-halt codex-hook-untrusted codex-mcp codex-root "
-       "codex-sandbox-add-common codex-sandbox-add-four codex-sandbox-default codex-sandbox-nested codex-sandbox-workspace "
+       "codex-success codex-bwrap codex-gpt55 codex-hook-continue-false-only codex-hook-deny codex-hook-exit1 "
+       "codex-hook-exit2 "
+       "codex-hook-halt codex-hook-post-halt codex-hook-stop-block codex-hook-stop-halt codex-hook-untrusted codex-mcp "
+       "codex-root "
+       "codex-sandbox-add-common codex-sandbox-add-four codex-sandbox-default codex-sandbox-nested "
+       "codex-sandbox-workspace "
        "codex-sigint-resume codex-sigterm-resume "
-       "gemini-success gemini-bwrap gemini-root gemini-root-resume opencode-success opencode-bwrap opencode-root opencode-root-resume"},
-      {Ending::failed, 0, "claude-hook-continue-false-only claude-hook-halt claude-hook-post-halt claude-hook-stop-halt claude-sigint claude-sigint-during-request"},
+       "gemini-success gemini-bwrap gemini-root gemini-root-resume opencode-success opencode-bwrap opencode-root "
+       "opencode-root-resume"},
+      {Ending::failed, 0,
+       "claude-hook-continue-false-only claude-hook-halt claude-hook-post-halt claude-hook-stop-halt claude-sigint "
+       "claude-sigint-during-request"},
       {Ending::failed, 1, "claude-max-turns codex-sigint codex-sigterm"},
       {Ending::failed, 130, "gemini-sigint opencode-sigint"},
       {Ending::failed, 137, "claude-sigkill-group codex-sigkill-group"},
       {Ending::failed, 143, "claude-sigterm claude-bwrap-sigterm gemini-sigterm opencode-sigterm"},
       {Ending::failed, std::nullopt,
-       "claude-stall-headers claude-stall-stream codex-hook-stop-forever codex-no-server codex-stall-headers codex-stall-stream "
+       "claude-stall-headers claude-stall-stream codex-hook-stop-forever codex-no-server codex-stall-headers "
+       "codex-stall-stream "
        "gemini-stall-stream opencode-stall-stream opencode-usage-limit"},
       {Ending::broken, 1,
-       "claude-root claude-bwrap-ro-tmp claude-session-errors-no-verbose claude-session-errors-reuse claude-session-errors-unknown codex-bwrap-ro-config"},
+       "claude-root claude-bwrap-ro-tmp claude-session-errors-no-verbose claude-session-errors-reuse "
+       "claude-session-errors-unknown codex-bwrap-ro-config"},
       {Ending::out_of_share, 1, "claude-max-budget claude-max-budget-oauth"},
       {away, 1, "claude-usage-limit-oauth claude-fallback-usage-limit codex-usage-limit", "usage limit"},
       {away, 173, "gemini-usage-limit", "usage limit"},
-      {away, 1, "claude-rate-limit claude-rate-limit-long claude-usage-limit-apikey codex-rate-limit opencode-rate-limit", "rate limit"},
+      {away, 1,
+       "claude-rate-limit claude-rate-limit-long claude-usage-limit-apikey codex-rate-limit opencode-rate-limit",
+       "rate limit"},
       {away, 173, "gemini-rate-limit", "rate limit"},
-      {away, 1, "claude-overloaded claude-max-retries codex-overloaded codex-max-retries-overloaded opencode-overloaded", "overloaded"},
+      {away, 1,
+       "claude-overloaded claude-max-retries codex-overloaded codex-max-retries-overloaded opencode-overloaded",
+       "overloaded"},
       {away, 247, "gemini-overloaded", "overloaded"},
-      {away, 1, "claude-no-server claude-stall-short codex-no-server-bounded codex-max-retries-stall", "cannot be reached"},
-      {away, 1, "claude-auth claude-auth-oauth claude-session-errors-no-key codex-auth codex-max-retries-auth opencode-auth", "login"},
+      {away, 1, "claude-no-server claude-stall-short codex-no-server-bounded codex-max-retries-stall",
+       "cannot be reached"},
+      {away, 1,
+       "claude-auth claude-auth-oauth claude-session-errors-no-key codex-auth codex-max-retries-auth opencode-auth",
+       "login"},
       {away, 145, "gemini-auth", "login"},
       {away, 1, "claude-no-credit codex-no-credit", "credit"},
   };
   std::set<std::string> left;
-  for (const auto& file : fs::directory_iterator(source_folder() / "tests/unit/captures")) left.insert(file.path().stem());
+  for (const auto& file : fs::directory_iterator(source_folder() / "tests/unit/captures"))
+    left.insert(file.path().stem());
   for (const auto& group : groups) {
     for (const auto& name : split(group.names, " ")) {
       const auto seen = replay(name, group.exit_status);
@@ -114,7 +137,8 @@ TEST(Agents, CostComesFromTheUsersPricesAndIsNeverGuessedWithoutACap) {
 }
 
 TEST(Agents, AResumedRunIsChargedOnlyForItself) {
-  for (const auto* name : {"claude-sigint-resume", "claude-sigterm-resume", "gemini-root-resume", "opencode-root-resume"})
+  for (const auto* name :
+       {"claude-sigint-resume", "claude-sigterm-resume", "gemini-root-resume", "opencode-root-resume"})
     EXPECT_EQ(replay(name, 0).usage.input_tokens, 1200) << name;
   EXPECT_DOUBLE_EQ(replay("claude-sigint-resume", 0).usage.cost_usd, 0.00504);
 
@@ -157,7 +181,9 @@ TEST(ClaudeCode, KnowsItsUsageBeforeItsResult) {
   EXPECT_EQ(reader->usage_so_far().unpriced_weight, whole.weight);
 }
 
-TEST(ClaudeCode, ReportsTheModelThatReallyRan) { EXPECT_THAT(replay("claude-fallback", 0).usage.model, HasSubstr("sonnet")); }
+TEST(ClaudeCode, ReportsTheModelThatReallyRan) {
+  EXPECT_THAT(replay("claude-fallback", 0).usage.model, HasSubstr("sonnet"));
+}
 
 TEST(GeminiCli, GivingUpOnALoopIsNoSuccess) {
   const auto reader = gemini_cli().make_reader({});
@@ -174,12 +200,14 @@ TEST(Opencode, UnderACapStartsNoSubAgentAndKeepsTheUsersOwnRules) {
 }
 
 TEST(Logins, AKeyIsPassedOnOnlyWhenItIsTheOneCredentialOrIsNamed) {
-  const Variables caller{{"ANTHROPIC_API_KEY", "a"}, {"CODEX_API_KEY", "b"}, {"GEMINI_API_KEY", "c"}, {"GROQ_API_KEY", "d"}};
+  const Variables caller{
+      {"ANTHROPIC_API_KEY", "a"}, {"CODEX_API_KEY", "b"}, {"GEMINI_API_KEY", "c"}, {"GROQ_API_KEY", "d"}};
   const Strings models{"groq/some-model"};
-  for (const auto& [agent, key, login] : {std::tuple{&claude_code(), "ANTHROPIC_API_KEY", R"({"claudeAiOauth":{"accessToken":"a"}})"},
-                                          {&codex(), "CODEX_API_KEY", R"({"tokens":{"access_token":"a"}})"},
-                                          {&gemini_cli(), "GEMINI_API_KEY", R"({"refresh_token":"a"})"},
-                                          {&opencode(), "GROQ_API_KEY", R"({"groq":{"type":"oauth"}})"}}) {
+  for (const auto& [agent, key, login] :
+       {std::tuple{&claude_code(), "ANTHROPIC_API_KEY", R"({"claudeAiOauth":{"accessToken":"a"}})"},
+        {&codex(), "CODEX_API_KEY", R"({"tokens":{"access_token":"a"}})"},
+        {&gemini_cli(), "GEMINI_API_KEY", R"({"refresh_token":"a"})"},
+        {&opencode(), "GROQ_API_KEY", R"({"groq":{"type":"oauth"}})"}}) {
     const auto alone = agent->access({caller, {}, "", models});
     EXPECT_THAT(alone.environment, AllOf(Contains(Key(key)), Contains(Key(EndsWith("_API_KEY"))).Times(1)));
     const auto subscribed = agent->access({caller, {}, login, models});
@@ -190,10 +218,12 @@ TEST(Logins, AKeyIsPassedOnOnlyWhenItIsTheOneCredentialOrIsNamed) {
 }
 
 TEST(Logins, OnlyNewerTokensAreTakenFromAnAttemptsCopy) {
-  for (const auto& [agent, pattern] :
-       {std::pair{&claude_code(), R"({"claudeAiOauth":{"accessToken":"a#","expiresAt":#000,"refreshToken":"b#"}})"},
-        {&codex(), R"({"last_refresh":"202#-01-01T00:00:00Z","tokens":{"access_token":"a#","id_token":"i#","refresh_token":"b#"}})"},
-        {&opencode(), R"({"openai":{"access":"a#","expires":#000,"refresh":"b#","type":"oauth"}})"}}) {
+  for (
+      const auto& [agent, pattern] :
+      {std::pair{&claude_code(), R"({"claudeAiOauth":{"accessToken":"a#","expiresAt":#000,"refreshToken":"b#"}})"},
+       {&codex(),
+        R"({"last_refresh":"202#-01-01T00:00:00Z","tokens":{"access_token":"a#","id_token":"i#","refresh_token":"b#"}})"},
+       {&opencode(), R"({"openai":{"access":"a#","expires":#000,"refresh":"b#","type":"oauth"}})"}}) {
     const auto old = replace_all(pattern, "#", "1");
     const auto newer = replace_all(pattern, "#", "2");
     const auto planted = replace_all(newer, "}}", R"(,"planted":1},"more":{"type":"oauth"}})");
@@ -204,7 +234,8 @@ TEST(Logins, OnlyNewerTokensAreTakenFromAnAttemptsCopy) {
     EXPECT_THAT(agent->login_secrets(newer), IsSupersetOf({"a2", "b2"}));
   }
   EXPECT_EQ(claude_code().login_expiry(R"({"claudeAiOauth":{"expiresAt":7000}})"), time_from_seconds(7));
-  EXPECT_EQ(opencode().login_expiry(R"({"a":{"expires":0},"b":{"expires":9000},"c":{"expires":7000}})"), time_from_seconds(7));
+  EXPECT_EQ(opencode().login_expiry(R"({"a":{"expires":0},"b":{"expires":9000},"c":{"expires":7000}})"),
+            time_from_seconds(7));
   EXPECT_EQ(codex().login_expiry(R"({"tokens":{"access_token":"e30.eyJleHAiOjd9.x"}})"), time_from_seconds(7));
 }
 

@@ -19,13 +19,17 @@ std::string with_scripts(const Variables& scripts) { return dump({{"scripts", sc
 
 TEST(Recipes, NodeProjectsGetTheirOwnPackageManager) {
   const auto manifest = with_scripts({{"test", "vitest"}, {"typecheck", "tsc --noEmit"}});
-  EXPECT_THAT(proposed({{"package.json", manifest}, {"package-lock.json", ""}}), ElementsAre("npm ci | npm run typecheck && npm test"));
-  EXPECT_THAT(proposed({{"package.json", manifest}, {"pnpm-lock.yaml", ""}}), ElementsAre("pnpm install --frozen-lockfile | pnpm run typecheck && pnpm test"));
-  EXPECT_THAT(proposed({{"package.json", manifest}, {"yarn.lock", ""}, {".yarnrc.yml", ""}}), ElementsAre(StartsWith("yarn install --immutable")));
+  EXPECT_THAT(proposed({{"package.json", manifest}, {"package-lock.json", ""}}),
+              ElementsAre("npm ci | npm run typecheck && npm test"));
+  EXPECT_THAT(proposed({{"package.json", manifest}, {"pnpm-lock.yaml", ""}}),
+              ElementsAre("pnpm install --frozen-lockfile | pnpm run typecheck && pnpm test"));
+  EXPECT_THAT(proposed({{"package.json", manifest}, {"yarn.lock", ""}, {".yarnrc.yml", ""}}),
+              ElementsAre(StartsWith("yarn install --immutable")));
   EXPECT_THAT(proposed({{"package.json", manifest}, {"bun.lock", ""}}), ElementsAre(EndsWith("bun run test")));
   EXPECT_THAT(proposed({{"package.json", "\xEF\xBB\xBF" + with_scripts({{"test", "node t"}, {"build", "tsc"}})}}),
               ElementsAre("| npm test", "| npm run build && npm test"));
-  EXPECT_THAT(proposed({{"package.json", with_scripts({{"test", "echo \"Error: no test specified\" && exit 1"}})}}), IsEmpty());
+  EXPECT_THAT(proposed({{"package.json", with_scripts({{"test", "echo \"Error: no test specified\" && exit 1"}})}}),
+              IsEmpty());
   EXPECT_THAT(refusal_of([] { proposed({{"package.json", "{\n,"}}); }), StartsWith("package.json:2"));
 }
 
@@ -45,20 +49,28 @@ TEST(Recipes, NoGateWatches) {
 }
 
 TEST(Recipes, PythonGetsAnEnvironmentOfItsOwn) {
-  const auto* project = "[project]\r\nname = 'x'\r\n[project.optional-dependencies]\r\ndocs = [\r\n 'a',\r\n]\r\ntest = ['b']\r\n";
-  EXPECT_EQ(proposed({{"pyproject.toml", project}, {"requirements.txt", ""}, {"src/x/test_a.py", ""}}).at(0),
-            R"(python3 -m venv .venv && .venv/bin/pip install -q -r requirements.txt -e ".[test]" pytest | .venv/bin/python -m pytest)");
-  EXPECT_THAT(proposed({{"pyproject.toml", project}, {"uv.lock", ""}, {"tests/test_a.py", ""}}), ElementsAre(StartsWith("uv sync --frozen")));
-  EXPECT_THAT(proposed({{"tests/test_a.py", ""}}), ElementsAre("| python3 -m pytest", "| python3 -m unittest discover -s tests"));
+  const auto* project =
+      "[project]\r\nname = 'x'\r\n[project.optional-dependencies]\r\ndocs = [\r\n 'a',\r\n]\r\ntest = ['b']\r\n";
+  EXPECT_EQ(
+      proposed({{"pyproject.toml", project}, {"requirements.txt", ""}, {"src/x/test_a.py", ""}}).at(0),
+      R"(python3 -m venv .venv && .venv/bin/pip install -q -r requirements.txt -e ".[test]" pytest | .venv/bin/python -m pytest)");
+  EXPECT_THAT(proposed({{"pyproject.toml", project}, {"uv.lock", ""}, {"tests/test_a.py", ""}}),
+              ElementsAre(StartsWith("uv sync --frozen")));
+  EXPECT_THAT(proposed({{"tests/test_a.py", ""}}),
+              ElementsAre("| python3 -m pytest", "| python3 -m unittest discover -s tests"));
   EXPECT_THAT(proposed({{"requirements.txt", ""}, {"app.py", ""}}), IsEmpty());
 }
 
 TEST(Recipes, EveryToolchainIsCoveredAndMakeComesLast) {
   EXPECT_THAT(proposed({{"Cargo.toml", ""}, {"go.mod", ""}, {"Makefile", "test := x\nall check: a\n\ttrue\n"}}),
-              ElementsAre("| cargo test --workspace && go vet ./... && go test ./...", "| cargo test --workspace && go test ./...", "| make check"));
-  EXPECT_THAT(proposed({{"CMakeLists.txt", "include(CTest)"}, {"build/script.sh", ""}}), ElementsAre(HasSubstr("ctest --test-dir _build")));
-  EXPECT_THAT(proposed({{"my api/Cargo.toml", ""}, {"docs/Makefile", "test:"}, {"web/package.json", with_scripts({{"test", "x"}})}}),
-              ElementsAre("| (cd './my api/' && cargo test --workspace) && (cd ./web/ && npm test)"));
+              ElementsAre("| cargo test --workspace && go vet ./... && go test ./...",
+                          "| cargo test --workspace && go test ./...", "| make check"));
+  EXPECT_THAT(proposed({{"CMakeLists.txt", "include(CTest)"}, {"build/script.sh", ""}}),
+              ElementsAre(HasSubstr("ctest --test-dir _build")));
+  EXPECT_THAT(
+      proposed(
+          {{"my api/Cargo.toml", ""}, {"docs/Makefile", "test:"}, {"web/package.json", with_scripts({{"test", "x"}})}}),
+      ElementsAre("| (cd './my api/' && cargo test --workspace) && (cd ./web/ && npm test)"));
 }
 
 }  // namespace

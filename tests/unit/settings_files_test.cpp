@@ -16,21 +16,30 @@ TEST(ProjectSettings, WhatTheShellWouldMisreadWithoutAWordIsRefused) {
                                     {"VERIFY_CMD=make; make test", "VERIFY_CMD='make; make test'"},
                                     {"VERIFY_CMD=make&&ctest", "VERIFY_CMD='make&&ctest'"},
                                     {"VERIFY_CMD='npm ci' && npm test", "after its closing quote"}}) {
-    EXPECT_THAT(refusal_of([&] { check_settings_text("f", "\n" + slip.first); }), AllOf(StartsWith("f:2: "), HasSubstr(slip.second)));
+    EXPECT_THAT(refusal_of([&] { check_settings_text("f", "\n" + slip.first); }),
+                AllOf(StartsWith("f:2: "), HasSubstr(slip.second)));
   }
-  for (const auto* shell : {"MAX_COST='$25'", "VERIFY_CMD=make; JOBS=2", "VERIFY_CMD=make; export VERIFY_CMD", "VERIFY_CMD='a'\\''b c'",
-                            "VERIFY_CMD='a && b'  # both", "SETUP_CMD='(cd a && b)'", "export JOBS MODEL", "JOBS=`nproc`", "set -e"}) {
+  for (const auto* shell :
+       {"MAX_COST='$25'", "VERIFY_CMD=make; JOBS=2", "VERIFY_CMD=make; export VERIFY_CMD", "VERIFY_CMD='a'\\''b c'",
+        "VERIFY_CMD='a && b'  # both", "SETUP_CMD='(cd a && b)'", "export JOBS MODEL", "JOBS=`nproc`", "set -e"}) {
     EXPECT_EQ(refusal_of([&] { check_settings_text("f", shell); }), "it was accepted") << shell;
   }
 }
 
 TEST(ProjectSettings, AValueMeansOneThingOrIsRefused) {
-  const auto settings = read_settings({{"AGENT", "Codex"}, {"EFFORT", "HIGH"}, {"MODEL", "Opus[1m]"}, {"MAX_COST", "$2.50"}, {"MAX_TOKENS", "1.5M"}});
+  const auto settings = read_settings(
+      {{"AGENT", "Codex"}, {"EFFORT", "HIGH"}, {"MODEL", "Opus[1m]"}, {"MAX_COST", "$2.50"}, {"MAX_TOKENS", "1.5M"}});
   EXPECT_EQ(cat(settings.agent, ' ', settings.effort, ' ', settings.model), "codex high Opus[1m]");
   EXPECT_EQ(settings.max_cost, 2.5);
   EXPECT_EQ(settings.max_tokens, 1'500'000);
-  for (const auto& value : std::vector<Variables>{{{"MODEL", "opus,"}}, {{"MODEL", "opus\u00a0"}}, {{"MODEL", "opus#best"}}, {{"MAX_COST", "20%"}},
-                                                  {{"MAX_COST", "20m"}}, {{"MAX_COST", "2,50"}}, {{"MAX_TOKENS", "500.000"}}, {{"PASS_ENV", "A:B"}}}) {
+  for (const auto& value : std::vector<Variables>{{{"MODEL", "opus,"}},
+                                                  {{"VERIFY_CMD", "make\u00a0test"}},
+                                                  {{"MODEL", "opus#best"}},
+                                                  {{"MAX_COST", "20%"}},
+                                                  {{"MAX_COST", "20m"}},
+                                                  {{"MAX_COST", "2,50"}},
+                                                  {{"MAX_TOKENS", "500.000"}},
+                                                  {{"PASS_ENV", "A:B"}}}) {
     EXPECT_THAT(refusal_of([&] { read_settings(value); }), StartsWith(value.begin()->first + " is"));
   }
 }
@@ -45,8 +54,10 @@ TEST(ProjectSettings, ATasksOwnAgentDoesNotGetTheProjectsModel) {
 TEST(UserSettings, KeysAreKnownHoweverTheyAreTyped) {
   Strings notices;
   const auto settings = read_user_settings(
-      "f", R"({"Telegram": {"bot_token": "1:x", "Chat ID": 7, "allowed-user-ids": 5}, "//": 1, "//": 2, "maxEscalationsPerSession": 9,
-               "prices": {"GPT-X": {"Input": "$1.25", "output": 10, "cached_input": 0.125}}})", notices);
+      "f",
+      R"({"Telegram": {"bot_token": "1:x", "Chat ID": 7, "allowed-user-ids": 5.0}, "//": 1, "//": 2, "maxEscalationsPerSession": 9,
+               "prices": {"GPT-X": {"Input": "$1.25", "output": 10, "cached_input": 0.125}}})",
+      notices);
   EXPECT_TRUE(settings.has_telegram());
   EXPECT_THAT(settings.telegram.allowed_users, ElementsAre("5"));
   EXPECT_THAT(settings.prices.at("gpt-x"), FieldsAre(1.25, 0.125, 1.25, 10));
@@ -54,14 +65,15 @@ TEST(UserSettings, KeysAreKnownHoweverTheyAreTyped) {
 }
 
 TEST(UserSettings, WhatCouldLoosenACapOrLetStrangersInIsRefused) {
-  for (const auto& slip : Variables{{R"({"telegram": {"chatId": 1, "chatID": 2}})", "given twice"},
-                                    {R"({"allowedUserIds": [5]})", "inside \"telegram\""},
-                                    {R"({"telegram": {"allowed": [5]}})", "allowedUserIds"},
-                                    {R"({"prices": {"m": 3}})", "the price of m must give input and output"},
-                                    {R"({"prices": {"m": {"input": 1}}})", "must give input and output"},
-                                    {R"({"prices": {"m": {"input": 1, "output": 2, "outptu": 9}}})", "must give input and output"},
-                                    {R"({"prices": {"m": {"input": "1,25", "output": 2}}})", "input must be dollars"},
-                                    {R"({"prices": {"m": {"input": 1.25e-6, "output": 2}}})", "for a million tokens"}}) {
+  for (const auto& slip :
+       Variables{{R"({"telegram": {"chatId": 1, "chatID": 2}})", "given twice"},
+                 {R"({"allowedUserIds": [5]})", "inside \"telegram\""},
+                 {R"({"telegram": {"allowed": [5]}})", "allowedUserIds"},
+                 {R"({"prices": {"m": 3}})", "the price of m must give input and output"},
+                 {R"({"prices": {"m": {"input": 1}}})", "must give input and output"},
+                 {R"({"prices": {"m": {"input": 1, "output": 2, "outptu": 9}}})", "must give input and output"},
+                 {R"({"prices": {"m": {"input": "1,25", "output": 2}}})", "input must be dollars"},
+                 {R"({"prices": {"m": {"input": 1.25e-6, "output": 2}}})", "for a million tokens"}}) {
     Strings notices;
     EXPECT_THAT(refusal_of([&] { read_user_settings("f", slip.first, notices); }), HasSubstr(slip.second));
   }

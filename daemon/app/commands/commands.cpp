@@ -21,7 +21,7 @@ void obey(Daemon& daemon, const CallPtr& call) {
       {"defer", defer},       {"increment", increment},
       {"hook", hook},         {"agent-setup", agent_setup},
       {"telegram", telegram}, {"shutdown", command::shutdown},
-      {"init", init}, {"doctor", doctor},
+      {"init", init},         {"doctor", doctor},
   };
   const auto found = table.find(call->method().name);
   if (found == table.end()) refuse(call->method().name, " is afkctl's own, and no method of the daemon.");

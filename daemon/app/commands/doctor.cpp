@@ -57,14 +57,18 @@ class Examination {
   void ask_telegram() {
     const auto& contact = patient_.contact;
     if (!contact.user.has_telegram()) {
-      if (!patient_.charter.settings.notify_cmd.empty()) return record(Diagnosis{Health::skipped, "NOTIFY_CMD tells you"});
-      return record(Diagnosis{Health::warning, "it is not set up, so nothing can ask you or alert you. Run: afkctl telegram setup"});
+      if (!patient_.charter.settings.notify_cmd.empty())
+        return record(Diagnosis{Health::skipped, "NOTIFY_CMD tells you"});
+      return record(Diagnosis{Health::warning,
+                              "it is not set up, so nothing can ask you or alert you. Run: afkctl telegram setup"});
     }
     const auto& chat = contact.user.telegram.chat;
     telegram_ = std::make_unique<Api>(daemon_.loop, contact.user.telegram, contact.network);
     telegram_->call("getChat", {{"chat_id", parse_integer(chat).value_or(0)}}, [this, chat](const ApiReply& reply) {
-      const auto* way_out = reply.is_refusal() ? ". Run: afkctl telegram setup" : ". Check the network, and HTTPS_PROXY.";
-      record(reply.ok ? Diagnosis{Health::ok, "the bot knows chat " + chat} : Diagnosis{Health::problem, reply.problem + way_out});
+      const auto* way_out =
+          reply.is_refusal() ? ". Run: afkctl telegram setup" : ". Check the network, and HTTPS_PROXY.";
+      record(reply.ok ? Diagnosis{Health::ok, "the bot knows chat " + chat}
+                      : Diagnosis{Health::problem, reply.problem + way_out});
     });
   }
 
@@ -76,23 +80,30 @@ class Examination {
     reservation_ = capture([&] { return daemon_.sessions.reserve(patient_.charter.project); }).value_or(nullptr);
     if (!reservation_) return record(Diagnosis{Health::skipped, "a session is at work in this project"});
     daemon_.loop.offload(
-        Lane::work, [this] { return prepare_trial(patient_.request.project, patient_.charter.settings, patient_.caller, daemon_.places); },
+        Lane::work,
+        [this] {
+          return prepare_trial(patient_.request.project, patient_.charter.settings, patient_.caller, daemon_.places);
+        },
         [this](Result<Job> job) {
           if (!job) return record(std::unexpected(job.error()));
           job->commands = {patient_.charter.settings.verify_cmd};
-          trial_ = std::make_unique<Trial>(daemon_, call_, std::move(*job), [this](const TrialOutcome& outcome) { record(diagnose(outcome)); });
+          trial_ = std::make_unique<Trial>(daemon_, call_, std::move(*job),
+                                           [this](const TrialOutcome& outcome) { record(diagnose(outcome)); });
         });
   }
 
   [[nodiscard]] Diagnosis diagnose(const TrialOutcome& outcome) const {
     const auto& settings = patient_.charter.settings;
     if (!outcome.passed()) {
-      return {settings.allow_red_base && outcome.seen.ending == Ending::failed ? Health::warning : Health::problem,
-              cat(trim(outcome.account()), "\nMend the base. If it passes in your checkout, a clean one lacks something: see SETUP_CMD, SEED_GLOBS, "
-                  "PASS_ENV and SANDBOX_READABLE.")};
+      return {
+          settings.allow_red_base && outcome.seen.ending == Ending::failed ? Health::warning : Health::problem,
+          cat(trim(outcome.account()),
+              "\nMend the base. If it passes in your checkout, a clean one lacks something: see SETUP_CMD, SEED_GLOBS, "
+              "PASS_ENV and SANDBOX_READABLE.")};
     }
     const auto account = cat('`', one_line(settings.verify_cmd, 80), "` ", outcome.account());
-    if (outcome.seen.signs.no_tests) return {Health::warning, account + ". Point VERIFY_CMD at tests, or it proves nothing."};
+    if (outcome.seen.signs.no_tests)
+      return {Health::warning, account + ". Point VERIFY_CMD at tests, or it proves nothing."};
     return {Health::ok, account};
   }
 
@@ -104,7 +115,8 @@ class Examination {
     if (health == Health::problem) problems_.emplace_back(name);
     results_.push_back({{"name", name}, {"state", name_of(health)}, {"detail", detail}});
     if (!call_->flag("json"))
-      call_->print(cat(padded(cat(padded(cat(name_of(health)), 9), name), margin), replace_all(detail, "\n", '\n' + std::string(margin, ' ')), '\n'));
+      call_->print(cat(padded(cat(padded(cat(name_of(health)), 9), name), margin),
+                       replace_all(detail, "\n", '\n' + std::string(margin, ' ')), '\n'));
     next();
   }
 

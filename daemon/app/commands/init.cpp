@@ -20,14 +20,19 @@ std::vector<Recipe> recipes_of(const Request& request, const Settings& settings)
   auto recipes = propose_recipes({{paths.begin(), paths.end()}, [&](const std::string& path) {
                                     return checkout.run({"cat-file", "blob", cat(base, ':', path)});
                                   }});
-  if (!settings.verify_cmd.empty()) recipes = {{{"--set"}, recipes.empty() ? "" : recipes.front().setup, settings.verify_cmd}};
+  if (!settings.verify_cmd.empty())
+    recipes = {{{"--set"}, recipes.empty() ? "" : recipes.front().setup, settings.verify_cmd}};
   if (recipes.empty()) {
-    refuse("found no tests to run in the committed files. It knows package.json, Cargo, Go, Python, CMake and Make. Name the command:\n",
-           "  afkctl init --set VERIFY_CMD='./run-tests'");
+    refuse(
+        "found no tests to run in the committed files. It knows package.json, Cargo, Go, Python, CMake and Make. Name "
+        "the command:\n",
+        "  afkctl init --set VERIFY_CMD='./run-tests'");
   }
   for (auto& recipe : recipes) {
     if (request.overrides.contains("SETUP_CMD")) recipe.setup = settings.setup_cmd;
-    std::erase_if(recipe.outputs, [&](const std::string& folder) { return checkout.ask({"check-ignore", "--", folder + "/x"}).has_value(); });
+    std::erase_if(recipe.outputs, [&](const std::string& folder) {
+      return checkout.ask({"check-ignore", "--", folder + "/x"}).has_value();
+    });
   }
   return recipes;
 }
@@ -55,7 +60,8 @@ std::string settings_text(const Recipe& recipe, Variables values, std::string_vi
   values["VERIFY_CMD"] = recipe.gate;
   std::string text = "# Settings for afkd. This file is shell. After a change, run: afkctl doctor\n\n";
   text += "# Prepares each new worktree.\n" + line("SETUP_CMD", "");
-  text += cat("\n# The gate: work is proven only if this passes on a clean checkout.", state_of_gate, '\n', line("VERIFY_CMD", ""));
+  text += cat("\n# The gate: work is proven only if this passes on a clean checkout.", state_of_gate, '\n',
+              line("VERIFY_CMD", ""));
   text += cat("\n# One of: ", join(agent_names(), ", "), ".\n", line("AGENT", "claude"));
   text += "\n# Agents at work at once.\n" + line("JOBS", "2");
   text += "\n# Files that git does not track and the tests need.\n" + line("SEED_GLOBS", ".env.test");
@@ -67,7 +73,10 @@ std::string settings_text(const Recipe& recipe, Variables values, std::string_vi
 class Initiation {
  public:
   Initiation(Daemon& daemon, CallPtr call)
-      : daemon_(daemon), call_(std::move(call)), request_(call_->params()), settings_(read_settings(request_.overrides)) {
+      : daemon_(daemon),
+        call_(std::move(call)),
+        request_(call_->params()),
+        settings_(read_settings(request_.overrides)) {
     if (!call_->flag("dry-run")) require_no_file();
     if (!call_->flag("no-try")) reservation_ = daemon.sessions.reserve(request_.project);
   }
@@ -98,13 +107,16 @@ class Initiation {
 
   void try_recipe(std::size_t index) {
     const auto& recipe = recipes_[index];
-    call_->print(printable(cat("From ", list_some(recipe.sources), ":\n", recipe.setup.empty() ? "" : cat("  Set-up  ", recipe.setup, '\n'),
-                               "  Gate    ", recipe.gate, "\nTrying that on a clean checkout", settings_.sandbox ? ", in the sandbox" : "", "...\n")));
+    call_->print(
+        printable(cat("From ", list_some(recipe.sources), ":\n",
+                      recipe.setup.empty() ? "" : cat("  Set-up  ", recipe.setup, '\n'), "  Gate    ", recipe.gate,
+                      "\nTrying that on a clean checkout", settings_.sandbox ? ", in the sandbox" : "", "...\n")));
     step([this] { return prepare_trial(request_.project, settings_, request_.caller, daemon_.places); },
          [this, index](Job job) {
            job.setup_cmd = recipes_[index].setup;
            job.commands = {recipes_[index].gate};
-           trial_ = std::make_unique<Trial>(daemon_, call_, std::move(job), [this, index](const TrialOutcome& outcome) { weigh(index, outcome); });
+           trial_ = std::make_unique<Trial>(daemon_, call_, std::move(job),
+                                            [this, index](const TrialOutcome& outcome) { weigh(index, outcome); });
          });
   }
 
@@ -119,15 +131,18 @@ class Initiation {
   void conclude(const Recipe& recipe, std::optional<bool> passed) {
     if (!recipe.outputs.empty())
       call_->notice(cat("Add ", list_some(recipe.outputs), " to .gitignore, or what agents build there is committed."));
-    step([this, &recipe, passed, is_dry_run = call_->flag("dry-run")] {
+    step(
+        [this, &recipe, passed, is_dry_run = call_->flag("dry-run")] {
           auto values = request_.overrides;
           const auto* agent = agent_at_hand(request_.caller);
           if (agent != nullptr && !values.contains("AGENT_CMD")) values.emplace("AGENT", agent->name);
-          const auto text = settings_text(recipe, values, passed == false ? "\n# It did not pass when afkctl init tried it." : "");
+          const auto text =
+              settings_text(recipe, values, passed == false ? "\n# It did not pass when afkctl init tried it." : "");
           Answer answer{.text = is_dry_run ? text : save(text)};
           if (passed == false) {
             answer.code = Exit::needs_person;
-            answer.why = "No gate ran tests and passed. Mend the tests, or the commands in .afk.env, then run: afkctl doctor";
+            answer.why =
+                "No gate ran tests and passed. Mend the tests, or the commands in .afk.env, then run: afkctl doctor";
           }
           return answer;
         },
@@ -140,11 +155,13 @@ class Initiation {
     std::string kept;
     if (has_file()) {
       kept = ".afk.env.old";
-      for (int copy = 2; fs::exists(fs::symlink_status(request_.project / kept)); ++copy) kept = cat(".afk.env.old", copy);
+      for (int copy = 2; fs::exists(fs::symlink_status(request_.project / kept)); ++copy)
+        kept = cat(".afk.env.old", copy);
       fs::rename(file(), request_.project / kept);
     }
     replace_file(file(), text);
-    return cat("Wrote ", file().string(), kept.empty() ? "" : ", and kept the last one as ", kept, ". Next: afkctl doctor\n");
+    return cat("Wrote ", file().string(), kept.empty() ? "" : ", and kept the last one as ", kept,
+               ". Next: afkctl doctor\n");
   }
 
   void finish(Result<Answer> answer) {

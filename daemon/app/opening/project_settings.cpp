@@ -67,14 +67,15 @@ Variables source(const Path& file, const std::string& bytes, const Variables& ca
 void point_out_strays(const Variables& values, const Variables& caller, const std::string& text, Charter& charter) {
   for (const auto& [key, value] : values) {
     if (key.ends_with("TIMEOUT") && holds(setting_names(), key) && parse_decimal(value) > 0)
-      charter.notices.push_back(cat(".afk.env: ", key, '=', value, " has no unit, and is taken as seconds. Write ", value, "s or ", value, "m."));
+      charter.notices.push_back(cat(".afk.env: ", key, '=', value, " has no unit, and is taken as seconds. Write ",
+                                    value, "s or ", value, "m."));
     const bool is_assigned = !caller.contains(key) || caller.at(key) != value;
-    if (!is_assigned || holds(setting_names(), key) || is_passed_on(key, charter.settings) ||
-        is_for_an_agent(key))
+    if (!is_assigned || holds(setting_names(), key) || is_passed_on(key, charter.settings) || is_for_an_agent(key))
       continue;
     if (text.contains('$' + key) || text.contains(cat("${", key, '}'))) continue;
     // A notice is easily missed, and this may be a cap or the sandbox.
-    if (holds(setting_names(), upper(key))) refuse(".afk.env: ", key, " is no setting. Write it in capitals: ", upper(key));
+    if (holds(setting_names(), upper(key)))
+      refuse(".afk.env: ", key, " is no setting. Write it in capitals: ", upper(key));
     const auto guess = did_you_mean(key, setting_names());
     charter.notices.push_back(cat(".afk.env: ", key, " is not a setting, and is ignored.",
                                   guess.empty() ? " To hand it to agents and gates, name it in PASS_ENV." : guess));

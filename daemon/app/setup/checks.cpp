@@ -37,21 +37,23 @@ std::string version_of(const Hire& hire, const Patient& patient) {
   command.argv.insert(command.argv.end(), {hire.files.front(), "--version"});
   const auto output = run(command);
   if (output.status != 0) {
-    refuse(hire.agent->name, " does not start", patient.has_sandbox ? " in the sandbox: " : ": ", one_line(last_line(output.err)), '\n',
+    refuse(hire.agent->name, " does not start", patient.has_sandbox ? " in the sandbox: " : ": ",
+           one_line(last_line(output.err)), '\n',
            "If it needs a folder that is hidden there, name that in SANDBOX_READABLE. ", hire.agent->how_to_install);
   }
   return one_line(last_line(output.out), 60);
 }
 
 bool has_key_in_its_settings(const Hire& hire) {
-  static const RE2 key("(?i)api_?key|env_key|auth_token|bearer_token|use_(bedrock|vertex|foundry)|base_?url");
+  static const RE2 key("(?i)api[_-]?key|env_key|auth_token|bearer_token|use_(bedrock|vertex|foundry)|base_?url");
   auto files = hire.home.shared;
   files.push_back(hire.home.profile);
   const auto names_a_key = [&](const std::string& name) {
     return !name.ends_with(".md") &&
            RE2::PartialMatch(read_file_if_any(Path(hire.home.folder) / name, std::size_t{1} << 20U).value_or(""), key);
   };
-  return std::ranges::any_of(files, names_a_key) || std::ranges::any_of(hire.access.environment, [](const auto& variable) {
+  return std::ranges::any_of(files, names_a_key) ||
+         std::ranges::any_of(hire.access.environment, [](const auto& variable) {
            return RE2::PartialMatch(variable.first + variable.second, key);
          });
 }
@@ -64,8 +66,10 @@ Diagnosis check_project_settings(Patient& patient) {
   read_project_pipeline(charter);
   patient.has_settings = true;
   if (charter.settings.verify_cmd.empty())
-    refuse("VERIFY_CMD is not set, and without a gate nothing can be proven. Run: afkctl init\n", join(charter.notices, "\n"));
-  return unless_noticed(cat("pipeline ", charter.pipeline.name, ", ", count_of(static_cast<std::size_t>(charter.settings.jobs), "agent"), " at a time"),
+    refuse("VERIFY_CMD is not set, and without a gate nothing can be proven. Run: afkctl init\n",
+           join(charter.notices, "\n"));
+  return unless_noticed(cat("pipeline ", charter.pipeline.name, ", ",
+                            count_of(static_cast<std::size_t>(charter.settings.jobs), "agent"), " at a time"),
                         charter.notices);
 }
 
@@ -77,20 +81,25 @@ Diagnosis check_user_settings(Patient& patient) {
 
 Diagnosis check_git(Patient& patient) {
   const auto& project = patient.request.project;
-  if (!find_program("git", value_of(patient.caller, "PATH"))) refuse("git is not on PATH. Install it (apt install git).");
-  if (!fs::exists(project / ".git")) refuse(project.string(), " is not in a git repository. Run afkctl from one, or give --path.");
+  if (!find_program("git", value_of(patient.caller, "PATH")))
+    refuse("git is not on PATH. Install it (apt install git).");
+  if (!fs::exists(project / ".git"))
+    refuse(project.string(), " is not in a git repository. Run afkctl from one, or give --path.");
   const auto checkout = Git::in_checkout(project, patient.caller);
   auto repository = locate_base(checkout, patient.charter.settings.base_branch);
   learn_habits(checkout, patient.caller, repository);
   patient.charter.repository = repository;
   if (!has_uncommitted_changes(checkout)) return {Health::ok, describe_base(repository)};
-  return {Health::warning, cat("agents start from ", describe_base(repository), ", and will not see your uncommitted changes. Commit what they need.")};
+  return {Health::warning, cat("agents start from ", describe_base(repository),
+                               ", and will not see your uncommitted changes. Commit what they need.")};
 }
 
 Diagnosis check_sandbox(Patient& patient) {
   const auto& charter = patient.charter;
   if (!charter.settings.sandbox)
-    return {Health::warning, "it is off, so agents can read and change all that you can. To turn it on, remove SANDBOX=0 from .afk.env."};
+    return {
+        Health::warning,
+        "it is off, so agents can read and change all that you can. To turn it on, remove SANDBOX=0 from .afk.env."};
   if (!patient.has_repository()) return {Health::skipped, "it needs the repository"};
   plan_sandbox({charter.repository, charter.settings, patient.caller, patient.places, {}});
   patient.has_sandbox = true;
@@ -101,7 +110,8 @@ Diagnosis check_agents(Patient& patient) {
   if (!patient.has_settings) return {Health::skipped, "it needs the settings"};
   Strings found;
   for (const auto& hire : usual_agents(patient))
-    found.push_back(hire.agent == &shell_command() ? "AGENT_CMD" : cat(hire.agent->name, ' ', version_of(hire, patient)));
+    found.push_back(hire.agent == &shell_command() ? "AGENT_CMD"
+                                                   : cat(hire.agent->name, ' ', version_of(hire, patient)));
   return unless_noticed(join(found, ", "), patient.charter.notices);
 }
 
@@ -117,13 +127,16 @@ Diagnosis check_logins(Patient& patient) {
       lines.push_back(cat(name, ": ", hire.access.billing));
     } else if (has_key_in_its_settings(hire)) {
       health = std::max(health, Health::warning);
-      lines.push_back(cat(name, " has no login, but seems to have a provider in its own settings. If that takes its key from a variable, name it in PASS_ENV."));
+      lines.push_back(cat(name,
+                          " has no login, but seems to have a provider in its own settings. If that takes its key from "
+                          "a variable, name it in PASS_ENV."));
     } else {
       health = Health::problem;
       lines.push_back(cat(name, " has no login or key that a sandbox could use. Run: ", hire.agent->how_to_log_in));
     }
   }
-  return lines.empty() ? Diagnosis{Health::skipped, "AGENT_CMD looks after its own"} : Diagnosis{health, join(lines, "\n")};
+  return lines.empty() ? Diagnosis{Health::skipped, "AGENT_CMD looks after its own"}
+                       : Diagnosis{health, join(lines, "\n")};
 }
 
 Diagnosis check_disk(Patient& patient) {
@@ -132,15 +145,20 @@ Diagnosis check_disk(Patient& patient) {
   const auto& folder = patient.places.state;
   if (const auto trouble = disk_trouble(folder); !trouble.empty()) refuse(trouble, way_out);
   const auto free = fs::space(folder).available / megabyte;
-  if (free < 2000) return {Health::warning, cat("only ", free, " MB are free in ", folder.string(), ", and each agent builds in a worktree of its own", way_out)};
+  if (free < 2000)
+    return {Health::warning, cat("only ", free, " MB are free in ", folder.string(),
+                                 ", and each agent builds in a worktree of its own", way_out)};
   return {Health::ok, cat(free / 1000, " GB free in ", folder.string())};
 }
 
 Diagnosis check_lingering(Patient& patient) {
   const auto path = value_of(patient.caller, "PATH");
   if (!find_program("loginctl", path)) return {Health::skipped, "this system has no loginctl"};
-  const auto output = run({.argv = {"loginctl", "show-user", cat(getuid()), "--property=Linger"}, .environment = {{"PATH", path}}, .limit = 10s});
-  if (output.status != 0) return {Health::skipped, cat("systemd does not manage this login: ", one_line(first_line(output.err)))};
+  const auto output = run({.argv = {"loginctl", "show-user", cat(getuid()), "--property=Linger"},
+                           .environment = {{"PATH", path}},
+                           .limit = 10s});
+  if (output.status != 0)
+    return {Health::skipped, cat("systemd does not manage this login: ", one_line(first_line(output.err)))};
   if (trim(output.out) == "Linger=yes") return {Health::ok, "the daemon outlives your login"};
   return {Health::warning, "systemd may end the daemon when you log out. Run: loginctl enable-linger"};
 }

@@ -33,6 +33,7 @@ struct Patient {
 /// What it throws is a problem, so its refusals must give the way out.
 using Checker = Diagnosis(Patient& patient);
 
-Checker check_project_settings, check_user_settings, check_git, check_sandbox, check_agents, check_logins, check_disk, check_lingering;
+Checker check_project_settings, check_user_settings, check_git, check_sandbox, check_agents, check_logins, check_disk,
+    check_lingering;
 
 }  // namespace afk

@@ -18,7 +18,9 @@ struct Package {
   std::string folder;
 
   [[nodiscard]] bool has(const std::string& name) const { return files.paths.contains(folder + name); }
-  [[nodiscard]] std::string text(const std::string& name) const { return has(name) ? normalise_text(files.read(folder + name)) : ""; }
+  [[nodiscard]] std::string text(const std::string& name) const {
+    return has(name) ? normalise_text(files.read(folder + name)) : "";
+  }
   [[nodiscard]] bool has_one_like(const RE2& pattern) const {
     return std::ranges::any_of(files.paths, [&](std::string_view path) {
       return path.starts_with(folder) && RE2::FullMatch(path.substr(folder.size()), pattern);
@@ -45,7 +47,8 @@ class NodeScripts {
     for (const auto& name : names) {
       auto script = spelt_out(name);
       if (script.empty() || script.contains("no test specified") || RE2::PartialMatch(script, never_ends)) continue;
-      const auto changes = RE2::GlobalReplace(&script, watch_flag, "\\1") + RE2::GlobalReplace(&script, short_watch_flag, "\\1\\2") +
+      const auto changes = RE2::GlobalReplace(&script, watch_flag, "\\1") +
+                           RE2::GlobalReplace(&script, short_watch_flag, "\\1\\2") +
                            RE2::GlobalReplace(&script, watch_word, "vitest run");
       if (changes == 0) return run(name, script);
       if (mended.empty()) mended = "npm exec -c " + shell_quote(script);
@@ -61,7 +64,8 @@ class NodeScripts {
     std::string whole;
     std::string called;
     std::string gap;
-    for (int calls = 0; calls < 8 && RE2::PartialMatch(script, call, &whole, &called, &gap) && scripts_.contains(called); ++calls)
+    for (int calls = 0;
+         calls < 8 && RE2::PartialMatch(script, call, &whole, &called, &gap) && scripts_.contains(called); ++calls)
       script.replace(script.find(whole), whole.size(), text_at(scripts_, called) + gap);
     return script;
   }
@@ -94,7 +98,8 @@ Recipes node_recipes(const Package& package) {
     setup = "bun install --frozen-lockfile";
   } else if (package.has("package-lock.json") || package.has("npm-shrinkwrap.json")) {
     setup = "npm ci";
-  } else if (!member(manifest, "dependencies").empty() || !member(manifest, "devDependencies").empty() || manifest.contains("workspaces")) {
+  } else if (!member(manifest, "dependencies").empty() || !member(manifest, "devDependencies").empty() ||
+             manifest.contains("workspaces")) {
     setup = "npm install --no-package-lock";
   }
   const NodeScripts scripts(member(manifest, "scripts"), manager);
@@ -104,7 +109,8 @@ Recipes node_recipes(const Package& package) {
   if (test.empty()) return {};
   const auto gate = and_then(scripts.first_of({"typecheck", "type-check"}), test);
   Recipes recipes{{{"package.json"}, setup, gate}};
-  if (const auto build = scripts.first_of({"build"}); !build.empty()) recipes.push_back({{"package.json"}, setup, and_then(build, gate)});
+  if (const auto build = scripts.first_of({"build"}); !build.empty())
+    recipes.push_back({{"package.json"}, setup, and_then(build, gate)});
   return recipes;
 }
 
@@ -121,8 +127,9 @@ Recipes go_recipes(const Package& package) {
 /// What pip needs to be told to install the project and its test tools.
 Strings pip_arguments(const Package& package, Strings& sources) {
   Strings words;
-  for (const auto* name : {"requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "requirements-test.txt",
-                           "dev-requirements.txt", "test-requirements.txt", "requirements/dev.txt", "requirements/test.txt"}) {
+  for (const auto* name :
+       {"requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "requirements-test.txt",
+        "dev-requirements.txt", "test-requirements.txt", "requirements/dev.txt", "requirements/test.txt"}) {
     if (package.has(name)) words.push_back("-r " + sources.emplace_back(name));
   }
   static const RE2 extra(R"((?ms)^\[project\.optional-dependencies\](?:[^\n]|\n[^\[])*?\n(tests?|testing|dev)\s*=)");
@@ -143,14 +150,17 @@ Recipes python_recipes(const Package& package) {
   const auto wanted = pip_arguments(package, sources);
   if (!package.has_one_like(wanted.empty() && !package.has("pyproject.toml") ? own_test : any_test)) return {};
   const std::string test = package.has("manage.py") ? "manage.py test" : "-m pytest";
-  if (package.has("uv.lock")) return {{{"uv.lock"}, "uv sync --frozen --all-extras", "uv run --no-sync python " + test}};
+  if (package.has("uv.lock"))
+    return {{{"uv.lock"}, "uv sync --frozen --all-extras", "uv run --no-sync python " + test}};
   if (package.has("poetry.lock")) return {{{"poetry.lock"}, "poetry install", "poetry run python " + test}};
   Recipes recipes;
   if (!wanted.empty())
-    recipes.push_back({sources, cat("python3 -m venv .venv && .venv/bin/pip install -q ", join(wanted, " "), " pytest"), ".venv/bin/python " + test});
+    recipes.push_back({sources, cat("python3 -m venv .venv && .venv/bin/pip install -q ", join(wanted, " "), " pytest"),
+                       ".venv/bin/python " + test});
   recipes.push_back({{"the Python tests"}, "", "python3 " + test});
   const bool needs_start = package.has_one_like(in_tests_folder) && !package.has("tests/__init__.py");
-  recipes.push_back({{"the Python tests"}, "", needs_start ? "python3 -m unittest discover -s tests" : "python3 -m unittest"});
+  recipes.push_back(
+      {{"the Python tests"}, "", needs_start ? "python3 -m unittest discover -s tests" : "python3 -m unittest"});
   return recipes;
 }
 
@@ -159,15 +169,18 @@ Recipes cmake_recipes(const Package& package) {
   static const RE2 in_build("build/.*");
   if (!RE2::PartialMatch(package.text("CMakeLists.txt"), has_tests)) return {};
   const std::string folder = package.has_one_like(in_build) ? "_build" : "build";
-  return {{{"CMakeLists.txt"}, "",
-           cat("cmake -B ", folder, " && cmake --build ", folder, " -j 4 && ctest --test-dir ", folder, " --output-on-failure --no-tests=error"),
+  return {{{"CMakeLists.txt"},
+           "",
+           cat("cmake -B ", folder, " && cmake --build ", folder, " -j 4 && ctest --test-dir ", folder,
+               " --output-on-failure --no-tests=error"),
            {folder}}};
 }
 
 Recipes make_recipes(const Package& package) {
   for (const auto* name : {"GNUmakefile", "makefile", "Makefile"}) {
     for (const auto* target : {"test", "check", "tests"}) {
-      if (RE2::PartialMatch(package.text(name), cat(R"((?m)^(?:[\w.-]+ +)*)", target, R"((?: +[\w.-]+)* *::?(?:[^=:]|$))")))
+      if (RE2::PartialMatch(package.text(name),
+                            cat(R"((?m)^(?:[\w.-]+ +)*)", target, R"((?: +[\w.-]+)* *::?(?:[^=:]|$))")))
         return {{{name}, "", cat("make ", target)}};
     }
   }
@@ -177,7 +190,8 @@ Recipes make_recipes(const Package& package) {
 /// The first of each, then the second of each that has one, and so on.
 Recipes side_by_side(const std::vector<Recipes>& parts) {
   Recipes whole;
-  for (std::size_t rank = 0; std::ranges::any_of(parts, [&](const Recipes& part) { return rank < part.size(); }); ++rank) {
+  for (std::size_t rank = 0; std::ranges::any_of(parts, [&](const Recipes& part) { return rank < part.size(); });
+       ++rank) {
     auto& recipe = whole.emplace_back();
     for (const auto& part : parts) {
       if (part.empty()) continue;
@@ -192,7 +206,8 @@ Recipes side_by_side(const std::vector<Recipes>& parts) {
 }
 
 Recipes recipes_for(const Package& package) {
-  auto recipes = side_by_side({node_recipes(package), cargo_recipes(package), go_recipes(package), python_recipes(package), cmake_recipes(package)});
+  auto recipes = side_by_side({node_recipes(package), cargo_recipes(package), go_recipes(package),
+                               python_recipes(package), cmake_recipes(package)});
   // Beside a toolchain, a Makefile mostly wraps it, often in a container.
   for (auto& recipe : make_recipes(package)) {
     if (!recipes.empty()) recipe.setup = recipes.front().setup;
@@ -213,14 +228,16 @@ Recipes recipes_for(const Package& package) {
 
 std::vector<Recipe> propose_recipes(const ProjectFiles& files) {
   if (auto recipes = recipes_for({files, ""}); !recipes.empty()) return recipes;
-  static const RE2 manifest(R"(([^./][^/]*/)(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|requirements\.txt|CMakeLists\.txt|Makefile))");
+  static const RE2 manifest(
+      R"(([^./][^/]*/)(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|requirements\.txt|CMakeLists\.txt|Makefile))");
   std::set<std::string> folders;
   for (const auto& path : files.paths) {
     if (std::string folder; RE2::FullMatch(path, manifest, &folder)) folders.insert(folder);
   }
   std::vector<Recipes> parts;
   for (const auto& folder : folders) {
-    if (!holds({"docs/", "examples/", "vendor/", "third_party/"}, folder)) parts.push_back(recipes_for({files, folder}));
+    if (!holds({"docs/", "examples/", "vendor/", "third_party/"}, folder))
+      parts.push_back(recipes_for({files, folder}));
   }
   return side_by_side(parts);
 }

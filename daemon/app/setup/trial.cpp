@@ -37,7 +37,8 @@ Job prepare_trial(const Path& project, const Settings& settings, const Variables
           .idle_timeout = settings.idle_timeout,
           .remaining = longest_duration,
           .is_a_trial = true};
-  job.environment.insert({{"AFK_TASK", cat(base_id)}, {"AFK_TICKET", cat(base_id)}, {"AFK_STAGE", "gate"}, {"AFK_ATTEMPT", "1"}});
+  job.environment.insert(
+      {{"AFK_TASK", cat(base_id)}, {"AFK_TICKET", cat(base_id)}, {"AFK_STAGE", "gate"}, {"AFK_ATTEMPT", "1"}});
   if (settings.sandbox) job.sandbox = plan_sandbox({repository, settings, caller, places, {}});
   if (!settings.seed_globs.empty()) copy_seed(checkout, settings.seed_globs, job.seed = folder / "seed", notices);
   return job;
@@ -70,7 +71,8 @@ void Trial::clear_up(Observation seen) {
         remove_tree(folder);
         return read_runner_output(log);
       },
-      [done = done_, outcome = TrialOutcome{std::move(seen), since_boot() - started_}](Result<RunnerSigns> signs) mutable {
+      [done = done_,
+       outcome = TrialOutcome{std::move(seen), since_boot() - started_}](Result<RunnerSigns> signs) mutable {
         outcome.seen.signs = signs.value_or(RunnerSigns{});
         done(std::move(outcome));
       });
