@@ -1,40 +1,58 @@
 #include "worker/quarters.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
+#include <algorithm>
 
-#include "common/system.hpp"
 #include "worker/worktree.hpp"
 
 namespace afk {
 namespace {
-
-constexpr std::size_t largest_login = std::size_t{1} << 20U;
 
 void renew(const Path& folder) {
   remove_tree(folder);
   fs::create_directory(folder);
 }
 
+/// Where a sandbox must show a place for the agent to find it by the user's name for it. The home there is new, and
+/// lacks the links that people keep to a folder of dotfiles.
+Path as_seen_inside(const Path& place, const Job& job, const SandboxPlan& plan) {
+  const Path home = value_of(job.environment, "HOME");
+  const auto inside = plan.home / place.lexically_normal().lexically_relative(home);
+  const auto leads_elsewhere = [&](const Mount& mount) {
+    return mount.access == Access::link && is_within(inside, mount.path);
+  };
+  return is_within(place.lexically_normal(), home) && std::ranges::none_of(plan.mounts, leads_elsewhere)
+             ? inside
+             : fs::weakly_canonical(place);
+}
+
 /// The agent may read the user's settings, but whatever it writes beside them goes with the attempt.
 void furnish_agent(const Job& job, const SandboxPlan& plan, std::vector<Mount>& mounts) {
   const Slot slot{job.slot};
   const auto& home = job.agent->home;
-  const Path folder = fs::weakly_canonical(home.folder);
+  const auto folder = as_seen_inside(home.folder, job, plan);
   renew(slot.agent_home());
   mounts.push_back({folder, Access::writable, slot.agent_home()});
   for (const auto& name : home.shared) {
-    if (fs::exists(folder / name)) mounts.push_back({folder / name, Access::readable});
+    const auto path = Path(home.folder) / name;
+    if (fs::exists(path))
+      mounts.push_back({as_seen_inside(path.parent_path(), job, plan) / path.filename(), Access::readable, path});
   }
-  if (const auto login = read_file_if_any(folder / home.login)) write_file(slot.agent_home() / home.login, *login);
+  if (const auto login = read_file_if_any(Path(home.folder) / home.login))
+    write_file(slot.agent_home() / home.login, *login);
 
-  const auto transcripts = Path(job.folder) / "transcripts";
+  const auto transcripts = Path(job.folder) / attempt_file::transcripts;
+  if (const auto place = earlier_workplace(job); !place.empty()) {
+    const auto earlier = Path(job.agent->resumption->folder) / attempt_file::transcripts;
+    if (fs::exists(earlier) && !fs::exists(transcripts))
+      fs::create_directory_symlink(fs::canonical(earlier), transcripts);
+    if (place != slot.tree()) mounts.push_back({place, Access::writable, slot.tree()});
+  }
   fs::create_directories(transcripts);
   mounts.push_back({folder / home.transcripts, Access::writable, transcripts});
 
   const auto profile = read_file_if_any(home.profile);
   if (!profile) return;
-  const auto place = fs::weakly_canonical(Path(home.profile).parent_path()) / Path(home.profile).filename();
+  const auto place = as_seen_inside(Path(home.profile).parent_path(), job, plan) / Path(home.profile).filename();
   write_file(is_within(place, folder) ? slot.agent_home() / place.lexically_relative(folder)
                                       : slot.home() / place.lexically_relative(plan.home),
              find_agent(job.agent->name)->trim_profile(*profile));
@@ -64,29 +82,9 @@ std::vector<Mount> furnish(const Job& job, const SandboxPlan& plan) {
   return mounts;
 }
 
-Strings share_login(const Job& job) {
-  const auto& agent = *find_agent(job.agent->name);
-  const auto& home = job.agent->home;
-  if (home.login.empty()) return {};
-  const auto real = fs::weakly_canonical(Path(home.folder) / home.login);
-  // Workers take turns, so that an older token never overwrites a newer one.
-  const Fd turn(open(real.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  flock(turn.get(), LOCK_EX);
-  auto login = read_file_if_any(real, largest_login).value_or("");
-
-  const auto copy = Slot{job.slot}.agent_home() / home.login;
-  if (const auto file = open_beneath(copy.parent_path(), home.login); file && job.sandbox) {
-    const auto private_login = read_all(file.get(), largest_login);
-    if (const auto refreshed = agent.refresh_login(login, private_login)) {
-      replace_file(real, login = *refreshed);
-    } else if (agent.refresh_login(private_login, login)) {
-      // Written where the agent cannot reach, then moved over whatever it has put at that name.
-      const auto draft = Path(job.slot) / "login";
-      write_file(draft, login);
-      fs::rename(draft, copy);
-    }
-  }
-  return agent.login_secrets(login);
+Path earlier_workplace(const Job& job) {
+  const auto& earlier = job.agent->resumption;
+  return earlier ? read_file_if_any(Path(earlier->folder) / attempt_file::workplace).value_or("") : "";
 }
 
 }  // namespace afk

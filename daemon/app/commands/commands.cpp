@@ -24,6 +24,7 @@ void obey(Daemon& daemon, const CallPtr& call) {
       {"auto", command::run}, {"sync", command::sync},
       {"watch", watch},       {"ship", ship},
       {"pipeline", pipeline},
+      {"init", init},         {"doctor", doctor},
   };
   const auto found = table.find(call->method().name);
   if (found == table.end()) refuse(call->method().name, " is afkctl's own, and no method of the daemon.");

@@ -52,8 +52,7 @@ class Preparation {
     locate();
     view_->check_access(charter_.repository);
     learn_habits(checkout_, caller_, charter_.repository);
-    provide(charter_, {Task{}}, caller_, places_);
-    find_contact(charter_, caller_, charter_.notices);
+    provide(charter_, {Task{}}, caller_, places_, find_contact(charter_, caller_, charter_.notices).user.prices);
     return std::move(charter_.notices);
   }
 
@@ -74,8 +73,8 @@ class Preparation {
     std::ignore = capture(
         [&] { collect_garbage(store_, places_, {charter_.project, caller_, charter_.created - usual_retention}); });
     learn_habits(checkout_, caller_, charter_.repository);
-    auto provisions = provide(charter_, tasks_, caller_, places_);
     auto contact = find_contact(charter_, caller_, charter_.notices);
+    auto provisions = provide(charter_, tasks_, caller_, places_, contact.user.prices);
     stock_vault(charter_.repository, caller_, charter_.notices);
     if (view_) view_->stock(charter_.repository);
     charter_.expects_ci = view_ && charter_.settings.ci_timeout > 0s && view_->has_ci(charter_.repository);
@@ -107,7 +106,6 @@ class Preparation {
     if (mission_.reads_the_forge()) return {};
     auto tasks = mission_.source == Mission::Source::objective ? std::vector{objective_task(mission_, charter_)}
                                                                : read_task_source(request_, charter_);
-    if (charter_.command.empty()) charter_.command = "afkctl run " + shell_quote(charter_.source);
     if (mission_.publishes) charter_.command += " --publish";
     return tasks;
   }
@@ -152,7 +150,7 @@ class Preparation {
       charter_.repository = locate_base(checkout_, charter_.settings.base_branch);
       if (charter_.pipeline.seals || mission_.asks_to_ship) charter_.ships_to = forge_of(checkout_, caller_);
     }
-    charter_.repository.vault = places_.state / "vaults" / (sha256(charter_.project).substr(0, 16) + ".git");
+    charter_.repository.vault = vault_for(places_, charter_.project);
     if (!request_.fresh && mission_.source != Mission::Source::stacks) find_precedents();
   }
 
@@ -212,6 +210,10 @@ class Preparation {
 };
 
 }  // namespace
+
+Path vault_for(const Places& places, const std::string& project) {
+  return places.state / "vaults" / (sha256(project).substr(0, 16) + ".git");
+}
 
 State prepare_plan(const Request& request, const Places& places, Store& store) {
   return Preparation(request, places, store).plan();

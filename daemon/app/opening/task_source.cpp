@@ -30,7 +30,8 @@ TaskList read_requested_list(const Request& request, Charter& charter) {
   const auto real = fs::canonical(place.path);
   charter.source = is_within(real, request.project) ? real.lexically_relative(request.project) : real;
   if (!place.tag.empty()) charter.source += '#' + place.tag;
-  for (const auto& ids : request.only) charter.command = cat(charter.run_again(), " --only ", shell_quote(ids));
+  if (charter.command.empty()) charter.command = "afkctl run " + shell_quote(charter.source);
+  for (const auto& ids : request.only) charter.command += " --only " + shell_quote(ids);
   return read_list_at(place);
 }
 
