@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(afkd VERSION 0.1.0 LANGUAGES C CXX)
+project(afkd VERSION 0.1.0 DESCRIPTION "Runs coding agents through a task list and proves their work" LANGUAGES C CXX)
 
 option(AFK_TESTS "Build the tests" OFF)
 option(AFK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -30,17 +30,34 @@ if(AFK_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -Wno-deprecated-declarations)
 endif()
 
+if(APPLE)
+  set(other_systems linux)
+else()
+  set(other_systems macos)
+endif()
+
 # Makes the current folder the library afk_NAME. Its headers are reachable as "NAME/file.hpp" only by targets that
 # link it, so an include against the architecture's arrows does not compile.
 function(afk_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(/main|_${other_systems})\\.cpp$")
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${include_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
   add_library(afk_${name} STATIC ${sources})
   target_include_directories(afk_${name} PUBLIC ${include_root})
   target_link_libraries(afk_${name} PUBLIC ${ARGN})
+endfunction()
+
+# Compiles a text file into a target: `#include "FILE.inc"` is its content, as a string literal.
+function(afk_embed target)
+  foreach(file ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    cmake_path(GET file FILENAME name)
+    file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
 
 # For programs that start often: loading shared libraries would cost more than their work.
@@ -65,9 +82,10 @@ add_subdirectory(common)
 add_subdirectory(proto)
 add_subdirectory(client)
 add_subdirectory(daemon)
+add_subdirectory(daemon/web)
 
-install(TARGETS afkd afkctl afk-worker)
 add_subdirectory(systemd)
+add_subdirectory(packaging)
 
 if(AFK_TESTS)
   enable_testing()

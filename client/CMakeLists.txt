@@ -1,4 +1,5 @@
 afk_library(client afk_proto)
+afk_embed(afk_client ../systemd/afkd.service.in ../systemd/afkd.socket.in ../systemd/afkd.plist.in)
 add_executable(afkctl main.cpp)
 target_link_libraries(afkctl PRIVATE afk_client)
 afk_link_statically(afkctl)

@@ -46,6 +46,14 @@ Fd connect_or_start(const Places& places) {
 
 }  // namespace
 
+Places own_places() {
+  Variables chosen;
+  for (const auto* name : {"AFKD_HOME", "AFKD_SOCKET", "XDG_STATE_HOME", "HOME"}) {
+    if (const auto* value = std::getenv(name)) chosen[name] = value;  // NOLINT(concurrency-mt-unsafe): one thread
+  }
+  return Places::from(chosen);
+}
+
 Fd reach_daemon(const Places& places) {
   auto connection = capture([&] { return connect_or_start(places); });
   if (!connection) throw Error(Exit::unreachable, connection.error().what());

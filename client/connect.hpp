@@ -5,6 +5,7 @@
 
 namespace afk {
 
+Places own_places();
 /// Connects to the daemon, and starts it first if none listens and AFKD_AUTOSTART allows. Throws Exit::unreachable.
 Fd reach_daemon(const Places& places);
 /// Returns once no daemon holds the state directory.

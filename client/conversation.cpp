@@ -1,10 +1,12 @@
 #include "client/conversation.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "client/connect.hpp"
+#include "client/screen.hpp"
 #include "common/clock.hpp"
 #include "common/error.hpp"
 #include "common/process.hpp"
@@ -17,23 +19,11 @@ namespace {
 
 constexpr int most_reconnections = 20;
 
-void explain_interrupt(int signal) {
-  constexpr std::string_view text = "\nThe session goes on. Follow it with: afkctl wait   End it with: afkctl stop\n";
-  std::ignore = write(STDERR_FILENO, text.data(), text.size());
-  _exit(128 + signal);
-}
-
-Places own_places() {
-  Variables chosen;
-  for (const auto* name : {"AFKD_HOME", "AFKD_SOCKET", "XDG_STATE_HOME", "HOME"}) {
-    if (const auto* value = std::getenv(name)) chosen[name] = value;  // NOLINT(concurrency-mt-unsafe): one thread
-  }
-  return Places::from(chosen);
-}
-
 void add_context(const Method& method, Json& params) {
   params["version"] = version();
   params["path"] = fs::absolute(params.value("path", ".")).string();
+  const bool can_follow = std::ranges::count(method.own_parameters, "live", &Parameter::name) > 0;
+  if (can_follow && !params.contains("json") && Screen::is_available()) params["live"] = true;
   if (!method.is(with_caller)) return;
   params["cwd"] = fs::current_path().string();
   params["env"] = own_environment();
@@ -46,26 +36,16 @@ void add_context(const Method& method, Json& params) {
 /// What the daemon has sent so far for one command.
 class Listener {
  public:
-  explicit Listener(const Printer& printer) : print_(printer) {}
+  Listener(const Printer& printer, std::string file) : print_(printer), file_(std::move(file)) {}
 
   /// Prints notifications until the reply comes.
   std::optional<Json> await_reply(Channel& channel) {
-    while (auto message = channel.receive()) {
-      if (message->contains("id")) return message;
-      const auto method = text_at(*message, "method");
-      const auto& params = member(*message, "params");
-      if (method == "output") print_(STDOUT_FILENO, text_at(params, "text"));
-      if (method == "notice") notices_ += text_at(params, "text");
-      // A person sees notices at once. For a script, the first line of stderr must explain the exit code.
-      if (method == "notice" && isatty(STDERR_FILENO) != 0) print_(STDERR_FILENO, std::exchange(notices_, {}));
-      if (method == "following") {
-        // A log of the night should have them at its top, and stderr must wait for the exit's cause.
-        if (!is_true(member(params, "params"), "json")) print_(STDOUT_FILENO, notices_);
-        resume_ = make_request(1, text_at(params, "method"), member(params, "params"));
-        if (text_at(params, "method") == "wait") std::ignore = std::signal(SIGINT, explain_interrupt);
-      }
+    std::optional<Json> message;
+    while ((message = channel.buffered()) ? !message->contains("id") : draw_and_read(channel)) {
+      if (message) take(text_at(*message, "method"), member(*message, "params"));
     }
-    return std::nullopt;
+    Screen::erase();
+    return message;
   }
 
   /// The request that picks up where a lost connection left off.
@@ -86,7 +66,39 @@ class Listener {
   }
 
  private:
+  bool draw_and_read(Channel& channel) {
+    screen_.draw();
+    return channel.fill();
+  }
+
+  void take(const std::string& method, const Json& params) {
+    if (method == "view") return screen_.set_view(params);
+    Screen::erase();
+    if (method == "output") print_(STDOUT_FILENO, text_at(params, "text"));
+    if (method == "file") save(text_at(params, "text"));
+    if (method == "notice") notices_ += text_at(params, "text");
+    // A person sees notices at once. For a script, the first line of stderr must explain the exit code.
+    if (method == "notice" && isatty(STDERR_FILENO) != 0) print_(STDERR_FILENO, std::exchange(notices_, {}));
+    if (method == "following") {
+      // A log of the night should have them at its top, and stderr must wait for the exit's cause.
+      if (!is_true(member(params, "params"), "json")) print_(STDOUT_FILENO, notices_);
+      resume_ = make_request(1, text_at(params, "method"), member(params, "params"));
+      if (holds({"wait", "status"}, text_at(params, "method"))) Screen::explain_interrupts();
+    }
+  }
+
+  /// Only ever to the place that the command line named.
+  void save(const std::string& text) const {
+    if (file_ == "-") return print_(STDOUT_FILENO, text);
+    const auto saved = capture([&] {
+      if (!write_all(open_file(file_, O_WRONLY | O_CREAT | O_TRUNC).get(), text)) fail_with_errno(file_);
+    });
+    if (!saved) refuse("--html: ", saved.error().what(), ". Name a file that you can write.");
+  }
+
   const Printer& print_;
+  std::string file_;
+  Screen screen_;
   std::string notices_;
   std::optional<Json> resume_;
 };
@@ -115,7 +127,7 @@ int converse(const Method& method, Json params, const Printer& print) {
   auto request = make_request(1, method.name, params);
   if (method.name == "shutdown") return shut_down(places, request);
 
-  Listener listener(print);
+  Listener listener(print, text_at(params, "html"));
   for (int tries = 0; tries < most_reconnections; ++tries) {
     const auto connection = reach_daemon(places);
     Channel channel(connection.get(), connection.get());

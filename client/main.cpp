@@ -7,6 +7,7 @@
 #include "client/help.hpp"
 #include "client/hook.hpp"
 #include "client/mcp.hpp"
+#include "client/service.hpp"
 #include "common/error.hpp"
 #include "common/file.hpp"
 #include "proto/message.hpp"
@@ -43,6 +44,7 @@ int obey(Strings words) {
   auto params = parse_arguments(method, words);
   if (params.contains("help")) return show(help_for(method));
   if (command == "hook") return serve_hook(method);
+  if (command == "service") return manage_service(params);
   if (command == "mcp") {
     serve_mcp(params.value("path", "."));
     return 0;

@@ -22,6 +22,7 @@ Json describe_tool(const Method& method) {
   auto properties = Json::object();
   auto required = Json::array();
   for (const auto& parameter : method.parameters()) {
+    if (parameter.for_people) continue;
     properties[parameter.name] = {{"type", parameter.takes == Takes::nothing ? "boolean" : "string"},
                                   {"description", parameter.help}};
     if (parameter.required) required.push_back(parameter.name);
@@ -36,6 +37,10 @@ Json call_tool(const Method& method, Json arguments, const std::string& path) {
   std::string text;
   const auto code = capture([&] {
     if (!arguments.is_object()) refuse("arguments must be an object");
+    for (const auto& parameter : method.own_parameters) {
+      if ((parameter.for_people || parameter.takes == Takes::unlisted) && arguments.contains(parameter.name))
+        refuse(method.name, " has no parameter \"", parameter.name, '"');
+    }
     arguments["path"] = (Path(path) / text_at(arguments, "path")).string();
     if (const auto& wait = member(arguments, "wait"); !wait.is_null()) {
       if (parse_duration(wait.is_string() ? wait.get<std::string>() : dump(wait)) > longest_wait)

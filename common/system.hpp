@@ -1,6 +1,6 @@
 #pragma once
 
-// What differs between operating systems. Each has one file that implements all of it.
+// What differs between operating systems. Each has one file that implements what system_posix.cpp does not.
 
 #include <sys/types.h>
 
@@ -19,6 +19,8 @@ std::string boot_id();
 /// Becomes readable when since_boot reaches the time last given to set_alarm.
 Fd make_alarm();
 void set_alarm(int alarm, Duration at);
+/// Quiets an alarm that has rung. False when it has been set again since.
+bool take_alarm(int alarm);
 
 /// Sets a long-lived process up to hold many descriptors and little memory.
 void prepare_to_serve();

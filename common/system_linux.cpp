@@ -1,35 +1,20 @@
 #include <fcntl.h>
 #include <malloc.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 
 #include "common/error.hpp"
 #include "common/folder.hpp"
-#include "common/system.hpp"
+#include "common/system_posix.hpp"
 
 namespace afk {
 namespace {
-
-std::vector<char*> as_c_array(Strings& words) {
-  std::vector<char*> pointers;
-  for (auto& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-Fd checked(int fd, std::string_view what) {
-  if (fd < 0) fail_with_errno(what);
-  return Fd(fd);
-}
 
 /// From /proc/PID/stat, where the parent follows the command's name and its state.
 std::optional<std::int64_t> parent_of(const std::string& pid) {
@@ -56,12 +41,14 @@ void set_alarm(int alarm, Duration at) {
   if (timerfd_settime(alarm, TFD_TIMER_ABSTIME, &when, nullptr) != 0) fail_with_errno("cannot set a timer");
 }
 
+bool take_alarm(int alarm) {
+  std::uint64_t count = 0;
+  return read(alarm, &count, sizeof count) > 0;
+}
+
 void prepare_to_serve() {
   mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe): called before any thread starts
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 8192));
-  setrlimit(RLIMIT_NOFILE, &files);
+  allow_many_descriptors();
 }
 
 void return_free_memory() { malloc_trim(0); }
@@ -70,46 +57,9 @@ Path own_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 Fd anonymous_file() { return checked(memfd_create("afk", MFD_CLOEXEC), "cannot make a temporary file"); }
 
-pid_t spawn(const Launch& launch) {
-  auto argv = launch.argv;
-  Strings environment;
-  for (const auto& [name, value] : launch.environment) environment.push_back(cat(name, '=', value));
-
-  // Copies above the target range, so that filling one place cannot overwrite the source of another.
-  const auto places = static_cast<int>(std::max<std::size_t>(launch.descriptors.size(), 3));
-  std::vector<Fd> copies;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int place = 0; place < places; ++place) {
-    const auto index = static_cast<std::size_t>(place);
-    int source = index < launch.descriptors.size() ? launch.descriptors[index] : -1;
-    if (source < 0) {
-      posix_spawn_file_actions_addopen(&actions, place, "/dev/null", O_RDWR, 0);
-      continue;
-    }
-    if (source < places) source = copies.emplace_back(fcntl(source, F_DUPFD_CLOEXEC, places)).get();
-    posix_spawn_file_actions_adddup2(&actions, source, place);
-  }
-  posix_spawn_file_actions_addclosefrom_np(&actions, places);
-  posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  pid_t pid = 0;
-  const int problem = posix_spawn(&pid, argv.front().c_str(), &actions, &attributes, as_c_array(argv).data(),
-                                  as_c_array(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  errno = problem;
-  if (problem != 0) fail_with_errno(cat("cannot start ", argv.front()));
-  return pid;
+int close_the_rest(posix_spawn_file_actions_t& actions, int kept) {
+  posix_spawn_file_actions_addclosefrom_np(&actions, kept);
+  return 0;
 }
 
 Fd watch_process(pid_t pid) { return Fd(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))); }

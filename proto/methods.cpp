@@ -13,6 +13,16 @@ constexpr Parameter needed(Parameter parameter) {
   return parameter;
 }
 
+constexpr Parameter one_of(std::string_view choices, Parameter parameter) {
+  parameter.choices = choices;
+  return parameter;
+}
+
+constexpr Parameter for_people(Parameter parameter) {
+  parameter.for_people = true;
+  return parameter;
+}
+
 constexpr Parameter path{"path", value, "DIR", "the project (default: the current folder)"};
 constexpr Parameter json{"json", nothing, "", "print one JSON document"};
 constexpr Parameter source{"source", position, "SOURCE", "a task list (default: the one that the project has)"};
@@ -30,18 +40,22 @@ constexpr std::string_view classes =
     "reversible-act, uncertain-deferred, one-way-door-escalated, one-way-door-deferred, scope-creep-deferred, "
     "threshold-yellow-rollback, threshold-red-escalated or checkpoint";
 
+constexpr Parameter budget{"for", value, "DURATION", "the time budget, such as 90m or 8h (default: 8h)"};
+constexpr Parameter until{"until", value, "HH:MM", "the time budget, as a local time of day"};
+constexpr Parameter live{"live", unlisted};
 constexpr Parameter max_cost{"max-cost", value, "USD", "the most that the session may cost"};
 constexpr Parameter max_tokens{"max-tokens", value, "N", "the most tokens that it may use, cached ones included"};
 constexpr Parameter task = needed({"task", position, "TASK", "a task's id"});
 
-constexpr std::array plan_parameters{source, only, typed_task, jobs, pipeline, set, fresh, json};
+constexpr std::array plan_parameters{source,   only,       typed_task, jobs, budget, until,
+                                     max_cost, max_tokens, pipeline,   set,  fresh,  json};
 constexpr std::array run_parameters{
     source,
     only,
     typed_task,
     jobs,
-    Parameter{"for", value, "DURATION", "the time budget, such as 90m or 8h (default: 8h)"},
-    Parameter{"until", value, "HH:MM", "the time budget, as a local time of day"},
+    budget,
+    until,
     max_cost,
     max_tokens,
     Parameter{"max-weekly", value, "PERCENT", "the share of a subscription's weekly allowance that it may use"},
@@ -53,10 +67,32 @@ constexpr std::array run_parameters{
     Parameter{"detach", nothing, "", "return once the session has started"},
     Parameter{"dry-run", nothing, "", "show the plan and start nothing", 'n'},
     json,
+    live,
 };
-constexpr std::array view_parameters{session, json};
+constexpr std::array wait_parameters{session, json, live};
+constexpr std::array status_parameters{
+    for_people({"watch", nothing, "", "keep it up to date until the session ends", 'w'}),
+    Parameter{"all", nothing, "", "the latest session of every project", 'a'},
+    session,
+    json,
+    live,
+};
 constexpr std::array report_parameters{
-    session, Parameter{"keep-active", nothing, "", "do not complete a session that an agent drives"}, json};
+    for_people({"html", value, "FILE", "write it as one self-contained page; - is standard output"}),
+    session,
+    Parameter{"keep-active", nothing, "", "do not complete a session that an agent drives"},
+    json,
+};
+constexpr std::array web_parameters{
+    Parameter{"port", value, "N", "the port on 127.0.0.1 (default: any that is free)"},
+    Parameter{"stop", nothing, "", "stop serving, for every project, and void the addresses"},
+    json,
+};
+constexpr std::array history_parameters{
+    Parameter{"here", nothing, "", "only this project's sessions"},
+    Parameter{"limit", value, "N", "how many sessions (default: 20)"},
+    json,
+};
 constexpr std::array logs_parameters{
     needed({"task", position, "TASK", "a task's id, _base or _integration"}),
     Parameter{"follow", nothing, "", "keep printing until the task has ended", 'f'},
@@ -126,13 +162,16 @@ constexpr std::array defer_parameters{
     Parameter{"suggestion", value, "TEXT", "what you would do"},
 };
 constexpr std::array finding_parameters{
-    needed({"severity", value, "LEVEL", "critical or important, which send the work back; suggestion, nit or fyi"}),
+    one_of("critical important suggestion nit fyi",
+           needed({"severity", value, "LEVEL",
+                   "critical or important, which send the work back; suggestion, nit or fyi"})),
     title,
     Parameter{"file", value, "PATH", "where it is"},
     Parameter{"stage", value, "OWNER", "the stage that must mend it (default: the pipeline's choice)"},
     Parameter{"same-as", value, "ID", "the earlier finding that it repeats"},
 };
-constexpr std::array increment_parameters{needed({"counter", position, "COUNTER", "commits, escalations or deferred"})};
+constexpr std::array increment_parameters{one_of(
+    "commits escalations deferred", needed({"counter", position, "COUNTER", "commits, escalations or deferred"}))};
 
 constexpr std::array init_parameters{
     Parameter{"force", nothing, "", "replace an existing .afk.env, and keep it as .afk.env.old"},
@@ -142,12 +181,17 @@ constexpr std::array init_parameters{
 };
 constexpr std::array doctor_parameters{Parameter{"no-gate", nothing, "", "do not run the gate on the base"}, set, json};
 constexpr std::array agent_setup_parameters{
-    Parameter{"agent", position, "AGENT", "claude or codex (default: Claude Code, and Codex if you have it)"},
+    one_of("claude codex",
+           {"agent", position, "AGENT", "claude or codex (default: Claude Code, and Codex if you have it)"}),
     Parameter{"undo", nothing, "", "remove what it installed"},
 };
 constexpr std::array telegram_parameters{
-    needed({"action", position, "ACTION", "setup; the bot's token is read from standard input"}),
+    one_of("setup", needed({"action", position, "ACTION", "setup; the bot's token is read from standard input"})),
     Parameter{"token", unlisted}};
+constexpr std::array service_parameters{
+    one_of("install uninstall", needed({"action", position, "ACTION", "install or uninstall"})),
+    Parameter{"dry-run", nothing, "", "show the files and commands, and change nothing", 'n'},
+};
 constexpr std::array hook_parameters{
     Parameter{"conversation", unlisted}, Parameter{"event", unlisted},  Parameter{"tool", unlisted},
     Parameter{"command", unlisted},      Parameter{"prompt", unlisted}, Parameter{"codex", unlisted},
@@ -160,9 +204,10 @@ constexpr std::string_view agents = "Sessions that an agent drives";
 constexpr std::string_view setup = "Setting up";
 
 constexpr std::array table{
-    Method{"plan", nights, "Show what would run, in which waves; start nothing", plan_parameters, "afkctl plan tasks/",
-           with_caller},
-    Method{"run", nights, "Run a task list and follow it to its end", run_parameters, "afkctl run tasks/ -j 3 --for 8h",
+    Method{"plan", nights, "Show what would run, and forecast its time and cost", plan_parameters,
+           "afkctl plan tasks/\nafkctl plan tasks/ -j 3 --until 07:00 --max-cost 20", with_caller},
+    Method{"run", nights, "Run a task list and follow it to its end", run_parameters,
+           "afkctl run tasks/ -j 3 --for 8h\nafkctl run tasks/ --until 07:00 --max-cost 20 --detach",
            with_caller | once},
     Method{"logs", nights, "Show what a task's agents and gates printed", logs_parameters, "afkctl logs 03 -f"},
 
@@ -178,10 +223,15 @@ constexpr std::array table{
     Method{"finding", nights, "For a task's reviewer: file something that is wrong with the work", finding_parameters,
            "afkctl finding --severity important --title 'Empty input crashes' --file src/parse.c", once},
 
-    Method{"status", any, "Show where the session stands", view_parameters, "afkctl status", tool},
-    Method{"wait", any, "Follow the active session to its end, and exit as run would", view_parameters, "afkctl wait"},
+    Method{"status", any, "Show where the session stands", status_parameters,
+           "afkctl status\nafkctl status --watch\nafkctl status --all", tool},
+    Method{"wait", any, "Follow the active session to its end, and exit as run would", wait_parameters, "afkctl wait"},
     Method{"report", any, "Show what was done, what needs you, and the next step; complete an agent's session",
-           report_parameters, "afkctl report", with_caller | tool},
+           report_parameters, "afkctl report\nafkctl report --html night.html", with_caller | tool},
+    Method{"web", any, "Serve the report as a live page on 127.0.0.1", web_parameters,
+           "afkctl web\nafkctl web --port 8123\nafkctl web --stop", with_caller},
+    Method{"history", any, "List the sessions of all projects, newest first", history_parameters,
+           "afkctl history\nafkctl history --here --limit 5"},
     Method{"answer", any, "Answer a question", answer_parameters, "afkctl answer q7kd2mx B", once},
     Method{"pause", any, "Start nothing new until resume; the clock runs on", {}, "afkctl pause"},
     Method{"resume", any, "Go on after a pause, and try an absent provider again at once", {}, "afkctl resume"},
@@ -221,6 +271,8 @@ constexpr std::array table{
            "Offer an agent's commands as MCP tools, on the standard streams",
            {},
            "claude mcp add afk -- afkctl mcp"},
+    Method{"service", setup, "Have systemd or launchd keep the daemon running", service_parameters,
+           "afkctl service install\nafkctl service uninstall"},
     Method{"shutdown", setup, "End the daemon; active sessions resume when it next starts", {}, "afkctl shutdown"},
 };
 

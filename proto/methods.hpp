@@ -1,6 +1,7 @@
 #pragma once
 
-// The one table of commands. afkctl's arguments and help, and the daemon's check of parameters, both come from it.
+// The one table of commands. afkctl's arguments, help, manual pages and completions come from it, and so does the
+// daemon's check of parameters.
 
 #include <cstdint>
 #include <span>
@@ -32,6 +33,10 @@ struct Parameter {
   bool required = false;
   /// Another name for the option.
   std::string_view alias;
+  /// The words that a shell offers for its value, separated by spaces.
+  std::string_view choices;
+  /// It would block an agent or write a file for it, so MCP tools leave it out.
+  bool for_people = false;
 };
 
 enum Trait : std::uint8_t {
@@ -49,7 +54,8 @@ struct Method {
   std::string_view group;
   std::string_view summary;
   std::span<const Parameter> own_parameters;
-  std::string_view example;
+  /// One a line.
+  std::string_view examples;
   unsigned traits = 0;
 
   [[nodiscard]] bool is(Trait trait) const { return (traits & trait) != 0; }

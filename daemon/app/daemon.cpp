@@ -28,21 +28,25 @@ Daemon::Daemon(Places where)
   bots.on_deafness = [this](Bot& bot, const ApiReply& reply) { report_deafness(sessions, bot, reply); };
 }
 
-void Daemon::listen() {
+void Daemon::listen(Fd handed) {
   if (is_shutting_down || (server && connect_to(places.socket))) return;
-  server = std::make_unique<Server>(loop, listen_on(places.socket), [this](const CallPtr& call) {
-    std::erase_if(calls, [](const auto& earlier) { return earlier.expired(); });
-    calls.push_back(call);
-    obey(*this, call);
-  });
+  owns_socket = !handed;
+  server = std::make_unique<Server>(loop, handed ? std::move(handed) : listen_on(places.socket),
+                                    [this](const CallPtr& call) {
+                                      std::erase_if(calls, [](const auto& earlier) { return earlier.expired(); });
+                                      calls.push_back(call);
+                                      obey(*this, call);
+                                    });
 }
 
 void Daemon::shut_down() {
   if (std::exchange(is_shutting_down, true)) return;
   log_info("shutting down");
+  if (on_shutdown) on_shutdown();
   server.reset();
+  site.reset();
   std::error_code already_gone;
-  fs::remove(places.socket, already_gone);
+  if (owns_socket) fs::remove(places.socket, already_gone);
   const auto end = [this] {
     // Told why, a client that is still waiting does not start another daemon.
     for (const auto& waiting : calls) {

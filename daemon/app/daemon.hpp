@@ -9,12 +9,14 @@
 
 namespace afk {
 
+class Site;
+
 /// Everything that a command can reach.
 struct Daemon {
   explicit Daemon(Places where);
 
-  /// Also after its socket was removed.
-  void listen();
+  /// On the socket that a service manager handed over, or else on its own: also after that was removed.
+  void listen(Fd handed = {});
   /// Stops listening, saves the work in progress and ends the loop.
   void shut_down();
 
@@ -29,6 +31,10 @@ struct Daemon {
   /// Hears every update while `afkctl telegram setup` waits.
   std::function<void(Bot&, const Update&)> setting_up;
   std::unique_ptr<Server> server;
+  /// Only after `afkctl web`.
+  std::shared_ptr<Site> site;
+  std::function<void()> on_shutdown;
+  bool owns_socket = false;
   bool is_shutting_down = false;
   std::vector<std::weak_ptr<Call>> calls;
 };

@@ -7,6 +7,7 @@
 #include "app/daemon.hpp"
 #include "app/instance.hpp"
 #include "app/log.hpp"
+#include "app/supervisor.hpp"
 #include "common/process.hpp"
 #include "proto/message.hpp"
 
@@ -24,6 +25,8 @@ SIGTERM and SIGINT save the work in progress and end it; active sessions resume 
 )";
 
 void serve(bool started_by_client) {
+  // First, while the descriptor that it may have been handed cannot be mistaken for one of its own.
+  Supervisor supervisor;
   // Before any thread exists, so that all of them leave these signals alone.
   auto told_to_end = watch_signals({SIGTERM, SIGINT});
   auto told_to_listen = watch_signals({SIGHUP});
@@ -35,12 +38,15 @@ void serve(bool started_by_client) {
   if (!lock) return;
 
   Daemon daemon(places);
-  daemon.listen();
+  daemon.on_shutdown = [&] { supervisor.tell("STOPPING=1"); };
+  daemon.listen(supervisor.take_listener());
   log_to_file(places.log());
   daemon.sessions.resume_all();
   // The client waits for this stream to close.
   if (started_by_client) dup2(open_file("/dev/null", O_WRONLY).get(), STDERR_FILENO);
   log_info(cat("afkd ", version(), " listens on ", places.socket.string()));
+  supervisor.tell("READY=1");
+  Heartbeat heartbeat(daemon.loop, supervisor);
 
   const Watch ending(daemon.loop, std::move(told_to_end), [&](int signals) {
     take_signal(signals);

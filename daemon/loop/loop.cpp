@@ -1,7 +1,5 @@
 #include "loop/loop.hpp"
 
-#include <unistd.h>
-
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
@@ -79,8 +77,7 @@ int Watch::descriptor() const { return parts_->descriptor.native_handle(); }
 
 Alarm::Alarm(Loop& loop, std::function<void()> ring)
     : watch_(loop, make_alarm(), [ring = std::move(ring)](int alarm) {
-        // Nothing to read when it was set again in the meantime.
-        if (std::uint64_t count = 0; read(alarm, &count, sizeof count) > 0) ring();
+        if (take_alarm(alarm)) ring();
       }) {}
 
 void Alarm::ring_in(Duration delay) { set_alarm(watch_.descriptor(), since_boot() + delay); }

@@ -58,8 +58,12 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
 
  private:
   void take(error_code problem, std::size_t count, Handlers handlers) {
-    // A last line needs no line feed.
-    lines_.feed(problem == asio::error::eof ? "\n" : std::string_view(buffer_.data(), count));
+    if (handlers.on_bytes) {
+      if (count > 0 && !dropped_) handlers.on_bytes({buffer_.data(), count});
+    } else {
+      // A last line needs no line feed.
+      lines_.feed(problem == asio::error::eof ? "\n" : std::string_view(buffer_.data(), count));
+    }
     for (auto line = lines_.next(); line && !lines_.overflowed() && !dropped_; line = lines_.next()) {
       if (!trim(*line).empty()) handlers.on_line(*line);
     }

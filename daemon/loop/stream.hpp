@@ -16,6 +16,8 @@ class Stream {
     std::function<void(const std::string&)> on_line;
     /// The peer will send no more, though it may still listen. True when that is because a line was too long.
     std::function<void(bool)> on_end;
+    /// In place of on_line, for a protocol with a framing of its own.
+    std::function<void(std::string_view)> on_bytes;
   };
   struct Limits {
     std::size_t longest_line = std::string::npos;

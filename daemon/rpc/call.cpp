@@ -17,17 +17,19 @@ Call::~Call() {
   });
 }
 
-void Call::print(std::string_view text) { stream_->send(frame(make_notification("output", {{"text", text}}))); }
-
-void Call::notice(std::string_view line) {
-  stream_->send(frame(make_notification("notice", {{"text", printable(line) + '\n'}})));
+void Call::notify(std::string_view method, Json params) {
+  if (stream_) stream_->send(frame(make_notification(method, std::move(params))));
 }
 
+void Call::print(std::string_view text) { notify("output", {{"text", text}}); }
+
+void Call::notice(std::string_view line) { notify("notice", {{"text", printable(line) + '\n'}}); }
+
 void Call::resume_with(std::string_view method, Json params) {
-  for (const auto* kept : {"path", "version", "json"}) {
+  for (const auto* kept : {"path", "version", "json", "live"}) {
     if (has(kept)) params[kept] = params_[kept];
   }
-  stream_->send(frame(make_notification("following", {{"method", method}, {"params", std::move(params)}})));
+  notify("following", {{"method", method}, {"params", std::move(params)}});
 }
 
 void Call::reply(Answer answer) {

@@ -25,6 +25,7 @@ class Call {
  public:
   using Respond = std::function<void(Json)>;
 
+  /// With no stream, the caller gets the answer and no notifications.
   Call(const Method& method, Json id, Json params, std::shared_ptr<Stream> stream, Respond respond);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
@@ -39,14 +40,15 @@ class Call {
   [[nodiscard]] std::string text(std::string_view name) const { return text_at(params_, name); }
   [[nodiscard]] bool flag(std::string_view name) const { return is_true(params_, name); }
 
+  void notify(std::string_view method, Json params);
   /// For the caller's standard output.
   void print(std::string_view text);
   /// For the caller's standard error.
   void notice(std::string_view line);
   /// Tells the caller what to send if it loses the connection from here on.
   void resume_with(std::string_view method, Json params);
-  void when_sent(Callback callback) { stream_->when_sent(std::move(callback)); }
-  [[nodiscard]] bool is_awaited() const { return respond_ && stream_->is_open(); }
+  void when_sent(Callback callback) { stream_ ? stream_->when_sent(std::move(callback)) : callback(); }
+  [[nodiscard]] bool is_awaited() const { return respond_ && (!stream_ || stream_->is_open()); }
 
   void reply(Answer answer);
   void reject(const Error& error);

@@ -1,0 +1,1 @@
+afk_library(web afk_loop)
