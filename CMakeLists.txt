@@ -82,7 +82,6 @@ add_subdirectory(common)
 add_subdirectory(proto)
 add_subdirectory(client)
 add_subdirectory(daemon)
-add_subdirectory(daemon/web)
 
 add_subdirectory(systemd)
 add_subdirectory(packaging)

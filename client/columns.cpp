@@ -44,7 +44,7 @@ std::size_t columns_of(std::string_view text) {
 }
 
 std::string clip(std::string_view text, std::size_t columns) {
-  const auto line = one_line(text, text.size());
+  const auto line = replace_all(replace_all(printable(text), "\n", " "), "\t", " ");
   const bool fits = columns_of(line) <= columns;
   if (columns == 0) return "";
   auto room = fits ? columns : columns - 1;
@@ -54,7 +54,7 @@ std::string clip(std::string_view text, std::size_t columns) {
     room -= glyph.columns;
     kept += glyph.bytes;
   }
-  return fits ? kept : cat(trim(kept), "…");
+  return fits ? kept : kept + "…";
 }
 
 std::string align_left(std::string_view text, std::size_t columns) {

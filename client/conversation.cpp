@@ -75,6 +75,7 @@ class Listener {
     if (method == "view") return screen_.set_view(params);
     Screen::erase();
     if (method == "output") print_(STDOUT_FILENO, text_at(params, "text"));
+    if (method == "news") print_(STDOUT_FILENO, Screen::fitted(text_at(params, "text")));
     if (method == "file") save(text_at(params, "text"));
     if (method == "notice") notices_ += text_at(params, "text");
     // A person sees notices at once. For a script, the first line of stderr must explain the exit code.

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "client/columns.hpp"
 #include "client/panel.hpp"
 #include "common/file.hpp"
 
@@ -35,6 +36,15 @@ void wake_on_resize() {
   sigaction(SIGWINCH, &action, nullptr);
 }
 
+Canvas measure_terminal() {
+  Canvas canvas{.has_colour = variable("NO_COLOR").empty()};
+  if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 && size.ws_row > 0) {
+    canvas.columns = size.ws_col;
+    canvas.rows = size.ws_row;
+  }
+  return canvas;
+}
+
 /// A job in the background would draw over the shell's prompt.
 bool is_in_background() {
   const auto foreground = tcgetpgrp(STDOUT_FILENO);
@@ -49,6 +59,13 @@ bool Screen::is_available() {
 
 void Screen::explain_interrupts() { std::ignore = std::signal(SIGINT, leave); }
 
+std::string Screen::fitted(std::string_view lines) {
+  const auto columns = measure_terminal().columns - 1;
+  std::string text;
+  for (const auto line : lines_of(lines)) text += clip(line, columns) + '\n';
+  return text;
+}
+
 void Screen::set_view(Json view) {
   if (view_.empty()) wake_on_resize();
   view_ = std::move(view);
@@ -60,11 +77,7 @@ void Screen::draw() {
     is_drawn = 0;
     return;
   }
-  Canvas canvas{.has_colour = variable("NO_COLOR").empty()};
-  if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 && size.ws_row > 0) {
-    canvas.columns = size.ws_col;
-    canvas.rows = size.ws_row;
-  }
+  auto canvas = measure_terminal();
   // One row is the cursor's, and on a tall terminal some are left to what was printed.
   canvas.rows -= 1 + canvas.rows / 6;
   const auto lines = draw_panel(view_, canvas);

@@ -18,6 +18,8 @@ class Screen {
   void draw();
   /// Must come before anything else is printed.
   static void erase();
+  /// Each line, cut to the terminal's width.
+  static std::string fitted(std::string_view lines);
   /// From now on Ctrl-C says that the session goes on.
   static void explain_interrupts();
 

@@ -5,7 +5,6 @@
 #include <mach-o/dyld.h>
 #include <malloc/malloc.h>
 #include <sys/event.h>
-#include <sys/ptrace.h>
 #include <sys/sysctl.h>
 #include <unistd.h>
 
@@ -114,9 +113,8 @@ void signal_process(int watched, int signal) {
   if (found != watched_processes().by_queue.end() && !wait_readable({watched}, 0ms)[0]) kill(found->second, signal);
 }
 
-void become_keeper_of_descendants() {
-  if (ptrace(PT_DENY_ATTACH, 0, nullptr, 0) != 0) fail_with_errno("ptrace");
-}
+// To look into another process takes an entitlement here, so there is nothing to shut out.
+void become_keeper_of_descendants() {}
 
 // Orphans always go to launchd, so a process that outlives its parent is lost from sight.
 void adopt_orphans(bool /*adopts*/) {}

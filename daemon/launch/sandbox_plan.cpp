@@ -181,7 +181,7 @@ Output try_out(const SandboxPlan& plan) {
 
 SandboxPlan plan_sandbox(const SandboxNeeds& needs) {
   constexpr std::string_view turn_off = " To run agents with all your own access instead, set SANDBOX=0 in .afk.env.";
-  const auto program = find_program("bwrap", value_of(needs.caller, "PATH") + ":/usr/bin");
+  const auto program = find_program(sandbox_program(), value_of(needs.caller, "PATH") + ":/usr/bin");
   if (!program)
     refuse("the sandbox needs bubblewrap. Install it (apt install bubblewrap, dnf install bubblewrap).", turn_off);
   if (const Path home = value_of(needs.caller, "HOME"); !home.is_absolute() || home == "/" || !fs::is_directory(home)) {

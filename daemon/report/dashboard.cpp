@@ -22,6 +22,8 @@ std::string describe_allowance(const State& state) {
   return cat(format_number(state.session.allowance.used), " of ", share);
 }
 
+}  // namespace
+
 std::string next_for_the_owner(const State& state, const std::optional<BranchFacts>& facts) {
   const auto& charter = state.charter;
   const auto& base = charter.repository.base_branch;
@@ -37,8 +39,6 @@ std::string next_for_the_owner(const State& state, const std::optional<BranchFac
   return cat(text, "Then merge it:\n  git switch ", shell_quote(base), " && git merge ",
              shell_quote(charter.work_branch), '\n');
 }
-
-}  // namespace
 
 std::string start_text(const State& state) {
   const auto& [charter, session] = std::tie(state.charter, state.session);

@@ -14,5 +14,7 @@ std::string tick_line(const State& state, Time now);
 std::string dashboard_text(const State& state, const std::optional<BranchFacts>& facts, Time now);
 /// Where a session that an agent drives exports its files, from the project's root.
 std::string export_folder(const Charter& charter);
+/// The end of the dashboard. Its commands are indented.
+std::string next_for_the_owner(const State& state, const std::optional<BranchFacts>& facts);
 
 }  // namespace afk

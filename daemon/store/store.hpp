@@ -24,6 +24,9 @@ class Store {
   Variables bot_memories();
   /// Newest first.
   Strings sessions_of(const std::string& project);
+  /// Newest first. With no project, those of all.
+  Strings recent_sessions(const std::string& project, std::int64_t most, bool with_attempts = false);
+  Strings latest_of_each_project();
   Strings sessions_ended_before(const std::string& project, Time time);
   /// The project's earlier tasks with this fingerprint that left work, newest first.
   std::vector<Precedent> precedents(const std::string& project, const std::string& fingerprint);

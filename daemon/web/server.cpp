@@ -87,6 +87,7 @@ class WebServer::Exchange : public std::enable_shared_from_this<Exchange> {
   }
 
   void respond(const WebResponse& response) {
+    if (std::exchange(has_answered_, true)) return;
     stream_.send(bytes_of(response));
     if (!stream_.is_open()) return leave();
     stream_.when_sent([weak = weak_from_this()] {
@@ -101,6 +102,7 @@ class WebServer::Exchange : public std::enable_shared_from_this<Exchange> {
   http::request_parser<http::string_body> parser_;
   std::string unparsed_;
   bool has_asked_ = false;
+  bool has_answered_ = false;
 };
 
 WebServer::WebServer(Loop& loop, std::uint16_t port, Handler handler)

@@ -26,6 +26,7 @@ struct WebResponse {
 /// and that no other site's page made.
 class WebServer {
  public:
+  /// Only the first response counts.
   using Respond = std::function<void(const WebResponse&)>;
   using Handler = std::function<void(const WebRequest&, const Respond&)>;
 

@@ -6,6 +6,9 @@
 
 namespace afk {
 
+/// The name of the system's program that confines another.
+std::string sandbox_program();
+
 /// The words to put before a command so that it runs confined, as the first process of its own namespace.
 Strings sandbox_command(const std::string& program, std::vector<Mount> mounts);
 

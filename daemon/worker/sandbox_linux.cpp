@@ -28,6 +28,8 @@ Strings options_for(const Mount& mount) {
 
 }  // namespace
 
+std::string sandbox_program() { return "bwrap"; }
+
 Strings sandbox_command(const std::string& program, std::vector<Mount> mounts) {
   Strings words{program,
                 "--unshare-user-try",

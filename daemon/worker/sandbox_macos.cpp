@@ -1,7 +1,7 @@
 // A Seatbelt profile for sandbox-exec. Compiled by the lint step, and never yet run.
 //
 // Seatbelt allows and denies, but cannot show one folder in another's place or lay a scratch layer over it. So a
-// mount's source is opened where it is, and a scratch folder is only readable.
+// mount's source is opened where it is, what it would cover is hidden, and a scratch folder is only readable.
 
 #include <algorithm>
 
@@ -34,8 +34,15 @@ std::string rules_for(Access access, const std::string& where) {
 
 }  // namespace
 
+std::string sandbox_program() { return "sandbox-exec"; }
+
 Strings sandbox_command(const std::string& program, std::vector<Mount> mounts) {
   std::erase_if(mounts, [](const Mount& mount) { return mount.access == Access::link; });
+  std::vector<Mount> covered{{"/Users", Access::hidden}, {"/Volumes", Access::hidden}};
+  for (const auto& mount : mounts) {
+    if (!mount.source.empty() && mount.source != mount.path) covered.push_back({mount.path, Access::hidden});
+  }
+  mounts.insert(mounts.begin(), covered.begin(), covered.end());
   for (auto& mount : mounts) mount.path = fs::weakly_canonical(mount.source.empty() ? mount.path : mount.source);
   std::ranges::stable_sort(mounts, {}, [](const Mount& mount) { return mount.path.size(); });
 

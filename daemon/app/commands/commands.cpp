@@ -13,6 +13,7 @@ void obey(Daemon& daemon, const CallPtr& call) {
       {"finding", finding},   {"retry", retry},
       {"skip", skip},         {"add", add},
       {"jobs", jobs},         {"gc", gc},
+      {"web", web},           {"history", history},
       {"stop", stop},         {"pause", command::pause},
       {"resume", resume},     {"extend", extend},
       {"start", start},       {"tick", tick},

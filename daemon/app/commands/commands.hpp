@@ -14,6 +14,7 @@ namespace command {
 
 using Handler = void(Daemon& daemon, const CallPtr& call);
 Handler plan, run, status, report, wait, logs, finding, shutdown;
+Handler web, history;
 Handler stop, pause, resume, extend, retry, skip, add, jobs, gc;
 Handler start, tick, ask, check, answer, journal, defer, increment;
 Handler hook, agent_setup, telegram;

@@ -1,5 +1,6 @@
 #include "app/commands/lookup.hpp"
 
+#include "app/commands/panel_feed.hpp"
 #include "app/opening/request.hpp"
 #include "report/outcome.hpp"
 #include "report/session_json.hpp"
@@ -101,17 +102,23 @@ Callback then_reply(CallPtr call, Answer answer) {
 }
 
 void follow_to_the_end(LiveSession& session, const CallPtr& call) {
-  call->resume_with("wait", {{"session", session.state().charter.id}});
-  session.follow([call, width = id_width(session.state())](const LiveSession& followed, const std::vector<News>& news) {
+  Json again{{"session", session.state().charter.id}};
+  const bool only_watches = call->method().name == "status";
+  if (only_watches) again["watch"] = true;
+  call->resume_with(only_watches ? "status" : "wait", std::move(again));
+  const auto panel = call->flag("live") ? std::make_shared<PanelFeed>(session, call) : nullptr;
+  if (panel) panel->send();
+  session.follow([call, panel, only_watches, width = id_width(session.state())](const LiveSession& followed, const std::vector<News>& news) {
     const auto& state = followed.state();
     std::string lines;
     for (const auto& [at, task, text] : news) {
-      lines += cat(format_time(at, "%H:%M:%S", state.charter.utc_offset), "  ", padded(task, width), "  ",
+      lines += cat(format_time(at, "%H:%M:%S", state.charter.utc_offset), "  ", padded(one_line(task), width), "  ",
                    one_line(text, 400), '\n');
     }
-    if (!call->flag("json") && (!lines.empty() || followed.has_ended()))
-      call->print(followed.has_ended() ? lines + '\n' : lines);
-    if (followed.has_ended()) call->reply(final_answer(state, *call));
+    if (followed.has_ended()) lines += '\n';
+    if (!call->flag("json") && !lines.empty()) call->notify(panel ? "news" : "output", {{"text", lines}});
+    if (followed.has_ended())
+      call->reply(only_watches ? Answer{.text = status_text(state, followed.now())} : final_answer(state, *call));
     return call->is_awaited();
   });
 }

@@ -1,4 +1,5 @@
 #include "app/commands/commands.hpp"
+#include "app/commands/history.hpp"
 #include "app/commands/lookup.hpp"
 #include "app/opening/prepare.hpp"
 #include "report/plan.hpp"
@@ -28,8 +29,10 @@ void command::plan(Daemon& daemon, const CallPtr& call) {
       Lane::work,
       [&daemon, request = Request(call->params()), as_json = call->flag("json")] {
         const auto state = prepare_plan(request, daemon.places, daemon.store);
-        return std::pair(state.charter.notices,
-                         as_json ? Answer{.data = plan_json(state)} : Answer{.text = plan_text(state)});
+        const auto forecast = forecast_from_history(daemon.store, state);
+        auto answer = as_json ? Answer{.data = plan_json(state)} : Answer{.text = plan_text(state) + forecast_text(forecast)};
+        if (as_json) answer.data["forecast"] = forecast_json(forecast);
+        return std::pair(state.charter.notices, std::move(answer));
       },
       then(call, [call](std::pair<Strings, Answer> planned) {
         if (!planned.first.empty()) call->notice(join(planned.first, "\n"));

@@ -1,0 +1,19 @@
+#include "app/commands/panel_feed.hpp"
+
+#include "app/activities.hpp"
+
+namespace afk {
+
+PanelFeed::PanelFeed(LiveSession& session, CallPtr call)
+    : session_(session), call_(std::move(call)), alarm_(session.loop(), [this] { send(); }) {}
+
+void PanelFeed::send() {
+  if (!call_->is_awaited()) return;
+  call_->notify("view", panel_view(session_.state(), read_activities(session_.state()), session_.now()));
+  // Only then, so that nothing piles up for a client that is suspended.
+  call_->when_sent([weak = weak_from_this()] {
+    if (const auto self = weak.lock()) self->alarm_.ring_in(500ms);
+  });
+}
+
+}  // namespace afk
