@@ -54,7 +54,7 @@ std::string clip(std::string_view text, std::size_t columns) {
     room -= glyph.columns;
     kept += glyph.bytes;
   }
-  return fits ? kept : kept + "…";
+  return fits ? kept : kept.erase(kept.find_last_not_of(' ') + 1) + "…";
 }
 
 std::string align_left(std::string_view text, std::size_t columns) {

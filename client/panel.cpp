@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <numeric>
 
 #include "client/columns.hpp"
@@ -48,7 +49,7 @@ class Panel {
     Strings foot{""};
     for (const auto& alert : member(view_, "alerts"))
       foot.push_back(paint("33", clip(alert.get<std::string>(), width_)));
-    foot.push_back(progress());
+    std::ranges::move(progress(), std::back_inserter(foot));
     foot.push_back(paint(bold, clip(text_at(view_, "budget"), width_)));
     foot.push_back(paint(faint, clip("Ctrl-C detaches; afkctl stop ends the session", width_)));
     auto lines = task_lines(less(canvas_.rows, foot.size()));
@@ -62,7 +63,7 @@ class Panel {
     return canvas_.has_colour && !text.empty() ? cat("\x1b[", colour, 'm', text, "\x1b[0m") : text;
   }
 
-  [[nodiscard]] std::string progress() const {
+  [[nodiscard]] Strings progress() const {
     const auto cells = std::min<std::size_t>(width_ / 4, 30);
     const auto total = std::max<std::size_t>(count_at(view_, "total"), 1);
     std::string bar;
@@ -74,8 +75,9 @@ class Panel {
       for (; filled < std::min(cells, (counted * cells + total / 2) / total); ++filled) run += tone_of(part).fill;
       bar += paint(tone_of(part).colour, run);
     }
-    if (filled > 0) bar += ' ';
-    return bar + clip(text_at(view_, "progress"), less(width_, filled + 1));
+    const auto words = clip(text_at(view_, "progress"), width_);
+    if (filled == 0) return {words};
+    return filled + 1 + columns_of(words) <= width_ ? Strings{cat(bar, ' ', words)} : Strings{bar, words};
   }
 
   /// In the list's order. When they do not all fit, those that come first by rank.

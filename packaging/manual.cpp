@@ -63,9 +63,9 @@ std::string manual_of_afkd() {
 std::string manual_of(const Method& method) {
   auto text = opening(cat("afkctl-", method.name), method.summary, synopsis_of(method)) + ".SH OPTIONS\n";
   for (const auto& parameter : method.parameters()) text += item(label_of(parameter), parameter.help);
-  text += ".SH EXAMPLES\n";
-  for (const auto example : lines_of(method.examples)) text += ".PP\n" + roff(example);
-  return text + see_also("afkctl");
+  text += ".SH EXAMPLES\n.nf\n";
+  for (const auto example : lines_of(method.examples)) text += roff(example);
+  return cat(text, ".fi\n", see_also("afkctl"));
 }
 
 std::string commands_markdown() {

@@ -28,9 +28,10 @@ Activities read_activities(const State& state) {
     if (attempt == state.attempts.end()) continue;
     const Path log = log_of(state, attempt->second);
     // Neither file is there at first.
-    activities[id] = {
-        capture([&] { return latest_action(end_of_log(log), attempt->second.kind); }).value_or(""),
-        capture([&] { return from_text<Usage>(read_file(log.parent_path() / attempt_file::usage)); }).value_or(Usage{})};
+    activities[id] = {capture([&] { return latest_action(end_of_log(log), attempt->second.kind); }).value_or(""),
+                      capture([&] {
+                        return from_text<Usage>(read_file(log.parent_path() / attempt_file::usage));
+                      }).value_or(Usage{})};
   }
   return activities;
 }

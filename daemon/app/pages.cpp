@@ -39,13 +39,16 @@ std::string draw_page(const State& state, Time now, const Variables& caller, boo
   auto room = room_for_all_diffs;
   for (std::size_t index = 0; index < state.tasks.size(); ++index) {
     if (!has_diff(state.tasks[index])) continue;
-    const auto& drawn = facts.diffs[index] = diff_of(state.charter.repository, state.tasks[index], std::min(room / left--, room_for_one_diff));
+    const auto& drawn = facts.diffs[index] =
+        diff_of(state.charter.repository, state.tasks[index], std::min(room / left--, room_for_one_diff));
     room -= std::min(room, drawn.markup().size());
   }
   return page_html(facts, unguessable_word());
 }
 
-std::string draw_diff(const Repository& repository, const Task& task) { return diff_of(repository, task, room_for_one_diff).markup(); }
+std::string draw_diff(const Repository& repository, const Task& task) {
+  return diff_of(repository, task, room_for_one_diff).markup();
+}
 
 std::string unguessable_word() {
   std::array<unsigned char, 32> bytes{};

@@ -21,15 +21,17 @@ CallPtr call_for_the_page(const Method& method, Json params, const WebServer::Re
 
 template <class Draw>
 void send_drawing(Daemon& daemon, const CallPtr& call, const WebServer::Respond& respond, Draw draw) {
-  daemon.loop.offload(Lane::work, std::move(draw), then(call, [respond](std::string html) { respond({200, std::move(html), true}); }));
+  daemon.loop.offload(Lane::work, std::move(draw),
+                      then(call, [respond](std::string html) { respond({200, std::move(html), true}); }));
 }
 
 void send_page(Daemon& daemon, const std::string& project, const Variables& caller, const WebServer::Respond& respond) {
   const auto call = call_for_the_page(*find_method("status"), {{"path", project}}, respond);
   call->attempt([&] {
     with_session(daemon, call, [&daemon, call, caller, respond](const SessionPtr& session) {
-      send_drawing(daemon, call, respond,
-                   [state = session->state(), now = session->now(), caller] { return draw_page(state, now, caller, true); });
+      send_drawing(daemon, call, respond, [state = session->state(), now = session->now(), caller] {
+        return draw_page(state, now, caller, true);
+      });
     });
   });
 }
@@ -40,13 +42,15 @@ void send_diff(Daemon& daemon, Json params, std::size_t index, const WebServer::
     with_session(daemon, call, [&daemon, call, index, respond](const SessionPtr& session) {
       const auto& state = session->state();
       if (index >= state.tasks.size()) refuse("the session has no such task.");
-      send_drawing(daemon, call, respond,
-                   [repository = state.charter.repository, task = state.tasks[index]] { return draw_diff(repository, task); });
+      send_drawing(daemon, call, respond, [repository = state.charter.repository, task = state.tasks[index]] {
+        return draw_diff(repository, task);
+      });
     });
   });
 }
 
-void act_for_the_page(Daemon& daemon, const std::string& project, const std::string& body, const WebServer::Respond& respond) {
+void act_for_the_page(Daemon& daemon, const std::string& project, const std::string& body,
+                      const WebServer::Respond& respond) {
   const auto order = parse_json(body).value_or(Json());
   const auto name = text_at(order, "method");
   if (!holds({"answer", "pause", "resume", "retry", "stop"}, name) || text_at(order, "session").empty())
@@ -62,7 +66,8 @@ void act_for_the_page(Daemon& daemon, const std::string& project, const std::str
   const auto call = call_for_the_page(*find_method(name), std::move(params), respond);
   call->attempt([&] {
     with_session(daemon, call, [&daemon, call](const SessionPtr& session) {
-      if (call->has("id") && !session->state().find_decision(call->text("id"))) refuse("the session has no such question.");
+      if (call->has("id") && !session->state().find_decision(call->text("id")))
+        refuse("the session has no such question.");
       obey(daemon, call);
     });
   });
@@ -71,8 +76,9 @@ void act_for_the_page(Daemon& daemon, const std::string& project, const std::str
 }  // namespace
 
 Site::Site(Daemon& daemon, std::uint16_t port)
-    : daemon_(daemon),
-      server_(daemon.loop, port, [this](const WebRequest& request, const WebServer::Respond& respond) { serve(request, respond); }) {}
+    : daemon_(daemon), server_(daemon.loop, port, [this](const WebRequest& request, const WebServer::Respond& respond) {
+        serve(request, respond);
+      }) {}
 
 std::string Site::address_for(const std::string& project, Variables caller) {
   auto& guest = guests_[project];
@@ -86,12 +92,15 @@ void Site::serve(const WebRequest& request, const WebServer::Respond& respond) {
   const auto parts = split(path, "/");
   const auto found = std::ranges::find_if(guests_, [&](const auto& entry) {
     const auto& token = entry.second.token;
-    return !parts.empty() && parts[0].size() == token.size() && CRYPTO_memcmp(parts[0].data(), token.data(), token.size()) == 0;
+    return !parts.empty() && parts[0].size() == token.size() &&
+           CRYPTO_memcmp(parts[0].data(), token.data(), token.size()) == 0;
   });
   if (found == guests_.end()) return respond({403, "Open the whole address that afkctl web prints.\n"});
   const auto& [project, guest] = *found;
-  if (request.is_post && parts.size() == 2 && parts[1] == "act") return act_for_the_page(daemon_, project, request.body, respond);
-  if (!request.is_post && parts.size() == 1 && path.ends_with('/')) return send_page(daemon_, project, guest.caller, respond);
+  if (request.is_post && parts.size() == 2 && parts[1] == "act")
+    return act_for_the_page(daemon_, project, request.body, respond);
+  if (!request.is_post && parts.size() == 1 && path.ends_with('/'))
+    return send_page(daemon_, project, guest.caller, respond);
   if (!request.is_post && parts.size() == 4 && parts[1] == "diff") {
     return send_diff(daemon_, {{"path", project}, {"session", parts[2]}},
                      static_cast<std::size_t>(parse_integer(parts[3]).value_or(-1)), respond);

@@ -35,10 +35,12 @@ struct Finish {
   Duration at{};
 };
 
-/// When each task would end, first first, if all took the same. As in a night, the longest chain goes first, only agents
-/// hold slots, and gates may take turns.
+/// When each task would end, first first, if all took the same. As in a night, the longest chain goes first, only
+/// agents hold slots, and gates may take turns.
 std::vector<Finish> rehearse(const State& plan, const Graph& graph, Duration agents, Duration gates) {
-  const auto is_to_do = [&](std::size_t index) { return plan.tasks[index].is_listed() && !was_finished(plan.tasks[index]); };
+  const auto is_to_do = [&](std::size_t index) {
+    return plan.tasks[index].is_listed() && !was_finished(plan.tasks[index]);
+  };
   std::vector<std::size_t> unmet(plan.tasks.size());
   std::vector<Duration> ready_at(plan.tasks.size());
   Indexes ready;
@@ -98,7 +100,8 @@ std::optional<Forecast> forecast_for(const State& plan, const std::vector<Experi
   const auto best = std::ranges::max_element(earlier, {}, likeness);
   if (best == earlier.end() || best->tasks.empty()) return std::nullopt;
 
-  Forecast forecast{.is_of_this_project = best->project == plan.charter.project, .is_of_this_manner = best->manner == manner};
+  Forecast forecast{.is_of_this_project = best->project == plan.charter.project,
+                    .is_of_this_manner = best->manner == manner};
   std::vector<Effort> efforts;
   Duration overhead{};
   for (const auto& other : earlier) {
@@ -128,7 +131,8 @@ std::optional<Forecast> forecast_for(const State& plan, const std::vector<Experi
     forecast.cost_usd += cost;
     forecast.tokens += tokens;
     if (overhead + at > budget) beyond[format_duration(budget)].push_back(id);
-    if (settings.max_cost > 0 && forecast.cost_usd > settings.max_cost + 1e-9) beyond[dollars(settings.max_cost)].push_back(id);
+    if (settings.max_cost > 0 && forecast.cost_usd > settings.max_cost + 1e-9)
+      beyond[dollars(settings.max_cost)].push_back(id);
     if (settings.max_tokens > 0 && static_cast<double>(forecast.tokens) > settings.max_tokens)
       beyond[round_count(static_cast<std::int64_t>(settings.max_tokens)) + " tokens"].push_back(id);
   }
@@ -139,15 +143,18 @@ std::optional<Forecast> forecast_for(const State& plan, const std::vector<Experi
 std::string forecast_text(const std::optional<Forecast>& forecast) {
   if (!forecast) return "\nNo forecast: no earlier session has taken a task to its end.\n";
   if (forecast->time == 0ms) return "";
-  auto text = cat("\nForecast, from ", count_of(forecast->samples, "task"), " in ", count_of(forecast->sessions, "earlier session"),
-                  forecast->is_of_this_project ? "" : " of other projects",
-                  forecast->is_of_this_manner ? "" : ", with another agent, model or pipeline", "\n  Time  about ",
-                  format_duration(forecast->time), "; ", format_duration(forecast->slow_time), " if every task is a slow one\n  Cost  ",
-                  forecast->cost_usd > 0 ? cat("about ", dollars(forecast->cost_usd), "; ", dollars(forecast->high_cost_usd),
-                                               " if every task is a dear one")
-                                         : "unknown: those sessions' agents reported none",
-                  '\n');
-  for (const auto& [limit, ids] : forecast->beyond) text += cat("  Would not fit in ", limit, ": ", list_some(ids, 12), '\n');
+  auto text =
+      cat("\nForecast, from ", count_of(forecast->samples, "task"), " in ",
+          count_of(forecast->sessions, "earlier session"), forecast->is_of_this_project ? "" : " of other projects",
+          forecast->is_of_this_manner ? "" : ", with another agent, model or pipeline", "\n  Time  about ",
+          format_duration(forecast->time), "; ", format_duration(forecast->slow_time),
+          " if every task is a slow one\n  Cost  ",
+          forecast->cost_usd > 0 ? cat("about ", dollars(forecast->cost_usd), "; ", dollars(forecast->high_cost_usd),
+                                       " if every task is a dear one")
+                                 : "unknown: those sessions' agents reported none",
+          '\n');
+  for (const auto& [limit, ids] : forecast->beyond)
+    text += cat("  Would not fit in ", limit, ": ", list_some(ids, 12), '\n');
   return forecast->beyond.empty() ? text + "  At the usual pace it fits the budget.\n" : text;
 }
 

@@ -15,7 +15,8 @@ constexpr std::size_t most_panel_rows = 150;
 
 /// An agent says what it cost only when it ends. Until then its tokens are priced like the session's earlier ones.
 std::string cost_so_far(const Session& session, const Task& task, const Usage& running) {
-  if (running.unpriced_weight == 0) return task.cost_usd + running.cost_usd > 0 ? dollars(task.cost_usd + running.cost_usd) : "";
+  if (running.unpriced_weight == 0)
+    return task.cost_usd + running.cost_usd > 0 ? dollars(task.cost_usd + running.cost_usd) : "";
   if (session.cost_usd == 0 || session.weight == 0)
     return round_count(running.input_tokens + running.output_tokens) + "tok";
   return '~' + dollars(task.cost_usd + running.cost_usd + running.unpriced_weight * session.cost_usd / session.weight);
@@ -98,7 +99,8 @@ std::string budget_line(const State& state, Time now) {
   if (session.cost_usd + caps.cost_usd > 0)
     parts.push_back(cat(dollars(session.cost_usd), caps.cost_usd > 0 ? " of " + dollars(caps.cost_usd) : ""));
   if (session.tokens + caps.tokens > 0)
-    parts.push_back(cat(round_count(session.tokens), caps.tokens > 0 ? " of " + round_count(caps.tokens) : "", " tokens"));
+    parts.push_back(
+        cat(round_count(session.tokens), caps.tokens > 0 ? " of " + round_count(caps.tokens) : "", " tokens"));
   if (caps.weekly_percent > 0)
     parts.push_back(cat(format_number(session.allowance.used), " of ", format_number(caps.weekly_percent), "% weekly"));
   return join(parts, " · ");
@@ -128,7 +130,8 @@ Json panel_view(const State& state, const Activities& activities, Time now) {
   std::vector<std::size_t> shown;
   for (std::size_t index = 0; index < state.tasks.size(); ++index) {
     const auto& task = state.tasks[index];
-    if (task.is_listed() ? !task.spec.done : panel_rank(task.state) <= panel_rank(TaskState::failed)) shown.push_back(index);
+    if (task.is_listed() ? !task.spec.done : panel_rank(task.state) <= panel_rank(TaskState::failed))
+      shown.push_back(index);
   }
   const auto more = shown.size() - std::min(shown.size(), most_panel_rows);
   std::ranges::stable_sort(shown, {}, [&](std::size_t index) { return panel_rank(state.tasks[index].state); });
@@ -143,7 +146,9 @@ Json panel_view(const State& state, const Activities& activities, Time now) {
     const auto tone = tone_of(task.state);
     is_metered = is_metered || !glance.cost.empty();
     rows.push_back({{"id", task.is_listed() ? task.spec.id : ""},
-                    {"title", task.is_listed() ? one_line(task.spec.title) : task.is_base() ? "The base" : "All together"},
+                    {"title", task.is_listed() ? one_line(task.spec.title)
+                              : task.is_base() ? "The base"
+                                               : "All together"},
                     {"tone", tone},
                     {"rank", panel_rank(task.state)},
                     {"stage", glance.stage},
@@ -158,14 +163,15 @@ Json panel_view(const State& state, const Activities& activities, Time now) {
     if (decision.status == DecisionStatus::pending && alerts.size() < 4)
       alerts.push_back(cat("afkctl answer ", decision.id, " … ", one_line(decision.title)));
   }
-  return {{"rows", std::move(rows)},
-          {"more", more},
-          {"metered", is_metered},
-          {"bar", std::move(bar)},
-          {"total", listed_tasks(state).size()},
-          {"progress", state.charter.driver == Driver::agent ? count_of(state.journal.size(), "decision") : tally(state)},
-          {"budget", budget_line(state, now)},
-          {"alerts", alerts}};
+  return {
+      {"rows", std::move(rows)},
+      {"more", more},
+      {"metered", is_metered},
+      {"bar", std::move(bar)},
+      {"total", listed_tasks(state).size()},
+      {"progress", state.charter.driver == Driver::agent ? count_of(state.journal.size(), "decision") : tally(state)},
+      {"budget", budget_line(state, now)},
+      {"alerts", alerts}};
 }
 
 }  // namespace afk

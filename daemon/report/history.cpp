@@ -15,7 +15,8 @@ std::string percent_of(std::size_t part, std::size_t whole) {
 std::string as_columns(const std::vector<Strings>& rows) {
   std::vector<std::size_t> widths(rows.front().size() - 1);
   for (const auto& row : rows) {
-    for (std::size_t column = 0; column < widths.size(); ++column) widths[column] = std::max(widths[column], row[column].size());
+    for (std::size_t column = 0; column < widths.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
   }
   std::string text;
   for (const auto& row : rows) {
@@ -75,16 +76,19 @@ std::string history_text(std::span<const Summary> sessions) {
     at_first_attempt += session.at_first_attempt;
   }
   return cat(as_columns(rows), '\n', count_of(sessions.size(), "session"), cost > 0 ? ", " + dollars(cost) : "",
-             concluded == 0 ? "" : cat("; ", at_first_attempt, " of ", count_of(concluded, "task"), " delivered at the first attempt"),
+             concluded == 0
+                 ? ""
+                 : cat("; ", at_first_attempt, " of ", count_of(concluded, "task"), " delivered at the first attempt"),
              ".\n");
 }
 
 Json history_json(std::span<const Summary> sessions) {
   auto list = Json::array();
   for (const auto& session : sessions) {
-    const auto rate = session.concluded == 0
-                          ? Json()
-                          : Json(static_cast<double>(session.at_first_attempt) / static_cast<double>(session.concluded));
+    const auto rate =
+        session.concluded == 0
+            ? Json()
+            : Json(static_cast<double>(session.at_first_attempt) / static_cast<double>(session.concluded));
     list.push_back({{"id", session.id},
                     {"project", session.project},
                     {"driver", name_of(session.driver)},

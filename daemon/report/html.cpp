@@ -23,7 +23,9 @@ bool starts_with_reordering(std::string_view text) {
 
 }  // namespace
 
-void Html::fill(std::string_view& form, const Html& value) { markup_.append(up_to_the_next_gap(form)) += value.markup_; }
+void Html::fill(std::string_view& form, const Html& value) {
+  markup_.append(up_to_the_next_gap(form)) += value.markup_;
+}
 
 void Html::fill(std::string_view& form, std::string_view text) {
   markup_ += up_to_the_next_gap(form);

@@ -7,7 +7,8 @@
 
 namespace afk {
 
-/// Markup that may be sent as it is. Only a string in the source code becomes markup: all else is escaped on its way in.
+/// Markup that may be sent as it is. Only a string in the source code becomes markup: all else is escaped on its way
+/// in.
 class Html {
  public:
   struct Literal {

@@ -16,15 +16,17 @@ Strings session_ids(const std::vector<Strings>& rows) {
 
 Strings Store::recent_sessions(const std::string& project, std::int64_t most, bool with_attempts) {
   const std::scoped_lock lock(turn_);
-  return session_ids(database_.query(
-      "SELECT session FROM charters WHERE (?1 = '' OR project = ?1) AND "
-      "(NOT ?2 OR EXISTS (SELECT 1 FROM attempts WHERE attempts.session = charters.session)) ORDER BY rowid DESC LIMIT ?3",
-      {project, std::int64_t{with_attempts ? 1 : 0}, most}));
+  return session_ids(
+      database_.query("SELECT session FROM charters WHERE (?1 = '' OR project = ?1) AND "
+                      "(NOT ?2 OR EXISTS (SELECT 1 FROM attempts WHERE attempts.session = charters.session)) ORDER BY "
+                      "rowid DESC LIMIT ?3",
+                      {project, std::int64_t{with_attempts ? 1 : 0}, most}));
 }
 
 Strings Store::latest_of_each_project() {
   const std::scoped_lock lock(turn_);
-  return session_ids(database_.query("SELECT session, max(rowid) AS latest FROM charters GROUP BY project ORDER BY latest DESC"));
+  return session_ids(
+      database_.query("SELECT session, max(rowid) AS latest FROM charters GROUP BY project ORDER BY latest DESC"));
 }
 
 }  // namespace afk

@@ -26,7 +26,8 @@ void list_sessions(Daemon& daemon, const CallPtr& call, std::function<Strings(St
 
 void command::history(Daemon& daemon, const CallPtr& call) {
   const auto limit = call->has("limit") ? parse_integer(call->text("limit")).value_or(0) : 20;
-  if (limit < 1 || limit > most_sessions_listed) refuse("--limit must be a number from 1 to ", most_sessions_listed, '.');
+  if (limit < 1 || limit > most_sessions_listed)
+    refuse("--limit must be a number from 1 to ", most_sessions_listed, '.');
   const auto project = call->flag("here") ? project_of(call->params()).string() : "";
   list_sessions(daemon, call, [project, limit](Store& store) { return store.recent_sessions(project, limit); });
 }

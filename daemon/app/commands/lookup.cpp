@@ -108,7 +108,8 @@ void follow_to_the_end(LiveSession& session, const CallPtr& call) {
   call->resume_with(only_watches ? "status" : "wait", std::move(again));
   const auto panel = call->flag("live") ? std::make_shared<PanelFeed>(session, call) : nullptr;
   if (panel) panel->send();
-  session.follow([call, panel, only_watches, width = id_width(session.state())](const LiveSession& followed, const std::vector<News>& news) {
+  session.follow([call, panel, only_watches, width = id_width(session.state())](const LiveSession& followed,
+                                                                                const std::vector<News>& news) {
     const auto& state = followed.state();
     std::string lines;
     for (const auto& [at, task, text] : news) {

@@ -30,7 +30,8 @@ void command::plan(Daemon& daemon, const CallPtr& call) {
       [&daemon, request = Request(call->params()), as_json = call->flag("json")] {
         const auto state = prepare_plan(request, daemon.places, daemon.store);
         const auto forecast = forecast_from_history(daemon.store, state);
-        auto answer = as_json ? Answer{.data = plan_json(state)} : Answer{.text = plan_text(state) + forecast_text(forecast)};
+        auto answer =
+            as_json ? Answer{.data = plan_json(state)} : Answer{.text = plan_text(state) + forecast_text(forecast)};
         if (as_json) answer.data["forecast"] = forecast_json(forecast);
         return std::pair(state.charter.notices, std::move(answer));
       },

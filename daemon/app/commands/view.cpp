@@ -55,7 +55,8 @@ void send_the_page(Daemon& daemon, const CallPtr& call, const SessionPtr& sessio
 }
 
 void show_and_follow(const CallPtr& call, const SessionPtr& session) {
-  if (!call->flag("json") && !call->flag("live")) call->print(printable(status_text(session->state(), session->now())) + '\n');
+  if (!call->flag("json") && !call->flag("live"))
+    call->print(printable(status_text(session->state(), session->now())) + '\n');
   follow_to_the_end(*session, call);
 }
 
@@ -76,7 +77,8 @@ void give_the_agents_report(Daemon& daemon, const CallPtr& call, const SessionPt
 
 void command::status(Daemon& daemon, const CallPtr& call) {
   if (call->flag("all")) return show_every_project(daemon, call);
-  if (call->flag("watch") && call->flag("json")) refuse("--json prints one document, so it cannot --watch. Use: afkctl wait --json");
+  if (call->flag("watch") && call->flag("json"))
+    refuse("--json prints one document, so it cannot --watch. Use: afkctl wait --json");
   with_session(daemon, call, [&daemon, call](const SessionPtr& session) {
     point_out_trouble(daemon, *call, session);
     if (call->flag("watch") && !session->has_ended()) return show_and_follow(call, session);

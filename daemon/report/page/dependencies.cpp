@@ -40,23 +40,28 @@ std::string edge_between(Spot from, Spot to) {
 
 Html node_for(const State& state, std::size_t index, const std::string& place) {
   const auto& task = state.tasks[index];
-  return Html(R"(<a id="node-{}" class="node {}" href="#task-{}" style="{}" title="{}"><span><b>{}</b> {}</span><small>{}</small></a>)",
-              index, tone_of(task.state), index, place, title_of(task), task.spec.id, title_of(task), name_of(task.state));
+  return Html(
+      R"(<a id="node-{}" class="node {}" href="#task-{}" style="{}" title="{}"><span><b>{}</b> {}</span><small>{}</small></a>)",
+      index, tone_of(task.state), index, place, title_of(task), task.spec.id, title_of(task), name_of(task.state));
 }
 
 }  // namespace
 
 Html dependencies(const State& state) {
   const Graph graph(state.tasks);
-  const auto is_shown = [&](std::size_t index) { return state.tasks[index].is_listed() && !state.tasks[index].spec.done; };
+  const auto is_shown = [&](std::size_t index) {
+    return state.tasks[index].is_listed() && !state.tasks[index].spec.done;
+  };
   // A task that the list marks as done is not drawn, and passes its blockers on.
   std::vector<std::set<std::size_t>> needs(state.tasks.size());
   std::vector<bool> is_linked(state.tasks.size());
   std::vector<Spot> spots(state.tasks.size());
   for (const auto index : graph.order) {
     for (const auto blocker : graph.blockers[index]) {
-      if (is_shown(blocker)) needs[index].insert(blocker);
-      else needs[index].insert(needs[blocker].begin(), needs[blocker].end());
+      if (is_shown(blocker))
+        needs[index].insert(blocker);
+      else
+        needs[index].insert(needs[blocker].begin(), needs[blocker].end());
     }
     if (!is_shown(index)) continue;
     for (const auto blocker : needs[index]) {
@@ -67,8 +72,10 @@ Html dependencies(const State& state) {
   std::map<std::size_t, Indexes> columns;
   Html loose;
   for (std::size_t index = 0; index < state.tasks.size(); ++index) {
-    if (is_linked[index]) columns[spots[index].column].push_back(index);
-    else if (is_shown(index)) loose += node_for(state, index, "");
+    if (is_linked[index])
+      columns[spots[index].column].push_back(index);
+    else if (is_shown(index))
+      loose += node_for(state, index, "");
   }
   if (columns.empty() && loose.empty()) return {};
 
@@ -93,13 +100,16 @@ Html dependencies(const State& state) {
     }
   }
   const auto width = std::max(columns.size() * (node_width + column_gap), column_gap) - column_gap;
-  const Html drawing(R"(<div id="graph" class="graph"><svg width="{}" height="{}" aria-hidden="true"><path d="{}"/></svg>{}</div>)",
-                     width, height, edges, nodes);
-  return section("dependencies", "Dependencies",
-                 Html(R"(<div id="nodes" class="card chart" tabindex="0" role="group" aria-label="Tasks and their blockers">{}{}</div>)"
-                      R"(<p class="legend">{}</p>)",
-                      when(!nodes.empty(), drawing), when(!loose.empty(), Html(R"(<div id="loose" class="loose">{}</div>)", loose)),
-                      nodes.empty() ? "No task needs another." : "A task builds on those that it is joined to on its left."));
+  const Html drawing(
+      R"(<div id="graph" class="graph"><svg width="{}" height="{}" aria-hidden="true"><path d="{}"/></svg>{}</div>)",
+      width, height, edges, nodes);
+  return section(
+      "dependencies", "Dependencies",
+      Html(
+          R"(<div id="nodes" class="card chart" tabindex="0" role="group" aria-label="Tasks and their blockers">{}{}</div>)"
+          R"(<p class="legend">{}</p>)",
+          when(!nodes.empty(), drawing), when(!loose.empty(), Html(R"(<div id="loose" class="loose">{}</div>)", loose)),
+          nodes.empty() ? "No task needs another." : "A task builds on those that it is joined to on its left."));
 }
 
 }  // namespace afk::page

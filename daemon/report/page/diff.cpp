@@ -23,7 +23,8 @@ class FileDiff {
     for (std::size_t at = 0; at < hunks.size() && !is_full(); ++at) {
       const auto& hunk = hunks[at];
       const auto start = std::max(shown_to, hunk.old_start - std::min(hunk.old_start, lines_of_context));
-      if (start > shown_to) html_ += Html(R"(<span class="gap">line {}</span>)", hunk.new_start - (hunk.old_start - start) + 1);
+      if (start > shown_to)
+        html_ += Html(R"(<span class="gap">line {}</span>)", hunk.new_start - (hunk.old_start - start) + 1);
       const auto end = hunk.old_start + hunk.old_count;
       shown_to = std::min(end + lines_of_context, at + 1 < hunks.size() ? hunks[at + 1].old_start : before_.size());
       add("<span> {}</span>", before_, start, hunk.old_start);
@@ -41,7 +42,8 @@ class FileDiff {
   [[nodiscard]] bool is_full() const { return html_.markup().size() >= room_; }
 
   void add(Html::Literal form, const Lines& lines, std::size_t from, std::size_t to) {
-    for (; from < std::min(to, lines.size()) && !is_full(); ++from) html_ += Html(form, shorten(lines[from], longest_line_shown));
+    for (; from < std::min(to, lines.size()) && !is_full(); ++from)
+      html_ += Html(form, shorten(lines[from], longest_line_shown));
   }
 
   Lines before_;
@@ -51,7 +53,10 @@ class FileDiff {
 };
 
 Html file_heading(const FileChange& change, const std::string& note) {
-  const auto* what = !change.before ? "new, " : !change.after ? "removed, " : change.before.mode != change.after.mode ? "mode changed, " : "";
+  const auto* what = !change.before                            ? "new, "
+                     : !change.after                           ? "removed, "
+                     : change.before.mode != change.after.mode ? "mode changed, "
+                                                               : "";
   return Html(R"(<h5><code>{}</code> <span class="soft">{}{}</span></h5>)", one_line(change.path, 500), what, note);
 }
 
@@ -82,7 +87,8 @@ Html diff_html(const Diff& diff, std::size_t bytes) {
   Html html;
   for (const auto& change : diff.changes | std::views::take(most_files_shown)) {
     // A third at most, so that a lock file cannot crowd the code out.
-    const auto room = std::min(bytes - std::min(bytes, html.markup().size()), diff.changes.size() > 1 ? bytes / 3 : bytes);
+    const auto room =
+        std::min(bytes - std::min(bytes, html.markup().size()), diff.changes.size() > 1 ? bytes / 3 : bytes);
     html += Html(R"(<div class="file">{}</div>)", file_html(diff, change, room));
   }
   if (diff.changes.size() > most_files_shown)

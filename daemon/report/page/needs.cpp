@@ -13,23 +13,28 @@ namespace {
 constexpr std::size_t most_cards = 5;
 
 Html card(std::string_view id, std::string_view tone, std::string_view word, const Html& heading, const Html& body) {
-  return Html(R"(<article id="{}" class="card {}"><h3>{} {}</h3>{}</article>)", id, tone, badge(tone, word), heading, body);
+  return Html(R"(<article id="{}" class="card {}"><h3>{} {}</h3>{}</article>)", id, tone, badge(tone, word), heading,
+              body);
 }
 
 Html ways_to_answer(const Decision& question, bool is_live) {
   Html options;
   for (const auto& option : question.options) {
     const auto label = cat(option.letter, ": ", one_line(option.text, 500));
-    options += Html("<li>{}{}{}</li>", is_live ? button(label, "answer", question.id, option.letter) : Html("{}", label),
-                    when(option.letter == question.pick, Html(R"( <span class="soft">suggested</span>)")), bullets(option.details));
+    options += Html(
+        "<li>{}{}{}</li>", is_live ? button(label, "answer", question.id, option.letter) : Html("{}", label),
+        when(option.letter == question.pick, Html(R"( <span class="soft">suggested</span>)")), bullets(option.details));
   }
-  auto html = options.empty() ? when(!question.pick.empty(), Html("<p>Suggested: {}</p>", one_line(question.pick, 1000)))
-                              : Html(R"(<ul class="options">{}</ul>)", options);
-  if (!is_live) return html += command_line(cat("afkctl answer ", question.id, options.empty() ? " 'YOUR ANSWER'" : " LETTER"));
+  auto html = options.empty()
+                  ? when(!question.pick.empty(), Html("<p>Suggested: {}</p>", one_line(question.pick, 1000)))
+                  : Html(R"(<ul class="options">{}</ul>)", options);
+  if (!is_live)
+    return html += command_line(cat("afkctl answer ", question.id, options.empty() ? " 'YOUR ANSWER'" : " LETTER"));
   if (!options.empty()) return html;
-  return html += Html(R"(<form data-method="answer" data-subject="{}"><input name="verb" required aria-label="Your answer">)"
-                      "<button>Answer</button></form>",
-                      question.id);
+  return html += Html(
+             R"(<form data-method="answer" data-subject="{}"><input name="verb" required placeholder="Your answer" aria-label="Your answer">)"
+             "<button>Answer</button></form>",
+             question.id);
 }
 
 Html question_cards(const PageFacts& facts) {
@@ -39,10 +44,11 @@ Html question_cards(const PageFacts& facts) {
     if (!question.takes_an_answer()) continue;
     const auto silence = cat("Open until ", clock_time(state, question.expires), "; silence ",
                              question.fallback.empty() ? "defers it." : cat("means ", question.fallback, '.'));
-    cards += card("question-" + question.id, "held", "question", Html("{}", one_line(question.title, 500)),
-                  Html("{}{}{}{}", question.task ? Html("<p>For {}</p>", task_link(state, state.tasks[*question.task])) : Html(),
-                       quotation(question.context), ways_to_answer(question, facts.is_live),
-                       when(question.status == DecisionStatus::pending, Html(R"(<p class="soft">{}</p>)", silence))));
+    cards += card(
+        "question-" + question.id, "held", "question", Html("{}", one_line(question.title, 500)),
+        Html("{}{}{}{}", question.task ? Html("<p>For {}</p>", task_link(state, state.tasks[*question.task])) : Html(),
+             Html("<p>{}</p>", prose(question.context)), ways_to_answer(question, facts.is_live),
+             when(question.status == DecisionStatus::pending, Html(R"(<p class="soft">{}</p>)", silence))));
   }
   return cards;
 }
@@ -50,10 +56,12 @@ Html question_cards(const PageFacts& facts) {
 Html session_cards(const State& state) {
   const auto& session = state.session;
   auto lines = holdups(state);
-  if (session.status == SessionStatus::expired || session.status == SessionStatus::stopped) lines.push_back(exit_of(state).why);
+  if (session.status == SessionStatus::expired || session.status == SessionStatus::stopped)
+    lines.push_back(exit_of(state).why);
   for (const auto& [id, run] : state.attempts) {
     if (!run.seen.kept_at.empty())
-      lines.push_back(cat("Work for ", state.tasks[run.task].spec.id, " that could not be committed is in ", run.seen.kept_at));
+      lines.push_back(
+          cat("Work for ", state.tasks[run.task].spec.id, " that could not be committed is in ", run.seen.kept_at));
   }
   Html cards;
   for (std::size_t line = 0; line < lines.size(); ++line)
@@ -68,7 +76,8 @@ Html session_cards(const State& state) {
   const bool is_red = integration.verdict == Verdict::red;
   if (is_red) troubles.insert(troubles.begin(), integration.reason);
   if (!troubles.empty() && state.integration_task() != nullptr) {
-    cards += card("together", is_red ? "bad" : "doubt", integration.verdict == Verdict::green ? "doubt" : name_of(integration.verdict),
+    cards += card("together", is_red ? "bad" : "doubt",
+                  integration.verdict == Verdict::green ? "doubt" : name_of(integration.verdict),
                   task_link(state, *state.integration_task()), bullets(troubles));
   }
   return cards;
@@ -77,19 +86,26 @@ Html session_cards(const State& state) {
 Html task_cards(const PageFacts& facts, TaskState wanted) {
   const auto& state = facts.state;
   auto tasks = listed_tasks(state);
-  std::erase_if(tasks, [&](const Task* task) { return task->state != wanted; });
+  const auto has_a_question_card = [&](const Task* task) {
+    return (wanted == TaskState::deferred || wanted == TaskState::waiting) &&
+           std::ranges::any_of(state.decisions, [&](const Decision& question) {
+             return question.takes_an_answer() && question.task == index_of(state, *task);
+           });
+  };
+  std::erase_if(tasks, [&](const Task* task) { return task->state != wanted || has_a_question_card(task); });
   const auto tone = tone_of(wanted);
   Html cards;
   if (tasks.size() > most_cards) {
     for (std::size_t at = 0; at < most_cards; ++at)
-      cards += Html("<li>{}: {}</li>", task_link(state, *tasks[at]), one_line(tasks[at]->reason));
+      cards += Html("<li>{}: {}</li>", task_link(state, *tasks[at]), prose(tasks[at]->reason));
     return card(cat("all-", name_of(wanted)), tone, name_of(wanted), Html("{} tasks", tasks.size()),
-                Html(R"(<ul>{}</ul><p><a href="#tasks" data-filter="{}">See all {}</a></p>)", cards, name_of(wanted), tasks.size()));
+                Html(R"(<ul>{}</ul><p><a href="#tasks" data-filter="{}">See all {}</a></p>)", cards, name_of(wanted),
+                     tasks.size()));
   }
   for (const auto* task : tasks) {
     const bool can_retry = facts.is_live && task->can_be_retried() && !state.session.ending;
     cards += card(cat("need-", index_of(state, *task)), tone, name_of(wanted), task_link(state, *task),
-                  Html("<p>{}</p>{}", one_line(task->reason, 1000), when(can_retry, button("Retry", "retry", task->spec.id))));
+                  Html("<p>{}</p>{}", prose(task->reason), when(can_retry, button("Retry", "retry", task->spec.id))));
   }
   return cards;
 }
@@ -118,8 +134,10 @@ Html needs_you(const PageFacts& facts) {
 
   auto html = section("needs", "Needs you", cards);
   if (state.is_active() && facts.is_live) return html;
-  const auto advice = state.charter.driver == Driver::agent ? next_for_the_owner(state, facts.branch) : next_step(state);
-  return html += section("next", "Next", when(!advice.empty(), Html(R"(<div class="card">{}</div>)", steps_in(advice))));
+  const auto advice =
+      state.charter.driver == Driver::agent ? next_for_the_owner(state, facts.branch) : next_step(state);
+  return html +=
+         section("next", "Next", when(!advice.empty(), Html(R"(<div class="card">{}</div>)", steps_in(advice))));
 }
 
 }  // namespace afk::page

@@ -21,6 +21,8 @@ Html badge(std::string_view tone, std::string_view word);
 Html command_line(std::string_view command);
 /// A live page's button for a method of the daemon, with its task or question, and its answer.
 Html button(std::string_view label, std::string_view method, std::string_view subject = "", std::string_view verb = "");
+/// One line, without secrets. What it has between backticks is set as code.
+Html prose(std::string_view text);
 /// Nothing for no lines.
 Html bullets(const Strings& lines);
 /// What an agent or a gate wrote, without secrets, and shortened.
@@ -32,7 +34,10 @@ Html task_link(const State& state, const Task& task);
 std::size_t index_of(const State& state, const Task& task);
 std::string title_of(const Task& task);
 std::string clock_time(const State& state, Time time);
+/// A gate that is asked whether it notices a broken or missing change.
+bool is_meant_to_fail(const Attempt& run);
 std::string_view tone_of_run(const Attempt& run);
+std::string result_of(const Attempt& run);
 /// Good only for a green verdict with no doubt.
 std::string_view tone_of_verdict(const State& state);
 
