@@ -56,7 +56,7 @@ Html timeline(const PageFacts& facts) {
   Html rows;
   for (const auto index : order) {
     rows += Html(R"(<div class="row" id="time-{}">{}<div class="track">{}</div></div>)", index,
-                 task_link(state, state.tasks[index]), bars[index]);
+                 task_link(state, state.tasks[index], true), bars[index]);
   }
   return section(
       "timeline", "Timeline",
@@ -91,7 +91,7 @@ Html costs(const State& state, const Glances& glances) {
     }
     rows += Html(
         R"(<div class="row">{}<div class="track"><i class="{} agent" style="width:{}"></i></div><span>{}</span></div>)",
-        task_link(state, task), tone_of(task.state), share_of(amount(order[rank]), amount(order[0])),
+        task_link(state, task, true), tone_of(task.state), share_of(amount(order[rank]), amount(order[0])),
         in_words(amount(order[rank])));
   }
   if (rest > 0)

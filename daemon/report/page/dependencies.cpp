@@ -41,7 +41,7 @@ std::string edge_between(Spot from, Spot to) {
 Html node_for(const State& state, std::size_t index, const std::string& place) {
   const auto& task = state.tasks[index];
   return Html(
-      R"(<a id="node-{}" class="node {}" href="#task-{}" style="{}" title="{}"><span><b>{}</b> {}</span><small>{}</small></a>)",
+      R"(<a id="node-{}" class="node {}" href="#task-{}" tabindex="-1" style="{}" title="{}"><span><b>{}</b> {}</span><small>{}</small></a>)",
       index, tone_of(task.state), index, place, title_of(task), task.spec.id, title_of(task), name_of(task.state));
 }
 

@@ -28,8 +28,8 @@ Html bullets(const Strings& lines);
 /// What an agent or a gate wrote, without secrets, and shortened.
 Html quotation(std::string_view text);
 Html journal_table(const State& state, const std::vector<const JournalEntry*>& entries);
-/// Its id and title, as a link to its details.
-Html task_link(const State& state, const Task& task);
+/// Its id and title, as a link to its details. The Tab key passes over those in a chart, which may have hundreds.
+Html task_link(const State& state, const Task& task, bool is_in_chart = false);
 
 std::size_t index_of(const State& state, const Task& task);
 std::string title_of(const Task& task);
