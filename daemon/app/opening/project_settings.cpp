@@ -109,7 +109,7 @@ Pipeline pipeline_named(const Charter& charter, const std::string& name) {
     refuse("there is no pipeline \"", one_line(name, 60), "\".", did_you_mean(name, known), " Use one of ",
            join(known, ", "), ", or write .afk/", one_line(file), '.');
   }
-  return read_pipeline(name, ".afk/" + file, *text, {"claude"});
+  return read_pipeline(name, ".afk/" + file, *text, agent_names());
 }
 
 }  // namespace
