@@ -36,7 +36,8 @@ TEST_F(Init, GoesOnToTheNextRecipeWhenOneFails) {
 }
 
 TEST_F(Init, OneGateCoversSeveralToolchains) {
-  commit({{"CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(x NONE)\nenable_testing()\nadd_test(a true)\n"},
+  commit({{"CMakeLists.txt",
+           "cmake_minimum_required(VERSION 3.20)\nproject(x NONE)\nenable_testing()\nadd_test(a true)\n"},
           {"tests/test_a.py", "def test_a():\n    assert 1\n"}});
   const auto output = ctl({"init"});
   EXPECT_EQ(output.status, 0) << output.out << output.err;
