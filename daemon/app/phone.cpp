@@ -93,7 +93,7 @@ class Listener {
       acknowledge("");
       return say(details_message(decision));
     }
-    const auto verb = parts[1];
+    const auto& verb = parts[1];
     if (!holds(split(possible_answers(decision), ", "), verb) || verb == "or")
       return acknowledge("That is not one of its answers.");
     if (!decision.takes_an_answer()) return acknowledge(cat("It is already decided: ", decision.answer()));
