@@ -23,7 +23,7 @@ constexpr Parameter for_people(Parameter parameter) {
   return parameter;
 }
 
-constexpr Parameter path{"path", value, "DIR", "the project (default: the current folder)"};
+constexpr Parameter project_path{"path", value, "DIR", "the project (default: the current folder)"};
 constexpr Parameter json{"json", nothing, "", "print one JSON document"};
 constexpr Parameter source{"source", position, "SOURCE", "a task list (default: the one that the project has)"};
 constexpr Parameter only{"only", values, "IDS", "just these tasks of the list, comma-separated"};
@@ -281,7 +281,7 @@ constexpr std::array table{
 std::vector<Parameter> Method::parameters() const {
   std::vector<Parameter> all(own_parameters.begin(), own_parameters.end());
   std::erase_if(all, [](const Parameter& parameter) { return parameter.takes == unlisted; });
-  all.push_back(path);
+  all.push_back(project_path);
   return all;
 }
 

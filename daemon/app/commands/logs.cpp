@@ -9,7 +9,7 @@ namespace afk {
 namespace {
 
 constexpr std::size_t chunk_size = 65536;
-constexpr Duration between_looks = 100ms;
+constexpr Duration between_looks_at_a_log = 100ms;
 
 /// Sends a task's logs a chunk at a time, each when the last has left, so that a slow reader costs no memory.
 class LogSender : public std::enable_shared_from_this<LogSender> {
@@ -30,7 +30,7 @@ class LogSender : public std::enable_shared_from_this<LogSender> {
       } else if (call_->flag("follow") && is_in_flight(task().state) &&
                  state_->session.status == SessionStatus::active) {
         while_waiting_ = shared_from_this();
-        alarm_.ring_in(between_looks);
+        alarm_.ring_in(between_looks_at_a_log);
       } else {
         call_->reply({.text = cat("== ", task().spec.id, " is ", name_of(task().state), ": ", task().reason, '\n')});
       }

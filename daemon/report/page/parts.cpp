@@ -65,8 +65,8 @@ Html journal_table(const State& state, const std::vector<const JournalEntry*>& e
 }
 
 Html task_link(const State& state, const Task& task, bool is_in_chart) {
-  return Html(R"(<a href="#task-{}" tabindex="{}"><b>{}</b> {}</a>)", index_of(state, task), is_in_chart ? -1 : 0, task.is_listed() ? task.spec.id : "",
-              title_of(task));
+  return Html(R"(<a href="#task-{}" tabindex="{}"><b>{}</b> {}</a>)", index_of(state, task), is_in_chart ? -1 : 0,
+              task.is_listed() ? task.spec.id : "", title_of(task));
 }
 
 std::size_t index_of(const State& state, const Task& task) {
