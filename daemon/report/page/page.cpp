@@ -36,12 +36,15 @@ Html masthead(const PageFacts& facts) {
   Html bar;
   for (const auto& [tone, count] : progress_parts(state))
     bar += Html(R"(<i class="{}" style="flex:{}"></i>)", tone, count);
+  // A line may break between two counts, and not inside one.
+  Html counts;
+  for (const auto& count : split(replace_all(in_a_line(state), ", ", ",\n"), "\n"))
+    counts += Html(R"(<span class="whole">{}</span> )", count);
   const auto status = state.is_active() && state.session.paused ? "paused" : cat(name_of(state.session.status));
   return Html(
       R"(<header id="top"><p class="soft"><b>{}</b> · {} · <span class="whole">session {}</span></p><h1>{}</h1>{}<p>{} {}{}</p>{}</header>)",
       project_name(state), format_time(state.charter.created, "%a %d %b %H:%M", state.charter.utc_offset),
-      state.charter.id, in_a_line(state),
-      when(!bar.empty(), Html(R"(<div class="progress" aria-hidden="true">{}</div>)", bar)),
+      state.charter.id, counts, when(!bar.empty(), Html(R"(<div class="progress" aria-hidden="true">{}</div>)", bar)),
       badge(state.is_active() ? "busy" : "idle", status), budget_line(state, facts.now),
       state.is_active() && !facts.is_live ? " · as of " + clock_time(state, facts.now) : "", controls(facts));
 }
