@@ -78,7 +78,8 @@ constexpr auto with_run_options(const std::array<Parameter, Count>& own) {
   return all;
 }
 
-constexpr std::array plan_parameters{source, only, typed_task, issues, publish, jobs, budget, until, max_cost, max_tokens, pipeline, set, fresh, json};
+constexpr std::array plan_parameters{source, only,     typed_task, issues,   publish, jobs,  budget,
+                                     until,  max_cost, max_tokens, pipeline, set,     fresh, json};
 constexpr auto run_parameters = with_run_options(std::array{source, only, typed_task, issues, publish, fresh});
 constexpr auto auto_parameters = with_run_options(
     std::array{needed({"objective", position, "OBJECTIVE", "what you want, in a sentence or more"}),

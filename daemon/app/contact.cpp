@@ -1,7 +1,7 @@
 #include "app/contact.hpp"
 
-#include "git/origin.hpp"
 #include "common/error.hpp"
+#include "git/origin.hpp"
 #include "intake/user_settings.hpp"
 
 namespace afk {

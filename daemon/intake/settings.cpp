@@ -3,8 +3,8 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <thread>
 #include <array>
+#include <thread>
 #include <variant>
 
 #include "common/error.hpp"

@@ -80,7 +80,8 @@ std::map<std::string, Demands> agents_in_use(const Charter& charter, const std::
   for (const auto& task : tasks) {
     for (const auto* pipeline : {&charter.pipeline, &charter.slice_pipeline}) {
       for (const auto& stage : pipeline->stages) {
-        if (stage.kind == StageKind::agent && !was_finished(task)) add(task.spec, agent_for(settings, task.spec, stage));
+        if (stage.kind == StageKind::agent && !was_finished(task))
+          add(task.spec, agent_for(settings, task.spec, stage));
       }
     }
   }

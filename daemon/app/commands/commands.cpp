@@ -24,8 +24,8 @@ void obey(Daemon& daemon, const CallPtr& call) {
       {"telegram", telegram}, {"shutdown", command::shutdown},
       {"auto", command::run}, {"sync", command::sync},
       {"watch", watch},       {"ship", ship},
-      {"pipeline", pipeline},
-      {"init", init},         {"doctor", doctor},
+      {"pipeline", pipeline}, {"init", init},
+      {"doctor", doctor},
   };
   const auto found = table.find(call->method().name);
   if (found == table.end()) refuse(call->method().name, " is afkctl's own, and no method of the daemon.");
