@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every source file, and skips those that passed before with the very same inputs."""
+"""Runs clang-tidy on every translation unit, and skips those that passed before with the very same inputs."""
 
 import functools
 import hashlib
@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "afkd-dev/tidy"
 
 # g++ 12 frees such temporaries twice when they are inside the operand of co_await.
-MISCOMPILED = """match coawaitExpr(isExpansionInMainFile(), hasDescendant(expr(anyOf(
+MISCOMPILED = """match coawaitExpr(isExpansionInFileMatching("[.]cpp$"), hasDescendant(expr(anyOf(
   initListExpr(), lambdaExpr(), conditionalOperator(), cxxStdInitializerListExpr()))))""".replace("\n", "")
 
 
@@ -32,11 +32,11 @@ def inputs_by_source(database: Path) -> dict[str, list[str]]:
     return {row[1]: row[1:] for row in rows}
 
 
-def problems_in(source: str, build: Path) -> str:
+def problems_in(source: str, inputs: list[str], build: Path) -> str:
     tidy = subprocess.run(["clang-tidy-19", "--quiet", "-p", str(build), source], capture_output=True, text=True)
     if tidy.returncode != 0:
         return tidy.stdout or tidy.stderr or f"{source}: clang-tidy ended with {tidy.returncode}"
-    if "co_await" not in Path(source).read_text():
+    if not any("co_await" in Path(path).read_text() for path in inputs if path.endswith(".cpp")):
         return ""
     matches = output_of("clang-query-19", "-p", str(build), "-c", MISCOMPILED, source)
     return "" if matches.split()[-2] == "0" else f"{matches}\nName the value first, then await it."
@@ -56,15 +56,15 @@ def main() -> int:
         for path in [__file__, *(str(path) for path in settings if path.exists()), *inputs[source]]:
             key.update(digest(path))
         mark = PASSED / key.hexdigest()
-        if not mark.exists() and (problems := problems_in(source, build)):
+        if not mark.exists() and (problems := problems_in(source, inputs[source], build)):
             print(problems, flush=True)
             return False
         mark.touch()
         return True
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(check, commands))
-    print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
+        verdicts = list(pool.map(check, sorted(commands, key=lambda source: -len(inputs[source]))))
+    print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} translation units are clean")
     return 0 if all(verdicts) else 1
 
 

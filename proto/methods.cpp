@@ -67,6 +67,7 @@ constexpr auto with_run_options(const std::array<Parameter, Count>& own) {
       max_task_cost,
       pipeline,
       set,
+      Parameter{"eager", nothing, "", "start a task before its blockers have passed the gate"},
       Parameter{"allow-red-base", nothing, "", "go on although the base fails the gate, because fixing it is the job"},
       Parameter{"detach", nothing, "", "return once the session has started"},
       Parameter{"dry-run", nothing, "", "show the plan and start nothing", 'n'},

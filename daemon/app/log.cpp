@@ -9,7 +9,7 @@
 namespace afk {
 namespace {
 
-constexpr std::size_t largest_file = std::size_t{5} << 20U;
+constexpr std::size_t largest_log = std::size_t{5} << 20U;
 constexpr std::size_t older_files = 3;
 constexpr std::size_t longest_line = 2000;
 
@@ -21,7 +21,7 @@ spdlog::logger& logger() {
 }  // namespace
 
 void log_to_file(const Path& path) {
-  logger().sinks().push_back(std::make_shared<spdlog::sinks::rotating_file_sink_mt>(path, largest_file, older_files));
+  logger().sinks().push_back(std::make_shared<spdlog::sinks::rotating_file_sink_mt>(path, largest_log, older_files));
   logger().set_pattern("%Y-%m-%d %H:%M:%S.%e %l %v");
   logger().flush_on(spdlog::level::info);
 }

@@ -56,11 +56,10 @@ class Delivery {
     const auto now = forge.look_at({.number = issue_.number});
     if (!now || !now->is_open) return withdrawn("its issue was closed meanwhile");
     for (const auto& assignee : now->assignees) {
-      if (!holds(issue_.assignees, assignee))
-        return withdrawn(cat("its issue was assigned to ", assignee, " meanwhile"));
+      if (!holds(issue_.assignees, assignee)) return withdrawn(taken_over_by(assignee));
     }
     const auto is_the_label = [&](const std::string& label) { return lower(label) == lower(settings_.label); };
-    if (issue_.had_the_label && std::ranges::none_of(now->labels, is_the_label))
+    if (issue_.had_the_label && known_.offered.empty() && std::ranges::none_of(now->labels, is_the_label))
       return withdrawn(cat("its issue lost the label ", settings_.label, " meanwhile"));
     return std::nullopt;
   }
@@ -79,8 +78,7 @@ class Delivery {
     if (existing && existing->state != PullState::open)
       return withdrawn(
           cat("its pull request was ", existing->state == PullState::merged ? "merged" : "closed", " meanwhile"));
-    if (auto reason = !existing && issue_.number != 0 && known_.offered.empty() ? objection(forge) : std::nullopt)
-      return reason;
+    if (auto reason = !existing && issue_.number != 0 ? objection(forge) : std::nullopt) return reason;
     if (known_.has_others_commits &&
         !Git::in_vault(repository_.vault, caller_).descends_from(effect_.commit, known_.pushed))
       fail("the push would drop commits that a person made on ", known_.branch);
@@ -98,7 +96,8 @@ class Delivery {
       if (pull.state != PullState::open) return std::nullopt;
       if (describes_the_pull_) update(forge, pull);
     }
-    const auto issue = issue_.number == 0 ? std::nullopt : forge.look_at({.number = issue_.number});
+    const auto issue =
+        issue_.number == 0 || effect_.is_interim ? std::nullopt : forge.look_at({.number = issue_.number});
     if (!issue || !issue->is_open) return std::nullopt;
     // The comment first, so that a label never sends a person to an issue that does not yet say why.
     forge.set_comment(issue_.number, comment_, !is_for_review_);

@@ -33,11 +33,13 @@ void Voyage::check() const {
     return;
   }
   const auto tip = checkout.ask({"rev-parse", "--verify", "--quiet", "refs/heads/" + branch}).value_or("");
-  if (tip != repository_.base && tip != cargo_.commit) {
+  // Work that an earlier session sealed may stand on an older base than this session's.
+  const bool holds_the_base = Git::in_vault(repository_.vault, caller_).descends_from(cargo_.commit, repository_.base);
+  if ((tip != repository_.base && tip != cargo_.commit) || !holds_the_base) {
     fail(branch,
-         " has moved since the session began, so what was proven is not what it would become. Nothing was changed. "
+         " has moved since the work began, so what was proven is not what it would become. Nothing was changed. "
          "Merge ",
-         cargo_.branch, " yourself, or run it again.");
+         cargo_.branch, " yourself.");
   }
 }
 

@@ -12,8 +12,10 @@ constexpr double dollars_a_token = 5e-6;
 int takers(const Turn& turn) {
   int could_run = 0;
   for (std::size_t index = 0; index < turn.state.tasks.size(); ++index) {
-    could_run +=
-        turn.task(index).is_listed() && is_in_flight(turn.task(index).state) && turn.board.unmet[index] == 0 ? 1 : 0;
+    could_run += turn.task(index).is_listed() && is_in_flight(turn.task(index).state) &&
+                         (turn.board.unmet[index] == 0 || !turn.task(index).borrowed.empty())
+                     ? 1
+                     : 0;
   }
   return std::max(std::min(turn.state.session.jobs, could_run) - turn.board.agents_at_work, 1);
 }

@@ -14,6 +14,10 @@ int corrections_of(const Pipeline& pipeline) {
   return pipeline.corrections > 0 ? pipeline.corrections : usual_corrections;
 }
 
+void add_lasting_doubt(Task& task, std::string doubt) {
+  if (!holds(task.lasting_doubts, doubt)) task.lasting_doubts.push_back(std::move(doubt));
+}
+
 /// Null once it is exhausted.
 const Setback* charge(Turn& turn, std::size_t index, const std::string& fingerprint, const Finding& finding) {
   auto& task = turn.edit(index);
@@ -60,8 +64,10 @@ Strings route_remarks(Turn& turn, std::size_t index, const Stage& from, const st
   Strings stuck;
   for (const auto& remark : remarks) {
     auto finding = finding_from(remark, from.name, from.findings_go_to);
-    if (finding.owner.empty() || !gets_a_correction(turn, index, std::move(finding), remark.id))
-      stuck.push_back(one_line(remark.title, 160));
+    if (!finding.owner.empty() && gets_a_correction(turn, index, finding, remark.id)) continue;
+    stuck.push_back(one_line(remark.title, 160));
+    // A later review that overlooks it must not make a GO of it.
+    add_lasting_doubt(turn.edit(index), exhausted(pipeline_of(turn.state.charter, turn.task(index)), finding.title));
   }
   return stuck;
 }
@@ -75,11 +81,12 @@ void pass_remarks_on(Turn& turn, const Attempt& attempt) {
   const auto& charter = turn.state.charter;
   const auto whole = turn.whole_of(attempt.task);
   if (pipeline_of(charter, turn.task(whole)).corrections == 0) return;
-  for (const auto& remark : blocking_remarks(turn.task(attempt.task), attempt.id)) {
+  for (const auto& remark : take_blocking_remarks(turn.edit(attempt.task), attempt.stage)) {
+    if (whole != attempt.task) keep_remark(turn.edit(whole), remark);
     auto finding = finding_from(remark, attempt.stage, maker_of(charter, turn.task(whole))->name);
     const auto doubt = exhausted(charter.pipeline, finding.title);
     if (gets_a_correction(turn, whole, std::move(finding), fingerprint_of_text(remark.file + remark.title))) continue;
-    if (auto& doubts = turn.edit(whole).lasting_doubts; !holds(doubts, doubt)) doubts.push_back(doubt);
+    add_lasting_doubt(turn.edit(whole), doubt);
   }
 }
 

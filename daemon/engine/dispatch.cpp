@@ -5,6 +5,7 @@
 #include "engine/caps.hpp"
 #include "engine/prompt.hpp"
 #include "engine/rounds.hpp"
+#include "engine/slices.hpp"
 #include "engine/stages.hpp"
 #include "model/scope.hpp"
 
@@ -62,7 +63,7 @@ void start_attempt(Turn& turn, std::size_t index, const Stage& stage, AgentChoic
   task.parked = false;
   task.plan.proposed_slices.clear();
   task.plan.proposed_continuations.clear();
-  if (stage.once) task.spent.push_back(stage.name);
+  if (stage.once) note_spent(turn, index, stage);
   turn.step.changes.attempts.insert(attempt.id);
   turn.announce(index, TaskState::running, cat(attempt.stage_as_told(), ": ", doing));
   turn.state.attempts.emplace(attempt.id, std::move(attempt));
@@ -87,7 +88,7 @@ std::optional<AgentChoice> choose_agent(Turn& turn, std::size_t index, const Sta
   return std::nullopt;
 }
 
-/// A task holds its scope from its first agent until it ends, except while it waits for its owner.
+/// A task holds its scope from its first agent until it ends, except while it waits for its owner or a blocker.
 bool waits_for_scope(Turn& turn, std::size_t index) {
   auto& board = turn.board;
   // Slices are kept apart by their parent.
@@ -106,7 +107,7 @@ void release_scopes(Turn& turn) {
   auto& board = turn.board;
   const auto is_done = [&](std::size_t index) {
     const auto& task = turn.task(index);
-    return !is_in_flight(task.state) || (task.parked && !task.busy_with);
+    return !is_in_flight(task.state) || (task.parked && !task.busy_with) || board.awaiting_blockers.contains(index);
   };
   if (std::erase_if(board.scope_holders, is_done) == 0) return;
   for (const auto index : std::exchange(board.behind_scopes, {}))

@@ -17,6 +17,7 @@
 #include "engine/review.hpp"
 #include "engine/seal.hpp"
 #include "engine/slices.hpp"
+#include "engine/slot_use.hpp"
 #include "engine/steering.hpp"
 #include "engine/turn.hpp"
 #include "engine/verdict.hpp"
@@ -144,7 +145,10 @@ Engine::~Engine() = default;
 
 Step Engine::step(const Event& event, Time now) {
   Turn turn{state_, *board_, now};
-  if (state_.is_active()) state_.session.updated = now;
+  if (state_.is_active()) {
+    account_for_slots(turn);
+    state_.session.updated = now;
+  }
   std::visit(Match{
                  [&](const Opened&) { open(turn); },
                  [](const TimePassed&) {},

@@ -3,6 +3,7 @@
 #include "engine/flow.hpp"
 #include "engine/grafts.hpp"
 #include "engine/integration.hpp"
+#include "engine/overlap.hpp"
 #include "engine/stages.hpp"
 
 namespace afk {
@@ -24,10 +25,11 @@ Strings ids_under(const Turn& turn, std::size_t index) {
 void find_base(Turn& turn, std::size_t index) {
   const auto under = foundations(turn.state.tasks, turn.board.graph, index);
   if (under.empty()) return set_base(turn, index, turn.state.charter.repository.base);
+  note_loans(turn, index, under);
   // A pull request that is stacked on another shows only its own change if it starts exactly there.
   if (under.size() == 1 && !turn.task(index).needs_the_base &&
       (!was_finished(turn.task(under[0])) || turn.task(under[0]).is_outside()))
-    return set_base(turn, index, turn.task(under[0]).work.commit);
+    return set_base(turn, index, commit_to_build_on(turn.task(under[0])));
 
   const auto ids = ids_under(turn, index);
   // Two resolutions of one conflict would conflict with each other.
@@ -42,13 +44,19 @@ void find_base(Turn& turn, std::size_t index) {
     if (are_all_among(resolution.ids, ids)) combine.parts.push_back({"", resolution.commit});
   }
   for (const auto blocker : under)
-    combine.parts.push_back({turn.task(blocker).spec.id, turn.task(blocker).work.commit});
+    combine.parts.push_back({turn.task(blocker).spec.id, commit_to_build_on(turn.task(blocker))});
   turn.edit(index).busy_with = turn.start(std::move(combine));
   turn.set_state(index, TaskState::pending, "merging its blockers");
 }
 
 void take_blockers_combination(Turn& turn, std::size_t index, const Combination& combination) {
   if (!combination.conflict) return set_base(turn, index, combination.commit);
+  if (!turn.task(index).borrowed.empty()) {
+    auto& task = turn.edit(index);
+    task.borrowed.clear();
+    task.needs_delivered_blockers = true;
+    return;
+  }
   const auto ids = ids_under(turn, index);
   const auto is_on_the_same = [&](std::size_t other) {
     return !turn.task(other).is_integration() && are_all_among(turn.task(other).assembly.errand->ids, ids);

@@ -102,6 +102,8 @@ void start_over(Turn& turn, std::size_t index) {
   task.state = TaskState::pending;
   task.base.clear();
   task.work = {};
+  task.loan = {};
+  task.borrowed.clear();
   task.saved_work.reset();
   task.last_green.reset();
   task.evidence.clear();

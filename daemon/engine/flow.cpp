@@ -9,6 +9,7 @@
 #include "engine/gates.hpp"
 #include "engine/grafts.hpp"
 #include "engine/integration.hpp"
+#include "engine/overlap.hpp"
 #include "engine/publishing.hpp"
 #include "engine/questions.hpp"
 #include "engine/rounds.hpp"
@@ -26,8 +27,7 @@ void release_dependants(Turn& turn, std::size_t index) {
     const auto blocker = open.back();
     open.pop_back();
     for (const auto dependant : turn.board.graph.dependants[blocker]) {
-      if (--turn.board.unmet[dependant] > 0) continue;
-      if (was_finished(turn.task(dependant))) open.push_back(dependant);
+      if (--turn.board.unmet[dependant] == 0 && was_finished(turn.task(dependant))) open.push_back(dependant);
       turn.to_advance.push_back(dependant);
     }
   }
@@ -47,6 +47,9 @@ void block_dependants(Turn& turn, std::size_t index) {
       } else if (is_in_flight(turn.task(dependant).state)) {
         const auto through = blocker == index ? "" : cat(turn.task(blocker).spec.id, ", and through it ");
         turn.announce(dependant, TaskState::blocked, cat("it needs ", through, cause));
+        if (const auto busy_with = turn.task(dependant).busy_with;
+            busy_with && turn.state.attempts.contains(*busy_with))
+          turn.step.interrupt.push_back(*busy_with);
         open.push_back(dependant);
       }
     }
@@ -67,11 +70,12 @@ void on_base_gated(Turn& turn, const Task& base) {
 bool is_held_up(Turn& turn, std::size_t index) {
   const auto& task = turn.task(index);
   if (task.is_lost) start_over(turn, index);
+  follow_its_blockers(turn, index);
   if (task.skipped) {
     settle(turn, index, TaskState::unfinished, "its owner skipped it");
   } else if (task.is_slice() && !is_wanted_by_its_parent(turn, index)) {
     settle(turn, index, TaskState::unfinished, cat(task.spec.parent, " went on or ended without it"));
-  } else if (turn.board.unmet[index] > 0) {
+  } else if (turn.board.unmet[index] > 0 && !may_start_early(turn, index)) {
     turn.set_state(index, TaskState::pending, cat("it needs ", list_some(task.spec.blocked_by)));
   } else if (const auto* base = turn.state.base_task();
              task.is_listed() && base != nullptr && is_in_flight(base->state)) {
@@ -151,6 +155,7 @@ void advance(Turn& turn, std::size_t index) {
   for (auto* queue : {&turn.board.for_agent, &turn.board.for_gate})
     queue->erase({-turn.board.graph.chain[index], index});
   std::erase(turn.board.behind_scopes, index);
+  turn.board.awaiting_blockers.erase(index);
   while (is_in_flight(task.state) && !task.busy_with && !is_held_up(turn, index)) {
     // A slice gets its base from its parent, when its turn comes.
     if (task.base.empty() && turn.is_open() && task.is_whole()) find_base(turn, index);
@@ -159,6 +164,9 @@ void advance(Turn& turn, std::size_t index) {
     if (is_building(turn, index, stage)) return;
     const bool judges = stage == nullptr || stage->kind == StageKind::gate || stage->gives_verdict();
     if (judges && !keeps_its_bounds(turn, index)) continue;
+    if (waits_for_its_blockers(turn, index, stage) && stage != nullptr) return;
+    if (judges) lend(turn, index, stage);
+    if (turn.board.awaiting_blockers.contains(index)) return;
     if (!(stage == nullptr ? finish(turn, index) : take_up(turn, index, *stage))) return;
   }
 }
@@ -169,6 +177,7 @@ void on_combined(Turn& turn, const Combined& event) {
   const auto index = std::get<Combine>(*effect).task;
   turn.edit(index).busy_with.reset();
   turn.to_advance.push_back(index);
+  if (turn.task(index).state == TaskState::blocked) return;
   if (!event.result) return on_infrastructure_fault(turn, index, event.result.error().what());
   turn.task(index).is_integration() ? take_combination(turn, *event.result)
                                     : take_blockers_combination(turn, index, *event.result);
@@ -180,6 +189,7 @@ bool has_attempts_left(const Turn& turn, const Task& task) {
 }
 
 void send_back(Turn& turn, std::size_t index, const Stage& from, Finding finding) {
+  recall_the_loan(turn, index);
   auto& task = turn.edit(index);
   const auto& pipeline = pipeline_of(turn.state.charter, task);
   auto why = finding.title;
@@ -209,6 +219,7 @@ void settle(Turn& turn, std::size_t index, TaskState state, std::string reason) 
   if (task.assembly.errand)
     return finish_errand(turn, index, state == TaskState::proven || state == TaskState::unchanged, reason);
   if (task.is_integration()) return take_probe(turn, is_delivered(state), reason);
+  if (!is_delivered(state)) recall_the_loan(turn, index);
   turn.announce(index, state, std::move(reason));
   if (task.is_base()) return on_base_gated(turn, task);
   owe_the_forge(turn, index);

@@ -40,6 +40,7 @@ void on(Turn& turn, const Grafted& event) {
   task.busy_with.reset();
   turn.to_advance.push_back(graft.task);
   if (task.is_lost) return;
+  if (!event.result && task.state == TaskState::blocked) return;
   if (!event.result) return on_infrastructure_fault(turn, graft.task, event.result.error().what());
   task.faults = 0;
   if (!graft.slice.empty()) return take_slice_in(turn, graft.task, graft.slice, *event.result);

@@ -1,6 +1,7 @@
 #include "engine/integration.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "engine/errands.hpp"
 #include "engine/verdict.hpp"
@@ -24,7 +25,7 @@ void combine(Turn& turn, const std::string& onto, const Strings& ids, std::strin
     // A part that the base already holds merges as the base does: trivially.
     effect.parts.push_back({id, task.merged ? turn.state.charter.repository.base : task.work.commit});
   }
-  turn.board.graph.chain[index] = static_cast<int>(turn.state.tasks.size());
+  turn.board.graph.chain[index] = std::numeric_limits<int>::max();
   turn.announce(index, TaskState::running, std::move(doing));
   turn.edit(index).busy_with = turn.start(std::move(effect));
 }

@@ -32,6 +32,17 @@ void note_outage(Turn& turn, const Attempt& attempt) {
             cat(seen.detail, "; no attempt charged, trying again in ", format_duration(outage.until - turn.now)));
 }
 
+/// Work that was there before the review comments is no answer to them.
+bool has_made_a_change(const State& state, std::size_t index) {
+  const auto& task = state.tasks[index];
+  const auto is_its_edit = [&](const auto& entry) {
+    return entry.second.task == index && entry.second.files.count > 0;
+  };
+  const bool owes_an_answer =
+      task.publication.comments_given != task.publication.comments_answered && !task.assembly.errand;
+  return task.has_change() && (!owes_an_answer || std::ranges::any_of(state.attempts, is_its_edit));
+}
+
 void rule_on_change(Turn& turn, const Stage& stage, Attempt& attempt) {
   auto& task = turn.edit(attempt.task);
   const bool ended_normally = attempt.seen.ending == Ending::normal;
@@ -42,11 +53,12 @@ void rule_on_change(Turn& turn, const Stage& stage, Attempt& attempt) {
   const auto& until = pipeline_of(turn.state.charter, task).repeat_until;
   const auto said = trim(attempt.seen.final_message);
   if (!task.assembly.errand && stage.need != Need::optional) ++task.attempts;
-  if (ended_normally && (stage.need != Need::optional || task.summary.empty())) task.summary = keep_end(said, 1500);
+  if (ended_normally && (stage.need != Need::optional || task.summary.empty()))
+    task.summary = cat(task.carried.is_made ? shorten(task.summary, 1500) + "\n\n" : "", keep_end(said, 1500));
   task.rounds.is_last = ended_normally && !until.empty() && last_line(said) == until;
   if (task.rounds.is_last) ask_for_a_last_verdict(turn.state.charter, task);
-  if (ended_normally &&
-      (task.has_change() || has_claimed(stage, attempt) || task.rounds.is_last || stage.need == Need::optional)) {
+  if (ended_normally && (has_made_a_change(turn.state, attempt.task) || has_claimed(stage, attempt) ||
+                         task.rounds.is_last || stage.need == Need::optional)) {
     attempt.conclude(Outcome::done, task.has_change() || stage.need == Need::optional
                                         ? "the agent finished"
                                         : "the agent said that it was already done");
@@ -92,8 +104,8 @@ void rule(Turn& turn, Attempt& attempt) {
   const auto& seen = attempt.seen;
   // On a full disk anything can fail, and none of it says anything of the work.
   const bool is_excused = !turn.state.session.hold.empty() && seen.ending != Ending::normal;
-  if (task.parked || task.skipped || task.is_lost || is_excused || seen.ending == Ending::interrupted ||
-      seen.ending == Ending::out_of_share) {
+  if (task.parked || task.skipped || task.is_lost || task.is_recalled || task.state == TaskState::blocked ||
+      is_excused || seen.ending == Ending::interrupted || seen.ending == Ending::out_of_share) {
     attempt.conclude(Outcome::interrupted, task.parked ? "it put a question to its owner" : seen.detail);
   } else if (seen.ending == Ending::provider_unavailable) {
     attempt.conclude(Outcome::infrastructure_failed, seen.detail);
@@ -137,6 +149,7 @@ void on_attempt_ended(Turn& turn, const AttemptEnded& event) {
   auto& task = turn.edit(attempt.task);
   task.busy_with.reset();
   charge(turn, attempt);
+  if (attempt.kind == StageKind::agent) task.agent_time += attempt.ended - attempt.started;
   if (event.harvest) keep_harvest(turn, attempt, *event.harvest);
 
   rule(turn, attempt);

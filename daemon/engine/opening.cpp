@@ -57,6 +57,9 @@ void inherit(Charter& charter, Task& task, const Precedent& precedent, const std
     task.allowed_paths = old.allowed_paths;
     task.saved_base = old.has_change() ? old.base : old.saved_base;
     task.findings = old.findings;
+    task.setbacks = old.setbacks;
+    task.remarks = old.remarks;
+    for (auto& remark : task.remarks) remark.attempt = 0;
     return;
   }
   task.state = old.state;

@@ -16,6 +16,18 @@ bool is_the_same(const TaskSpec& a, const TaskSpec& b) {
   return a.id == b.id && a.brief == b.brief && a.scope == b.scope && a.blocked_by == b.blocked_by;
 }
 
+/// Its own replace its earlier ones, and come before those that it was handed.
+void take_continuations(Plan& plan) {
+  auto all = std::exchange(plan.proposed_continuations, {});
+  if (all.empty()) return;
+  const auto own = all.size();
+  for (auto at = plan.continuations.size() - plan.inherited_continuations; at < plan.continuations.size(); ++at) {
+    if (std::ranges::count(all, plan.continuations[at].id, &TaskSpec::id) == 0) all.push_back(plan.continuations[at]);
+  }
+  plan.inherited_continuations = all.size() - own;
+  plan.continuations = std::move(all);
+}
+
 /// What is built stays. The rest is replaced, but a slice that comes back the same keeps its work. True if they differ.
 bool reslice(Turn& turn, std::size_t index) {
   release_lost_slices(turn, index);
@@ -38,7 +50,7 @@ bool reslice(Turn& turn, std::size_t index) {
   for (const auto& slice : before) {
     if (!slice.task.empty()) turn.to_advance.push_back(turn.board.graph.position.at(slice.task));
   }
-  if (!plan.proposed_continuations.empty()) plan.continuations = std::exchange(plan.proposed_continuations, {});
+  take_continuations(plan);
   return has_changed;
 }
 
@@ -103,10 +115,17 @@ void rule_on_plan(Turn& turn, const Stage& stage, Attempt& attempt) {
     attempt.conclude(Outcome::work_failed, one_line(said, 1000));
     return settle(turn, index, TaskState::deferred, cat(stage.name, " stopped. ", attempt.stop_reason));
   }
-  auto remarks = blocking_remarks(task, attempt.id);
+  auto remarks = take_blocking_remarks(turn.edit(index), stage.name);
   for (auto& remark : remarks) {
     if (remark.owner.empty() && stage.findings_go_to.empty()) remark.owner = stage.name;
   }
+  // What a later stage must mend is no fault of this one's.
+  const auto is_for_later = [&](const Remark& remark) {
+    return !remark.owner.empty() && &stage_named(turn.state.charter, task, remark.owner) > &stage;
+  };
+  const auto later = std::ranges::stable_partition(remarks, std::not_fn(is_for_later));
+  route_remarks(turn, index, stage, {later.begin(), later.end()});
+  remarks.erase(later.begin(), later.end());
   if (!remarks.empty()) {
     attempt.conclude(Outcome::work_failed, cat("it found: ", one_line(remarks[0].title, 160)));
     const auto stuck = route_remarks(turn, index, stage, remarks);

@@ -75,12 +75,15 @@ void on_red_ci(Turn& turn, std::size_t index, const Checks& checks) {
   const auto why = cat("CI failed: ", list_some(checks.unpassed, 5));
   set_under_way(turn, index, false);
   add_finding(task, {maker_of(turn.state.charter, task)->name, why, checks.output});
+  task.doubts.push_back(ci_doubt(turn.state.charter, task));
   if (std::exchange(task.publication.has_had_its_repair, true))
     return settle(turn, index, TaskState::failed, why + ", also after a repair");
   turn.tell(task.spec.id, why);
   task.forgive();
   task.attempts_forgiven += 1 - turn.settings().max_attempts;
   task.publication.ci.is_final = false;
+  // The session may end before the repair does.
+  turn.start(Publish{.task = index, .is_interim = true});
 }
 
 /// False while it waits.
@@ -124,6 +127,7 @@ void on(Turn& turn, const Published& event) {
   const auto effect = turn.answer(event.id);
   if (!effect) return;
   const auto& publish = std::get<Publish>(*effect);
+  if (publish.is_interim) return;
   const auto index = publish.task;
   auto& task = turn.edit(index);
   auto& publication = task.publication;

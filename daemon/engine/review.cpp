@@ -48,7 +48,8 @@ void file_open_criteria(Task& task, const Attempt& attempt) {
     file(task,
          {.severity = Severity::important,
           .title = cat("a criterion is not met: ", task.spec.criteria[static_cast<std::size_t>(number - 1)]),
-          .detail = one_line(line, 1000)},
+          .detail = one_line(line, 1000),
+          .open_in = attempt.stage},
          "", attempt.id);
   }
 }
@@ -63,20 +64,19 @@ std::string why_no_approval(const Stage& stage, const Observation& seen) {
 
 void on(Turn& turn, const FindingFiled& event) {
   auto& task = turn.edit(event.task);
-  if (task.busy_with) file(task, event.remark, event.same_as, *task.busy_with);
+  if (!task.busy_with || !turn.state.attempts.contains(*task.busy_with)) return;
+  auto remark = event.remark;
+  remark.open_in = turn.state.attempts.at(*task.busy_with).stage;
+  file(task, std::move(remark), event.same_as, *task.busy_with);
 }
+
+void keep_remark(Task& task, const Remark& remark) { file(task, remark, "", remark.attempt); }
 
 void rule_on_verdict(Turn& turn, const Stage& stage, Attempt& attempt) {
   auto& task = turn.edit(attempt.task);
   const auto& pipeline = pipeline_of(turn.state.charter, task);
   if (judges_the_whole(pipeline, task)) file_open_criteria(task, attempt);
-  std::vector<Remark> blocking;
-  std::ranges::copy_if(task.remarks, std::back_inserter(blocking), [&](const Remark& remark) {
-    // A review that was cut off has still found what it filed.
-    const auto& filer = turn.state.attempts.at(remark.attempt);
-    return remark.blocks() && filer.stage == stage.name &&
-           (task.evidence.empty() || remark.attempt > task.evidence.back().attempt);
-  });
+  const auto blocking = take_blocking_remarks(task, stage.name);
   const auto record = [&](bool passed, std::string doubt) {
     task.evidence.push_back(
         {stage.name, passed, task.work.tree, {}, attempt.id, std::move(doubt), attempt.asked_about});
@@ -111,15 +111,22 @@ void rule_on_verdict(Turn& turn, const Stage& stage, Attempt& attempt) {
     const auto owner = blocking.empty() || blocking[0].owner.empty() ? stage.findings_go_to : blocking[0].owner;
     return send_back(turn, attempt.task, stage, {owner, why, keep_end(attempt.seen.final_message, 4000)});
   }
+  if (!blocking.empty() && pipeline.repeats() && !task.carried.is_made) {
+    record(false, "");
+    return lose_the_round(turn, attempt.task, why);
+  }
   // Asking again after a finding that nobody can mend would only be fishing for a yes.
   record(is_last_round || !blocking.empty(), why);
   turn.tell(task.spec.id, why);
 }
 
-std::vector<Remark> blocking_remarks(const Task& task, EffectId attempt) {
+std::vector<Remark> take_blocking_remarks(Task& task, const std::string& stage) {
   std::vector<Remark> found;
-  std::ranges::copy_if(task.remarks, std::back_inserter(found),
-                       [&](const Remark& remark) { return remark.blocks() && remark.attempt == attempt; });
+  for (auto& remark : task.remarks) {
+    if (remark.open_in != stage) continue;
+    remark.open_in.clear();
+    if (remark.blocks()) found.push_back(remark);
+  }
   return found;
 }
 

@@ -40,6 +40,7 @@ std::optional<Task> continuation_of(const Settings& settings, const std::vector<
   next.spec.blocked_by = {sealed.spec.id};
   next.spec.position = sealed.spec.position + 1;
   next.plan.continuations.assign(plan.continuations.begin() + 1, plan.continuations.end());
+  next.plan.inherited_continuations = next.plan.continuations.size();
   return next;
 }
 

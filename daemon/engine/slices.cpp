@@ -32,6 +32,9 @@ void give_them_tasks(Turn& turn, std::size_t index) {
               cat(fingerprint, '/', slice.task)};
     task.spec.id = slice.task;
     task.spec.parent = parent.id;
+    for (const auto& stage : turn.state.charter.slice_pipeline.stages) {
+      if (holds(turn.task(index).spent, cat(slice.spec.id, '/', stage.name))) task.spent.push_back(stage.name);
+    }
     task.spec.agent = parent.agent;
     task.spec.model = parent.model;
     task.spec.effort = parent.effort;
@@ -52,12 +55,14 @@ void charge_slice(Turn& turn, std::size_t index, const std::string& id) {
   auto& slice = slice_for(turn, index, id);
   slice.is_built = true;
   slice.saved_work.reset();
-  // Its other doubts are about its diff, which is judged again as part of the whole.
   const auto& built = turn.task(position_of(turn, slice));
-  const auto* made = fresh_evidence(turn.state.charter, built, *maker_of(turn.state.charter, built));
   auto& task = turn.edit(index);
-  if (made != nullptr && !made->doubt.empty())
-    task.lasting_doubts.push_back(cat("in its slice ", id, ", ", made->doubt));
+  for (const auto& stage : stages_of(turn.state.charter, built)) {
+    // A gate's doubts are about its diff, which is gated again as part of the whole.
+    const auto* evidence = stage.kind == StageKind::agent ? fresh_evidence(turn.state.charter, built, stage) : nullptr;
+    if (evidence != nullptr && !evidence->doubt.empty())
+      task.lasting_doubts.push_back(cat("in its slice ", id, ", ", evidence->doubt));
+  }
   task.has_dropped_work = task.has_dropped_work || built.has_dropped_work;
 }
 
@@ -163,6 +168,15 @@ void take_slice_in(Turn& turn, std::size_t index, const std::string& id, const G
   if (merged.conflicts.empty()) return;
   add_finding(task, {maker_of(turn.state.charter, task)->name, cat("its slice ", id, " conflicted with the others"),
                      "Resolve git's markers in:\n" + join(merged.conflicts, "\n")});
+}
+
+void note_spent(Turn& turn, std::size_t index, const Stage& stage) {
+  auto& task = turn.edit(index);
+  task.spent.push_back(stage.name);
+  auto& whole = turn.edit(turn.whole_of(index));
+  for (const auto& slice : whole.plan.slices) {
+    if (slice.task == task.spec.id) whole.spent.push_back(cat(slice.spec.id, '/', stage.name));
+  }
 }
 
 bool is_wanted_by_its_parent(const Turn& turn, std::size_t index) {

@@ -12,6 +12,9 @@ namespace afk {
 /// References to tasks do not outlive a true.
 bool is_building(Turn& turn, std::size_t index, const Stage* next);
 void take_slice_in(Turn& turn, std::size_t index, const std::string& id, const Graftage& merged);
+/// For a stage that may run only once. A later task for the same slice knows of it too.
+void note_spent(Turn& turn, std::size_t index, const Stage& stage);
+
 bool is_wanted_by_its_parent(const Turn& turn, std::size_t index);
 /// A task has ended: its parent looks at it, and its own slices end with it.
 void tell_the_family(Turn& turn, std::size_t index);

@@ -31,7 +31,8 @@ Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size())
   }
   for (const auto& [id, effect] : state.pending) {
     exporting = exporting || std::holds_alternative<ExportBranches>(effect);
-    if (const auto* publish = std::get_if<Publish>(&effect)) owed_to_the_forge.erase(publish->task);
+    if (const auto* publish = std::get_if<Publish>(&effect); publish != nullptr && !publish->is_interim)
+      owed_to_the_forge.erase(publish->task);
     if (!std::holds_alternative<RunAttempt>(effect)) continue;
     if (state.tasks[state.attempts.at(id).task].parked) dismissals[id] = state.session.updated;
     ++(state.attempts.at(id).kind == StageKind::agent ? agents_at_work : gates_at_work);

@@ -28,6 +28,8 @@ struct Board {
   std::set<std::size_t> unexported;
   std::set<std::size_t> scope_holders;
   Indexes behind_scopes;
+  /// They have done all that they may before a blocker moves on.
+  std::set<std::size_t> awaiting_blockers;
   std::set<std::size_t> on_errands;
   std::set<std::size_t> behind_errands;
   /// Publication::is_under_way.

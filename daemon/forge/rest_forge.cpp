@@ -124,7 +124,8 @@ PullRequest RestForge::read_pull(const Json& json) const {
           .head = text_at(head, "ref"),
           .base = text_at(base, "ref"),
           .head_commit = text_at(head, "sha"),
-          .is_from_a_fork = member(member(head, "repo"), "id") != member(member(base, "repo"), "id")};
+          .is_from_a_fork = member(member(head, "repo"), "id") != member(member(base, "repo"), "id"),
+          .ended = time_at(json, "closed_at")};
 }
 
 const std::string& RestForge::own_login() {

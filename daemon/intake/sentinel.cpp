@@ -67,7 +67,10 @@ Variables read_sentinel(const std::string& bytes, Strings& notices) {
   if (bytes.size() > largest_sentinel || bytes.contains('\0'))
     refuse(sentinel_file, " is not UTF-8 text of at most 64 kB.");
   try {
-    return settings_in(YAML::Load(normalise_text(bytes)), notices);
+    const auto documents = YAML::LoadAll(normalise_text(bytes));
+    if (documents.size() > 2 || (documents.size() == 2 && !documents[1].IsNull()))
+      throw YAML::Exception(documents[1].Mark(), "nothing may follow a line of ---");
+    return documents.empty() ? Variables{} : settings_in(documents[0], notices);
   } catch (const YAML::Exception& error) {
     refuse(sentinel_file, ':', error.mark.line + 1, ": ", error.msg, '.');
   }

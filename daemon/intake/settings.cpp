@@ -49,6 +49,7 @@ const std::map<std::string, Target>& targets() {
       {"IDLE_TIMEOUT", &Settings::idle_timeout},
       {"VERIFY_LOCK", &Settings::verify_lock},
       {"INTEGRATION", &Settings::integration},
+      {"EAGER", &Settings::eager},
       {"BASE_BRANCH", &Settings::base_branch},
       {"SANDBOX", &Settings::sandbox},
       {"SANDBOX_WRITABLE", List{&Settings::sandbox_writable, ":"}},

@@ -25,13 +25,6 @@ struct RunAttempt {
 };
 AFK_FIELDS(RunAttempt, prompt, agent, timeout, fresh_worktree, diff_from)
 
-struct Part {
-  /// Empty for a combination to build on.
-  std::string id;
-  std::string commit;
-};
-AFK_FIELDS(Part, id, commit)
-
 /// Merge the parts, in order, onto the session's base, and leave out those that conflict.
 struct Combine {
   static constexpr const char* tag = "combine";
@@ -61,8 +54,10 @@ struct Publish {
   std::string commit;
   std::string target;
   std::vector<Footing> footings;
+  /// The task goes on, and only its pull request is to say how it stands.
+  bool is_interim = false;
 };
-AFK_FIELDS(Publish, task, commit, target, footings)
+AFK_FIELDS(Publish, task, commit, target, footings, is_interim)
 
 struct AskCi {
   static constexpr const char* tag = "ask_ci";

@@ -89,6 +89,8 @@ struct PullRequest {
   std::string base;
   std::string head_commit;
   bool is_from_a_fork = false;
+  /// When it was merged or closed.
+  Time ended;
 };
 
 enum class CiState : std::uint8_t { absent, pending, red, green };

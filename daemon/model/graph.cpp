@@ -33,7 +33,7 @@ Graph::Graph(const std::vector<Task>& tasks)
     }
   }
   for (const auto i : std::views::reverse(order)) {
-    chain[i] += weight(i);
+    chain[i] += weight(i) * tasks[i].weight;
     for (const auto blocker : blockers[i]) chain[blocker] = std::max(chain[blocker], chain[i]);
   }
 }

@@ -22,7 +22,7 @@ struct Graph {
   Indexes order;
   /// From 1; a finished task has the wave of its latest blocker, or 0.
   std::vector<int> wave;
-  /// How many tasks still to do lie on the longest chain that starts here.
+  /// The weight of the tasks still to do on the heaviest chain that starts here.
   std::vector<int> chain;
 };
 

@@ -38,6 +38,8 @@ struct Plan {
   std::vector<Slice> slices;
   /// Objectives to take up after this one, in order.
   std::vector<TaskSpec> continuations;
+  /// How many of the last of those come from the objective before this one.
+  std::size_t inherited_continuations = 0;
   /// What the agent at work has added. It counts only if that agent ends normally.
   std::vector<TaskSpec> proposed_slices;
   std::vector<TaskSpec> proposed_continuations;
@@ -52,7 +54,8 @@ struct Plan {
     return static_cast<std::size_t>(std::ranges::count(slices, false, &Slice::is_built));
   }
 };
-AFK_FIELDS(Plan, documents, slices, continuations, proposed_slices, proposed_continuations, criteria)
+AFK_FIELDS(Plan, documents, slices, continuations, inherited_continuations, proposed_slices, proposed_continuations,
+           criteria)
 
 /// One finding, however often and in whatever words it has come back.
 struct Setback {

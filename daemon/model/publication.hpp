@@ -76,6 +76,10 @@ struct IssueOrigin {
 };
 AFK_FIELDS(IssueOrigin, number, assignees, had_the_label)
 
+inline std::string taken_over_by(const std::string& person) {
+  return cat("its issue was assigned to ", person, " meanwhile");
+}
+
 /// Why a call to the forge came to nothing.
 struct ForgeTrouble {
   enum class Kind : std::uint8_t { refused, away, withdrawn };

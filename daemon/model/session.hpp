@@ -146,6 +146,14 @@ struct Guard {
 };
 AFK_FIELDS(Guard, conversation, wrap_up_began, wrap_up_calls, refusals)
 
+/// In slots times time.
+struct SlotUse {
+  Duration busy{};
+  /// By what they waited for.
+  std::map<std::string, Duration> idle;
+};
+AFK_FIELDS(SlotUse, busy, idle)
+
 /// What changes about a session, apart from its tasks.
 struct Session {
   SessionStatus status = SessionStatus::active;
@@ -168,6 +176,7 @@ struct Session {
   /// Usage::weight.
   double weight = 0;
   Duration longest_gate{};
+  SlotUse slots;
   /// By AgentChoice::provider.
   std::map<std::string, Outage> outages;
 
@@ -197,7 +206,7 @@ struct Session {
   Guard guard;
 };
 AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, jobs, caps, base_at,
-           integration_at, cost_usd, tokens, weight, longest_gate, outages, integration, resolutions,
+           integration_at, cost_usd, tokens, weight, longest_gate, slots, outages, integration, resolutions,
            advisory_fails_on_base, export_problem, export_failures, shipped, ship_problem, paused, hold, reach,
            counters, last_tick, last_heard, last_checkpoint, alerts, allowance, guard)
 

@@ -73,10 +73,12 @@ struct Remark {
   /// How many attempts have filed it, and the last that did.
   int times = 0;
   EffectId attempt = 0;
+  /// The stage that filed it, until a run of that stage has been ruled on.
+  std::string open_in;
 
   [[nodiscard]] bool blocks() const { return severity == Severity::critical || severity == Severity::important; }
 };
-AFK_FIELDS(Remark, id, severity, title, detail, file, owner, times, attempt)
+AFK_FIELDS(Remark, id, severity, title, detail, file, owner, times, attempt, open_in)
 
 /// A branch in the user's repository.
 struct Branch {
@@ -94,6 +96,13 @@ struct Progress {
   /// A commit that holds all its blockers. Empty until they are delivered.
   std::string base;
   Work work;
+  Loan loan;
+  /// The loans in its base.
+  std::vector<Part> borrowed;
+  /// One of those did not pass.
+  bool is_recalled = false;
+  /// Their loans conflict, and only final commits are worth an agent's resolving.
+  bool needs_delivered_blockers = false;
   /// What the agent that made the change said about it.
   std::string summary;
   std::vector<Evidence> evidence;
@@ -148,6 +157,9 @@ struct Progress {
   int faults = 0;
   Time not_before;
   double cost_usd = 0;
+  Duration agent_time{};
+  /// How long it is expected to take, against the session's other tasks.
+  int weight = 1;
   std::optional<EffectId> busy_with;
 
   /// Its agent has put a question since it started, and has not seen the answer.
@@ -178,11 +190,12 @@ struct Progress {
     runs_forgiven = runs;
   }
 };
-AFK_FIELDS(Progress, state, reason, base, work, summary, evidence, findings, remarks, doubts, needs_own_scripts,
-           needs_own_checks, has_dropped_work, gated_by, built_on, allowed_paths, last_green, last_red, assembly,
-           carried, rounds, plan, setbacks, lasting_doubts, unvalidated, spent, publication, needs_the_base,
-           runs_forgiven, is_lost, branches, runs, attempts, attempts_forgiven, charged_usd, outgrown, skipped, faults,
-           not_before, cost_usd, busy_with, parked, answers, delivered_by, merged, saved_work, saved_base)
+AFK_FIELDS(Progress, state, reason, base, work, loan, borrowed, is_recalled, needs_delivered_blockers, agent_time,
+           weight, summary, evidence, findings, remarks, doubts, needs_own_scripts, needs_own_checks, has_dropped_work,
+           gated_by, built_on, allowed_paths, last_green, last_red, assembly, carried, rounds, plan, setbacks,
+           lasting_doubts, unvalidated, spent, publication, needs_the_base, runs_forgiven, is_lost, branches, runs,
+           attempts, attempts_forgiven, charged_usd, outgrown, skipped, faults, not_before, cost_usd, busy_with, parked,
+           answers, delivered_by, merged, saved_work, saved_base)
 
 constexpr std::string_view base_id = "_base";
 constexpr std::string_view integration_id = "_integration";

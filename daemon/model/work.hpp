@@ -19,6 +19,20 @@ struct Work {
 };
 AFK_FIELDS(Work, commit, tree, files, log, inspection)
 
+struct Part {
+  /// Empty for a combination to build on.
+  std::string id;
+  std::string commit;
+};
+AFK_FIELDS(Part, id, commit)
+
+/// A commit that a task's dependants may start from before it is delivered.
+struct Loan {
+  std::string commit;
+  bool is_gated = false;
+};
+AFK_FIELDS(Loan, commit, is_gated)
+
 /// What an earlier session has established about a task's work, so that it is not paid for twice.
 struct Carried {
   /// Its agents have only findings left to mend.

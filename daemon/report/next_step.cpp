@@ -1,5 +1,7 @@
 #include "report/next_step.hpp"
 
+#include <ranges>
+
 #include "model/cargo.hpp"
 #include "report/words.hpp"
 
@@ -18,9 +20,16 @@ std::string forge_advice(const State& state, const std::vector<const Task*>& tas
   const auto is_stuck = [](const Task* task) {
     return !task->publication.problem.empty() && !task->publication.is_withdrawn;
   };
-  if (const auto stuck = std::ranges::find_if(tasks, is_stuck); stuck != tasks.end())
-    return advice("Once the forge takes it, publish what is left, without redoing it",
-                  (*stuck)->publication.number != 0 ? "afkctl sync" : state.charter.command);
+  std::string command;
+  for (const auto* task : tasks | std::views::filter(is_stuck)) {
+    if (task->publication.number != 0 || task->spec.issue.number == 0) {
+      command = task->publication.number != 0 ? "afkctl sync" : state.charter.command;
+      break;
+    }
+    // They have lost their label.
+    command += cat(command.empty() ? "afkctl run --issues " : " ", task->spec.issue.number);
+  }
+  if (!command.empty()) return advice("Once the forge takes it, publish what is left, without redoing it", command);
   const bool has_published = std::ranges::any_of(tasks, [](const Task* task) { return task->publication.number != 0; });
   return has_published
              ? advice("Review the pull requests. After merging or commenting, bring the rest in step", "afkctl sync")

@@ -3,6 +3,7 @@
 #include "report/evidence.hpp"
 #include "report/journal.hpp"
 #include "report/planning.hpp"
+#include "report/slot_use.hpp"
 #include "report/words.hpp"
 
 namespace afk {
@@ -91,6 +92,7 @@ Json session_json(const State& state) {
             {"expiresAt", format_iso(session.deadline)},
             {"base", or_null(charter.repository.base)},
             {"shipped", or_null(session.shipped)},
+            {"slots", slot_use_json(session.slots)},
             {"notices", charter.notices}}},
           {"tasks", std::move(tasks)},
           {"integration", integration_json(state)},

@@ -7,6 +7,7 @@
 #include "report/next_step.hpp"
 #include "report/plan.hpp"
 #include "report/planning.hpp"
+#include "report/slot_use.hpp"
 #include "report/words.hpp"
 
 namespace afk {
@@ -93,6 +94,7 @@ std::string status_text(const State& state, Time now) {
 std::string report_text(const State& state, Time now) {
   if (state.charter.driver == Driver::agent) return dashboard_text(state, std::nullopt, now);
   auto text = cat(headline(state, now), "Base: ", describe_base(state.charter.repository), '\n');
+  if (const auto use = describe_slot_use(state.session.slots); !use.empty()) text += cat("Slots: ", use, '\n');
   if (const auto* base = state.base_task(); base != nullptr && base->state == TaskState::failed) {
     text += indent(cat("It is red: ", one_line(base->reason, 1000), '\n', last_complaint(state, *base)), 2);
   }

@@ -54,6 +54,26 @@ TEST_F(Objective, ShipRefusesChangesInTheWayAndABaseThatHasMoved) {
   EXPECT_EQ(main_files(), "one.txt");
 }
 
+TEST_F(Objective, ShipNeverDropsWhatTheBaseGainedBetweenTwoSessions) {
+  settings["INTEGRATION"] = "0";
+  ASSERT_EQ(pursue().code, 0);
+  commit({{"mine.txt", ""}});
+  pursue();
+  sh("git switch -qc elsewhere");
+  EXPECT_THAT(ctl({"ship"}, "GO\n").err, HasSubstr("main has moved"));
+  EXPECT_EQ(main_files(), "mine.txt");
+}
+
+TEST_F(Objective, ASliceThatIsCutAnewDoesNotSpendAStageTwice) {
+  settings["MAX_ATTEMPTS"] = "1";
+  write_file(repo / ".afk/pipelines/quick.yaml",
+             "stages: [{name: implement, prompt: implement, once: true}, {name: gate, kind: gate}]");
+  script("any", "define", "afkctl add --id one --title One");
+  script("one", "implement", "touch BROKEN; commit");
+  EXPECT_EQ(pursue().states(), "objective:deferred one:failed one-2:deferred");
+  EXPECT_THAT(launches(), SizeIs(1));
+}
+
 TEST_F(Objective, TheShipOptionOnlyBringsUpTheQuestion) {
   save_settings();
   const auto declined = ctl({"auto", "Write two files", "--ship"});

@@ -178,6 +178,8 @@ TEST_P(Issues, ARefusedPushIsPublishedLaterWithoutRedoingTheWork) {
   EXPECT_EQ(first.states(), "1:proven");
   EXPECT_THAT(text_at(first.task("1"), "notPublished"), HasSubstr("the push was refused"));
 
+  EXPECT_THAT(ctl({"report"}).out, EndsWith("afkctl run --issues 1\n"));
+
   server->heal();
   EXPECT_EQ(night({"run", "--issues", "1"}).code, 0);
   EXPECT_THAT(launches(), SizeIs(1));
@@ -187,11 +189,13 @@ TEST_P(Issues, ARefusedPushIsPublishedLaterWithoutRedoingTheWork) {
 TEST_P(Issues, RedCiGetsOneRepairWithItsOutputAndThenAHandBack) {
   settings["CI_TIMEOUT"] = "3m";
   ready();
-  script("1", "implement", "date +%N >> 1.txt; commit");
+  script("1", "implement", "first || pause; date +%N >> 1.txt; commit");
   night({"run", "--issues", "--detach"});
 
   const auto first = await_offer("1");
   set_status(first, "failure", "tests", "expected 2, got 3");
+  await("the draft", [&] { return pulls().at(0).is_draft; });
+  release("1");
   set_status(await_offer("1", first), "failure", "tests", "still 3");
 
   EXPECT_EQ(report({"wait"}).reason("1"), "CI failed: tests, also after a repair");
@@ -400,6 +404,47 @@ TEST_P(Issues, ASettingsFileWrittenForAfkShWorksUnchanged) {
                             "SANDBOX_WRITABLE=" + shared.string()});
   EXPECT_EQ(done.states(), "1:proven");
   EXPECT_THAT(done.json["session"]["notices"].get<Strings>(), Contains(HasSubstr("MEM_PER_JOB is not a setting")));
+}
+
+TEST_P(Issues, SyncLeavesAloneWhatAPersonClosedAndWhatWouldLoseItsParent) {
+  ready();
+  ready("Blocked by #1");
+  ready("Blocked by #2");
+  ready("Blocked by #1");
+  ASSERT_EQ(night().code, 0);
+  edit_issue(pull_for(4).number, {{"state", "closed"}});
+  edit_issue(4, {{"state", "closed"}});
+  squash_merge(pull_for(1).number);
+  squash_merge(pull_for(2).number);
+  delete_branch(pull_for(1).head);
+
+  const auto synced = ctl({"sync"});
+
+  EXPECT_THAT(synced.out, StartsWith("Nothing to do"));
+  EXPECT_THAT(synced.err, HasSubstr("has not reached main"));
+}
+
+TEST_P(Issues, ACommentThatChangedNothingIsNotTakenForAnswered) {
+  ready();
+  ASSERT_EQ(night().code, 0);
+  comment(pull_for(1).number, "This leaks the password.", "writer");
+  script("1", "implement", "echo 'I could not do that.'");
+  EXPECT_EQ(night({"sync"}).states(), "1:unproven");
+  EXPECT_TRUE(pull_for(1).is_draft);
+}
+
+TEST_P(Issues, AnIssueThatSomeoneTookOverLeavesTheQueue) {
+  ready();
+  script("1", "implement", "pause; work");
+  night({"run", "--issues", "--detach"});
+  await_agent("1");
+  edit_issue(1, {{"assignees", Json::array({"writer"})}});
+  release("1");
+  EXPECT_EQ(report({"wait"}).code, 1);
+
+  EXPECT_THAT(ctl({"run", "--issues"}).err, HasSubstr("writer took it over"));
+  EXPECT_THAT(pulls(), IsEmpty());
+  EXPECT_THAT(ctl({"doctor", "--no-gate"}).out, HasSubstr("it can push to owner/project"));
 }
 
 }  // namespace

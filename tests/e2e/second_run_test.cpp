@@ -57,5 +57,21 @@ TEST_F(SecondRun, StartsOverWhenAskedOrWhenTheBaseWasRewritten) {
   EXPECT_THAT(launches(), ElementsAre("a", "a", "a"));
 }
 
+using Weights = World;
+
+TEST_F(Weights, ATaskThatTookLongerBeforeStartsFirst) {
+  task("quick");
+  task("slow", "if first; then pause; fi; work");
+  detach({"-j", "2"});
+  await_agent("slow");
+  await("the other's end", [&] { return report().task("quick")["state"] == "proven"; });
+  release("slow");
+  ASSERT_EQ(report({"wait"}).code, 0);
+
+  fs::remove(shared / "launches");
+  run({"--fresh"});
+  EXPECT_THAT(launches(), ElementsAre("slow", "quick"));
+}
+
 }  // namespace
 }  // namespace afk

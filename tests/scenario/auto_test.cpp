@@ -373,5 +373,57 @@ TEST_F(Auto, SilenceShipsNothing) {
   EXPECT_THAT(pending<Ship>(), IsEmpty());
 }
 
+TEST_F(Auto, AnExhaustedFindingThatALaterReviewOverlooksIsStillANoGo) {
+  reach_the_review();
+  for (int round = 0; round < 4; ++round) {
+    if (round == 3) finds("Another");
+    send_back("It leaks");
+    correct();
+  }
+  agent_says("goal", approval);
+  EXPECT_THAT(the("goal").reason, AllOf(StartsWith("NO-GO: "), HasSubstr("It leaks")));
+}
+
+TEST_F(Auto, WhatASliceFindsIsPutBeforeTheReviewer) {
+  plan({slice("a")});
+  feed(FindingFiled{index_of("a"), {.title = "The schema is wrong"}});
+  delivers("a");
+  agent_says("goal", "I cannot mend that.");
+  prove();
+  EXPECT_THAT(prompt("goal"), HasSubstr("The schema is wrong"));
+}
+
+TEST_F(Auto, AFindingOfARunThatWasCutOffStillCountsAlsoInALaterSession) {
+  start({task("goal")});
+  specify();
+  define({slice("a")});
+  finds("A slice is missing");
+  agent_ends("goal", {.ending = Ending::interrupted});
+  precedents["goal"] = {.progress = the("goal")};
+  start({task("goal")});
+
+  agent_says("goal", approval);
+  EXPECT_EQ(running(), "goal:define");
+}
+
+TEST_F(Auto, AFindingForALaterPlannerWaitsForIt) {
+  start({task("goal")});
+  finds("Keep the migration apart", "define");
+  specify();
+  EXPECT_EQ(running(), "goal:define");
+  EXPECT_THAT(prompt("goal"), HasSubstr("Keep the migration apart"));
+}
+
+TEST_F(Auto, AContinuationsOwnComeBeforeThoseThatItWasHanded) {
+  settings.continue_sequence = true;
+  with_continuations({"second", "third"});
+  seal();
+  specify("second");
+  feed(SliceProposed{index_of("second"), slice("between"), true});
+  define({slice("b")}, "second");
+  EXPECT_THAT(the("second").plan.continuations,
+              ElementsAre(Field(&TaskSpec::id, "between"), Field(&TaskSpec::id, "third")));
+}
+
 }  // namespace
 }  // namespace afk

@@ -78,5 +78,15 @@ TEST_F(Loop, TheBudgetEndsItAndNamesTheLastGoodRound) {
   EXPECT_THAT(the("app").reason, HasSubstr("the budget ran out after 1 round; the last that passed is base+app1"));
 }
 
+TEST_F(Loop, ARoundThatItsReviewRejectsIsNoProgress) {
+  for (int stall = 0; stall < 3; ++stall) {
+    agent_commits("app");
+    gate_passes("app");
+    feed(FindingFiled{0, {.title = "It leaks"}});
+    agent_says("app", "No.");
+  }
+  EXPECT_EQ(state("app"), TaskState::failed);
+}
+
 }  // namespace
 }  // namespace afk

@@ -69,6 +69,7 @@ TEST_F(Publishing, RedCiGetsOneRepairAndThenAHandBack) {
   offers("a", 1);
   ci_says(CiState::red, "expected 2, got 3");
   EXPECT_THAT(prompt("a"), HasSubstr("expected 2, got 3"));
+  EXPECT_TRUE(forge_accepts(1).is_interim);
   offers("a", 1);
   ci_says(CiState::red);
 

@@ -85,6 +85,7 @@ class Simulated {
                         .max_cost = one_in(3) ? 1.0 + static_cast<double>(below(4)) : 0,
                         .max_task_cost = one_in(5) ? 1.0 : 0,
                         .verify_lock = one_in(2),
+                        .eager = one_in(2),
                         .max_parallel = 1 + static_cast<int>(below(3)),
                         .continue_sequence = one_in(2),
                         .max_workspaces = 2};

@@ -30,6 +30,11 @@ TEST(Sentinel, AMistakeIsRefusedWithItsLine) {
     EXPECT_THAT(refusal_of([&] { sentinel(cat("notify: x\n", line)); }), StartsWith(".devrites/AFK:2: ")) << line;
 }
 
+TEST(Sentinel, ACapInASecondDocumentIsNotPassedOver) {
+  EXPECT_THAT(refusal_of([] { sentinel("notify: x\n---\nmax_cost_usd: 5\n"); }), HasSubstr("---"));
+  EXPECT_THAT(sentinel("---\nnotify: x\n---\n"), SizeIs(1));
+}
+
 TEST(Sentinel, ParallelChangesOneFieldAlone) {
   EXPECT_EQ(with_max_parallel("# max_parallel: 10\nmax_parallel: 1 # x\n", 5),
             "# max_parallel: 10\nmax_parallel: 5 # x\n");

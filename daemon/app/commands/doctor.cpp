@@ -39,6 +39,7 @@ class Examination {
         {"sandbox", &Examination::blocking<check_sandbox>},
         {"agent", &Examination::blocking<check_agents>},
         {"login", &Examination::blocking<check_logins>},
+        {"forge", &Examination::blocking<check_forge>},
         {"telegram", &Examination::ask_telegram},
         {"disk", &Examination::blocking<check_disk>},
         {"lingering", &Examination::blocking<check_lingering>},

@@ -33,7 +33,9 @@ void finding_for(const Speaker& speaker, const CallPtr& call) {
   const auto same_as = upper(call->text("same-as"));
   if (!same_as.empty() && std::ranges::count(task.remarks, same_as, &Remark::id) == 0)
     refuse("this task has no finding ", one_line(same_as, 20), '.');
-  if (task.remarks.size() >= most_remarks) refuse("this task already has ", most_remarks, " findings.");
+  // Nits must not use up the room for what is serious.
+  if (task.remarks.size() >= (remark.blocks() ? 10 : 1) * most_remarks && same_as.empty())
+    refuse("this task already has ", task.remarks.size(), " findings.");
   speaker.session->feed(FindingFiled{*speaker.task, std::move(remark), same_as}, then_reply(call, {.text = "filed\n"}));
 }
 

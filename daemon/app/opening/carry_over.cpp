@@ -43,10 +43,14 @@ const std::string& latest_commit(const Progress& old) {
 
 /// Its attempts were used up on that very work and plan.
 void start_afresh(Progress& old) {
+  old.setbacks.clear();
+  // Slices that have passed are not what failed.
+  if (old.plan.slices_left() < old.plan.slices.size()) return;
+  old.remarks.clear();
   old.work = {};
   old.saved_work.reset();
   old.findings.clear();
-  old.plan = {.continuations = old.plan.continuations};
+  old.plan = {.continuations = old.plan.continuations, .inherited_continuations = old.plan.inherited_continuations};
   old.carried = {};
   old.rounds = {};
   old.lasting_doubts.clear();
@@ -54,13 +58,12 @@ void start_afresh(Progress& old) {
 }
 
 /// A squash leaves no trace in git. False when its pull request was closed unmerged, so that its work is not wanted.
-bool follow_its_pull_request(ForgeView& view, Progress& old) {
+bool follow_its_pull_request(ForgeView& view, const std::string& base_branch, Progress& old) {
   if (old.publication.number == 0) return true;
   const auto& pull = view.pull(old.publication.number);
   if (pull.state == PullState::open) return true;
-  const auto is_its_target = [&](const auto& entry) { return entry.second.head == pull.base; };
   const bool is_merged = pull.state == PullState::merged;
-  old.merged = old.merged || (is_merged && std::ranges::none_of(view.open_pulls(), is_its_target));
+  old.merged = old.merged || (is_merged && view.has_reached(pull, old.publication.offered, base_branch));
   if (is_merged) old.state = is_delivered(old.state) ? old.state : TaskState::unchanged;
   if (old.merged) old.publication = {};
   return is_merged;
@@ -80,6 +83,11 @@ std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, F
   for (const auto& task : tasks) {
     if (task.spec.done) continue;
     auto earlier = store.precedents(charter.project, task.fingerprint);
+    // A pull request is what its latest session left of it.
+    std::set<Number> pulls;
+    std::erase_if(earlier, [&](const Precedent& old) {
+      return old.progress.publication.number != 0 && !pulls.insert(old.progress.publication.number).second;
+    });
     std::ranges::stable_partition(earlier, [](const Precedent& old) { return is_delivered(old.progress.state); });
     const bool was_delivered = !earlier.empty() && is_delivered(earlier.front().progress.state);
     const auto found = std::ranges::find_if(earlier, [&](const Precedent& old) {
@@ -96,10 +104,12 @@ std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, F
     if (found == earlier.end()) continue;
 
     auto& old = found->progress;
-    if (view != nullptr && !follow_its_pull_request(*view, old)) {
+    if (view != nullptr && !follow_its_pull_request(*view, charter.repository.base_branch, old)) {
       rejected.push_back(task.spec.id);
       continue;
     }
+    // Starting over would push other work to a pull request that people have reviewed.
+    if (old.state == TaskState::failed && old.publication.number != 0) old.state = TaskState::unfinished;
     if (old.state == TaskState::failed) start_afresh(old);
     for (auto& slice : old.plan.slices) {
       if (slice.saved_work && !vault.has_commit(slice.saved_work->commit)) slice.saved_work.reset();
@@ -116,6 +126,23 @@ std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, F
   point_out("On record, but their commits are lost", lost);
   point_out("Their pull requests were closed unmerged", rejected);
   return usable;
+}
+
+void weigh_by_history(Store& store, const std::string& project, std::vector<Task>& tasks) {
+  constexpr int mean_weight = 10;
+  std::map<std::size_t, Duration> times;
+  Duration total{};
+  const bool has_history = !store.sessions_of(project).empty();
+  for (std::size_t index = 0; has_history && index < tasks.size(); ++index) {
+    Duration longest{};
+    for (const auto& old : store.precedents(project, tasks[index].fingerprint))
+      longest = std::max(longest, old.progress.agent_time);
+    if (longest > 0ms) total += times[index] = longest;
+  }
+  for (std::size_t index = 0; !times.empty() && index < tasks.size(); ++index) {
+    const auto relative = times.contains(index) ? times[index] * mean_weight * std::ssize(times) / total : mean_weight;
+    tasks[index].weight = static_cast<int>(std::clamp<std::int64_t>(relative, 1, 1000));
+  }
 }
 
 }  // namespace afk

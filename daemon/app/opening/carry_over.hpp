@@ -13,4 +13,7 @@ namespace afk {
 std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, ForgeView* view, Charter& charter,
                                             const std::vector<Task>& tasks);
 
+/// Sets the weights of the tasks by how long their agents took before. One that has never run gets the mean.
+void weigh_by_history(Store& store, const std::string& project, std::vector<Task>& tasks);
+
 }  // namespace afk

@@ -23,7 +23,8 @@ void add_forge_token(const Remote& remote, Variables& caller) {
 }
 
 ForgeView::ForgeView(const Git& checkout, Variables& caller)
-    : remote_(locate_forge(origin_urls(checkout), caller)),
+    : checkout_(checkout),
+      remote_(locate_forge(origin_urls(checkout), caller)),
       forge_(connect_as(remote_, caller)),
       origin_(checkout.folder(), caller, remote_),
       standing_(forge_->standing()) {
@@ -82,12 +83,25 @@ bool ForgeView::has_ci(const Repository& repository) {
                              [&](const std::string& path) { return vault.id_at(repository.base, path).has_value(); });
 }
 
-Task outside_task(std::string id, const PullRequest& pull) {
-  Task task{{.reason = cat("it has the open pull request #", pull.number)},
-            {.id = std::move(id), .title = one_line(pull.title, 300), .done = true},
-            cat("pull ", pull.url)};
-  task.publication = {.branch = pull.head, .number = pull.number, .url = pull.url, .target = pull.base};
-  if (pull.is_draft) task.doubts.push_back(cat("its pull request #", pull.number, " is a draft"));
+bool ForgeView::has_reached(const PullRequest& merged, const std::string& commit, const std::string& branch) {
+  if (merged.base == branch) return true;
+  const auto tip = tip_of(branch);
+  return checkout_.ask({"merge-tree", "--write-tree", "--no-messages", tip, commit}) ==
+         checkout_.run({"rev-parse", tip + "^{tree}"});
+}
+
+Task ForgeView::as_footing(std::string id, Number number) {
+  const auto& open = pull(number);
+  Task task{{.reason = cat("it has the open pull request #", number), .work = {tip_of(open.head)}},
+            {.id = std::move(id), .title = one_line(open.title, 300), .done = true},
+            cat("pull ", open.url)};
+  task.publication = {.branch = open.head, .number = number, .url = open.url, .target = open.base};
+  if (open.is_draft) task.doubts = {cat("its pull request #", number, " is a draft")};
+  const auto own = std::ranges::find(published, number, [](const Task& one) { return one.publication.number; });
+  if (own == published.end()) return task;
+  task.publication.footings = own->publication.footings;
+  // Not every forge has drafts, so what afkd knows of a commit counts for as long as the branch is there.
+  if (own->publication.pushed == task.work.commit && !own->doubts.empty()) task.doubts = own->doubts;
   return task;
 }
 

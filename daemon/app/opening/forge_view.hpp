@@ -37,6 +37,15 @@ class ForgeView {
   /// Work that is to be published starts from the branch as origin has it.
   std::string tip_of(const std::string& branch);
 
+  /// Whether a merged pull request's work is in the branch, which it need not be if it went into another.
+  bool has_reached(const PullRequest& merged, const std::string& commit, const std::string& branch);
+
+  /// An open pull request, whose branch has been fetched, as a task for others to stand on.
+  Task as_footing(std::string id, Number number);
+
+  /// Store::published_tasks.
+  std::vector<Task> published;
+
   /// Refuses when git could not push.
   void check_access(const Repository& repository) const;
   /// Copies what was fetched into the vault.
@@ -45,6 +54,7 @@ class ForgeView {
   bool has_ci(const Repository& repository);
 
  private:
+  Git checkout_;
   Remote remote_;
   std::unique_ptr<Forge> forge_;
   Origin origin_;
@@ -53,8 +63,5 @@ class ForgeView {
   std::map<Number, PullRequest> others_;
   Variables heads_;
 };
-
-/// An open pull request as a task for others to stand on. Its commit is still to be filled in.
-Task outside_task(std::string id, const PullRequest& pull);
 
 }  // namespace afk

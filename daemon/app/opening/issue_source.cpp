@@ -8,6 +8,9 @@
 namespace afk {
 namespace {
 
+/// Why an issue is not to run; else empty.
+using Objector = std::function<std::string(const IssueOrigin&, const std::string& fingerprint)>;
+
 class IssueSource {
  public:
   IssueSource(ForgeView& view, const std::vector<Issue>& issues, Charter& charter) : view_(view), charter_(charter) {
@@ -24,8 +27,11 @@ class IssueSource {
     }
   }
 
-  std::vector<Task> read() && {
+  std::vector<Task> read(const Objector& objection) && {
     for (auto& [number, candidate] : candidates_) {
+      auto& spec = candidate.reading.spec;
+      candidate.fingerprint = sha256(std::exchange(spec.identity, {}));
+      if (candidate.is_in()) candidate.reading.left_out = objection(spec.issue, candidate.fingerprint);
       if (candidate.is_in() && pulls_for_.contains(number)) {
         candidate.reading.left_out = cat("it has the open pull request #", *pulls_for_[number].begin(),
                                          ". Review comments there become a further attempt, with afkctl sync");
@@ -43,6 +49,7 @@ class IssueSource {
  private:
   struct Candidate {
     IssueReading reading;
+    std::string fingerprint;
     /// Its blockers among the candidates; and the others, with their pull requests.
     std::set<Number> inside;
     std::map<Number, Number> outside;
@@ -141,17 +148,13 @@ class IssueSource {
       for (const auto blocker : candidate.inside) spec.blocked_by.push_back(cat(blocker));
       for (const auto& [blocker, pull] : candidate.outside) spec.blocked_by.push_back(cat(blocker));
       under.insert(candidate.outside.begin(), candidate.outside.end());
-      auto fingerprint = sha256(std::exchange(spec.identity, {}));
-      found.push_back({{.needs_the_base = candidate.needs_the_base}, std::move(spec), std::move(fingerprint)});
+      found.push_back({{.needs_the_base = candidate.needs_the_base}, std::move(spec), candidate.fingerprint});
     }
 
     Strings branches;
     for (const auto& [blocker, pull] : under) branches.push_back(view_.pull(pull).head);
     view_.fetch(branches);
-    for (const auto& [blocker, pull] : under) {
-      auto& task = found.emplace_back(outside_task(cat(blocker), view_.pull(pull)));
-      task.work.commit = view_.tip_of(task.publication.branch);
-    }
+    for (const auto& [blocker, pull] : under) found.push_back(view_.as_footing(cat(blocker), pull));
     return found;
   }
 
@@ -164,15 +167,26 @@ class IssueSource {
 
 }  // namespace
 
-std::vector<Task> read_issue_source(ForgeView& view, const std::vector<Number>& numbers, Charter& charter) {
+std::vector<Task> read_issue_source(ForgeView& view, Store& store, const std::vector<Number>& numbers,
+                                    Charter& charter) {
   const auto& label = charter.settings.label;
   charter.source = numbers.empty() ? cat("the issues of ", view.remote().path(), " labelled ", label)
                                    : cat("issues of ", view.remote().path());
   charter.command = "afkctl run --issues";
   for (const auto number : numbers) charter.command += cat(' ', number);
+  const auto was_taken_over = [&](const IssueOrigin& issue, const std::string& fingerprint) -> std::string {
+    if (!numbers.empty() || issue.assignees.empty()) return "";
+    const auto earlier = store.precedents(charter.project, fingerprint);
+    for (const auto& person : issue.assignees) {
+      if (!earlier.empty() && earlier.front().progress.publication.problem == taken_over_by(person))
+        return cat(one_line(person), " took it over. To publish afkd's work all the same: afkctl run --issues ",
+                   issue.number);
+    }
+    return "";
+  };
   return IssueSource(view, numbers.empty() ? view.forge().labelled_issues(label) : view.forge().issues(numbers, label),
                      charter)
-      .read();
+      .read(was_taken_over);
 }
 
 }  // namespace afk

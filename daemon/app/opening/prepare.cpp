@@ -79,6 +79,7 @@ class Preparation {
     if (view_) view_->stock(charter_.repository);
     charter_.expects_ci = view_ && charter_.settings.ci_timeout > 0s && view_->has_ci(charter_.repository);
     record_parallel(request_);
+    weigh_by_history(store_, charter_.project, tasks_);
     if (is_dirty.get())
       charter_.notices.emplace_back("Your uncommitted changes stay as they are, and agents do not see them.");
 
@@ -157,11 +158,13 @@ class Preparation {
   void locate_on_the_forge() {
     auto& view = view_.emplace(checkout_, caller_);
     charter_.forge = view.remote();
+    view.published = store_.published_tasks(charter_.project);
     auto branch = charter_.settings.base_branch;
     if (branch.starts_with("origin/")) branch.erase(0, branch.find('/') + 1);
-    if (mission_.source == Mission::Source::issues) tasks_ = read_issue_source(view, mission_.numbers, charter_);
+    if (mission_.source == Mission::Source::issues)
+      tasks_ = read_issue_source(view, store_, mission_.numbers, charter_);
     if (mission_.source == Mission::Source::stacks) {
-      auto work = read_stack_source(view, store_.published_tasks(charter_.project), request_, charter_);
+      auto work = read_stack_source(view, request_, charter_);
       tasks_ = std::move(work.tasks);
       branch = work.base_branch;
       for (const auto number : work.finished) forgotten_.push_back(write_to_forget_pull(charter_.project, number));

@@ -28,6 +28,7 @@ Variables overrides_in(const Json& params) {
     if (params.contains(flag) && trim(overrides[key] = text_at(params, flag)).empty()) refuse("--", flag, " is empty.");
   }
   if (is_true(params, "allow-red-base")) overrides["ALLOW_RED_BASE"] = "1";
+  if (is_true(params, "eager")) overrides["EAGER"] = "1";
   return overrides;
 }
 

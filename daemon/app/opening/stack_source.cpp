@@ -16,12 +16,13 @@ struct Standpoint {
   std::string head;
   /// The open pull requests that it should stand on.
   std::set<Number> parents;
-  bool has_a_merged_parent = false;
+  /// When a parent was first merged.
+  std::optional<Time> first_merge;
   bool has_shifted = false;
   /// The forge closed it when its target was deleted.
   bool is_orphaned = false;
-  /// Something under it was closed unmerged, so only a person can say what becomes of it.
-  bool is_stranded = false;
+  /// A parent whose work will not arrive, so that only a person can say what becomes of this one.
+  std::string stranded_by;
   std::vector<Comment> comments;
   std::string digest;
   bool is_due = false;
@@ -73,23 +74,28 @@ class StackSource {
   }
 
   /// The open pull request that now holds a footing's commits, or 0 for the base branch.
-  Number holder_of(Number footing, Standpoint& pull) {
-    const auto& parent = view_.pull(footing);
-    if (parent.state == PullState::open) return footing;
+  Number holder_of(const Footing& footing, Standpoint& pull) {
+    const auto& parent = view_.pull(footing.number);
+    if (parent.state == PullState::open) return footing.number;
     const bool is_merged = parent.state == PullState::merged;
-    const auto& branch = is_merged ? parent.base : parent.head;
-    pull.has_a_merged_parent = pull.has_a_merged_parent || is_merged;
+    if (is_merged) pull.first_merge = std::min(pull.first_merge.value_or(parent.ended), parent.ended);
     for (const auto& [number, other] : view_.open_pulls()) {
-      if (other.head == branch && !other.is_from_a_fork) return number;
+      if (other.head == (is_merged ? parent.base : parent.head) && !other.is_from_a_fork) return number;
     }
-    if (!is_merged && pulls_.contains(footing)) return footing;
-    pull.is_stranded = pull.is_stranded || !is_merged;
+    if (!is_merged && pulls_.contains(footing.number)) return footing.number;
+    const auto& base = pull.old->publication.base_branch;
+    if (!is_merged) {
+      pull.stranded_by = cat('#', footing.number, ", which was closed unmerged");
+    } else if (!view_.has_reached(parent, footing.commit, base)) {
+      pull.stranded_by =
+          cat('#', footing.number, ", which was merged into ", one_line(parent.base), " and has not reached ", base);
+    }
     return 0;
   }
 
   void find_parents(Number number, Standpoint& pull, Strings& branches) {
     for (const auto& footing : pull.old->publication.footings) {
-      const auto holder = holder_of(footing.number, pull);
+      const auto holder = holder_of(footing, pull);
       pull.has_shifted = pull.has_shifted || holder != footing.number;
       if (holder == 0 || holder == number) continue;
       pull.parents.insert(holder);
@@ -100,7 +106,8 @@ class StackSource {
   bool is_gone(Number number, const Standpoint& pull) {
     const auto& known = pull.old->publication;
     const bool was_closed_by_a_person =
-        pull.is_orphaned && (!pull.has_a_merged_parent || !view_.head_of(known.target).empty());
+        pull.is_orphaned &&
+        (!pull.first_merge || view_.pull(number).ended < *pull.first_merge || !view_.head_of(known.target).empty());
     if (!was_closed_by_a_person && !view_.head_of(known.branch).empty()) return false;
     work_.finished.push_back(number);
     return true;
@@ -115,15 +122,14 @@ class StackSource {
       const auto head = view_.head_of(view_.pull(parent).head);
       facts += cat(' ', parent, '@', head);
       pull.has_shifted = pull.has_shifted || std::ranges::count(known.footings, Footing{parent, head}) == 0;
-      pull.is_stranded =
-          pull.is_stranded || head.empty() || (view_.pull(parent).state != PullState::open && !pulls_.contains(parent));
+      if (head.empty() || (view_.pull(parent).state != PullState::open && !pulls_.contains(parent)))
+        pull.stranded_by = cat("#", parent, ", which was closed unmerged");
     }
-    if (pull.is_stranded) {
-      charter_.notices.push_back(
-          cat('#', number, " is left as it is: it builds on a pull request that was closed unmerged."));
+    if (!pull.stranded_by.empty()) {
+      charter_.notices.push_back(cat('#', number, " is left as it is: it builds on ", pull.stranded_by, '.'));
       return;
     }
-    bool has_news = pull.has_shifted;
+    bool has_news = pull.has_shifted || (old.state == TaskState::failed && pull.has_moved());
     for (auto& comment : view_.forge().review_comments(number)) {
       facts += ' ' + comment.id;
       has_news = has_news || !holds(known.comments_given, comment.id);
@@ -147,7 +153,7 @@ class StackSource {
     const auto is_due = [&](Number parent) { return pulls_.contains(parent) && pulls_.at(parent).is_due; };
     for (bool has_spread = true; std::exchange(has_spread, false);) {
       for (auto& [number, pull] : pulls_) {
-        if (!pull.is_due && !pull.is_stranded && std::ranges::any_of(pull.parents, is_due))
+        if (!pull.is_due && pull.stranded_by.empty() && std::ranges::any_of(pull.parents, is_due))
           has_spread = pull.is_due = true;
       }
     }
@@ -184,7 +190,7 @@ class StackSource {
   }
 
   Task task_for(Number number, const Standpoint& pull) {
-    Task task{{.needs_the_base = pull.old->needs_the_base || pull.has_a_merged_parent},
+    Task task{{.needs_the_base = pull.old->needs_the_base || pull.first_merge.has_value()},
               pull.old->spec,
               pull.old->fingerprint};
     task.spec.id = id_of(number);
@@ -208,21 +214,15 @@ class StackSource {
       said += cat(comment.author, comment.place.empty() ? "" : cat(", at ", comment.place), ":\n",
                   trim(normalise_text(comment.body)), "\n\n");
     }
+    const auto& maker = *maker_of(charter_, task);
+    if (const auto& claim = charter_.pipeline.repeats() ? charter_.pipeline.repeat_until : maker.claim;
+        !said.empty() && !claim.empty())
+      said.insert(0, cat("If they call for no change, say why, and end with the line ", claim, "\n\n"));
     if (!said.empty())
-      add_finding(task, {maker_of(charter_, task)->name,
+      add_finding(task, {maker.name,
                          cat("its pull request got ", count_of(pull.comments.size(), "review comment"), ", up to ",
                              pull.comments.back().id),
                          shorten(said, 200'000)});
-    return task;
-  }
-
-  Task footing_for(Number number) {
-    auto task = outside_task(id_of(number), view_.pull(number));
-    task.work.commit = view_.head_of(task.publication.branch);
-    if (!pulls_.contains(number)) return task;
-    const auto& own = pulls_.at(number);
-    task.publication.footings = own.old->publication.footings;
-    if (!own.has_moved() && !task.doubts.empty() && !own.old->doubts.empty()) task.doubts = own.old->doubts;
     return task;
   }
 
@@ -243,7 +243,7 @@ class StackSource {
     for (const auto number : under) {
       const bool is_a_task = pulls_.contains(number) && pulls_.at(number).is_due &&
                              pulls_.at(number).old->publication.base_branch == work_.base_branch;
-      if (!is_a_task) work_.tasks.push_back(footing_for(number));
+      if (!is_a_task) work_.tasks.push_back(view_.as_footing(id_of(number), number));
     }
     for (const auto& base : other_bases)
       charter_.notices.push_back(cat("The pull requests into ", base, " wait for another afkctl sync."));
@@ -260,11 +260,10 @@ class StackSource {
 
 }  // namespace
 
-StackWork read_stack_source(ForgeView& view, const std::vector<Task>& published, const Request& request,
-                            Charter& charter) {
+StackWork read_stack_source(ForgeView& view, const Request& request, Charter& charter) {
   charter.source = cat("afkd's pull requests in ", view.remote().path());
   charter.command = "afkctl sync";
-  return StackSource(view, request, charter).read(published);
+  return StackSource(view, request, charter).read(view.published);
 }
 
 }  // namespace afk

@@ -14,8 +14,7 @@ struct StackWork {
   std::vector<Number> finished;
 };
 
-/// Blocks. `published` is Store::published_tasks.
-StackWork read_stack_source(ForgeView& view, const std::vector<Task>& published, const Request& request,
-                            Charter& charter);
+/// Blocks.
+StackWork read_stack_source(ForgeView& view, const Request& request, Charter& charter);
 
 }  // namespace afk

@@ -35,5 +35,6 @@ using Checker = Diagnosis(Patient& patient);
 
 Checker check_project_settings, check_user_settings, check_git, check_sandbox, check_agents, check_logins, check_disk,
     check_lingering;
+Checker check_forge;
 
 }  // namespace afk

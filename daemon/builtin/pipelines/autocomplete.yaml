@@ -29,6 +29,7 @@ stages:
     produces: change
     need: on_findings
     prompt: implement
+    claim: <promise>ALREADY DONE</promise>
   - name: prove
     kind: gate
     findings: implement

@@ -80,6 +80,11 @@ Html details_of(const PageFacts& facts, const Task& task, const Record& record) 
   Html html(R"(<p>{}</p><p class="soft">{}</p>)", prose(task.reason), join(about, " · "));
   if (facts.is_live && task.is_listed() && task.can_be_retried() && !state.session.ending)
     html += button("Retry", "retry", task.spec.id);
+  const auto& publication = task.publication;
+  if (publication.url.starts_with("http://") || publication.url.starts_with("https://"))
+    html += Html(R"(<p><a href="{}" rel="noreferrer">Pull request #{}</a></p>)", publication.url, publication.number);
+  html += part("Not published", when(!publication.problem.empty(), prose(publication.problem)));
+  for (const auto& document : task.plan.documents) html += part("Plan: " + document.stage, quotation(document.text));
   html += part("Doubts", bullets(task.doubts));
   html += part("Evidence", evidence_for(state, task));
   html += part("Findings", findings_for(task));

@@ -29,6 +29,7 @@ const sharedView = (issue) => ({
   assignees: issue.assignees.map(userView),
   created_at: issue.createdAt,
   updated_at: issue.updatedAt,
+  closed_at: issue.closedAt ?? null,
 });
 
 const issueView = (issue) => ({

@@ -40,6 +40,7 @@ export const tipOf = (repository, branch) => git(repository, 'rev-parse', '--ver
 
 export function change(issue, changes) {
   Object.assign(issue, changes, { updatedAt: now() });
+  if (changes?.state) issue.closedAt = changes.state === 'closed' ? now() : null;
 }
 
 // A pull request follows its branch, and closes when that or its base is deleted.

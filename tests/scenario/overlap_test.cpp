@@ -1,0 +1,126 @@
+#include "night.hpp"
+#include "report/session_text.hpp"
+
+namespace afk {
+namespace {
+
+class Overlap : public Night {
+ protected:
+  Overlap() {
+    settings.pipeline = "reviewed";
+    settings.jobs = 3;
+    settings.verify_lock = false;
+  }
+
+  void chain() { start({task("a"), task("b").after({"a"})}); }
+  void approves(const std::string& id) { agent_says(id, "<review>OK</review>"); }
+};
+
+TEST_F(Overlap, ADependantStartsOnAGreenGateAndIsDeliveredAfterItsBlocker) {
+  chain();
+  delivers("a");
+  EXPECT_EQ(running(), "a:review b:implement");
+  delivers("b");
+  approves("b");
+  restart();
+  EXPECT_EQ(the("b").reason, "it has passed, and waits for a");
+
+  approves("a");
+  EXPECT_EQ(state("b"), TaskState::proven);
+}
+
+TEST_F(Overlap, ALaterFixIsMergedInAndGated) {
+  chain();
+  delivers("a");
+  delivers("b");
+  approves("b");
+  agent_commits("a", "<review>OK</review>");
+  gate_passes("a");
+
+  EXPECT_EQ(running(), "b:gate");
+  EXPECT_EQ(attempt("b").start_commit, "base+a1+a2+b1");
+  EXPECT_EQ(the("b").attempts, 1);
+}
+
+TEST_F(Overlap, ItInheritsADoubtThatCameLater) {
+  chain();
+  delivers("a");
+  delivers("b");
+  approves("b");
+  for (int round = 0; round < 3; ++round) agent_says("a", "Unsure.");
+  EXPECT_EQ(state("b"), TaskState::unproven);
+}
+
+TEST_F(Overlap, ABlockerThatFailsAfterAllBlocksItAndItsWorkIsKept) {
+  settings.max_attempts = 1;
+  chain();
+  delivers("a");
+  agent_commits("a", "<review>OK</review>");
+  gate_fails("a");
+  EXPECT_THAT(interrupted, Contains(attempt("b").id));
+  agent_commits("b");
+
+  EXPECT_EQ(state("b"), TaskState::blocked);
+  EXPECT_EQ(the("b").branch().wanted, "base+a1+b1");
+  EXPECT_EQ(the("b").attempts, 0);
+}
+
+TEST_F(Overlap, ABlockerThatMayChangeTheChecksIsWaitedFor) {
+  auto blocker = task("a");
+  blocker.changes_gate = true;
+  start({blocker, task("b").after({"a"})});
+  delivers("a");
+  EXPECT_EQ(running(), "a:review");
+}
+
+TEST_F(Overlap, OnlyDeliveredBlockersAreWorthResolving) {
+  conflicting = {"a", "b"};
+  start({task("a"), task("b"), task("c").after({"a", "b"})});
+  delivers("a");
+  delivers("b");
+  EXPECT_EQ(running(), "a:review b:review");
+  approves("a");
+  approves("b");
+  EXPECT_EQ(running(), "c:resolve");
+}
+
+TEST_F(Overlap, EagerStartsBeforeTheGateButIsNotGatedBeforeIt) {
+  settings.eager = true;
+  chain();
+  agent_commits("a");
+  EXPECT_EQ(running(), "a:gate b:implement");
+  agent_commits("b");
+  EXPECT_EQ(running(), "a:gate");
+  gate_passes("a");
+  EXPECT_EQ(running(), "a:review b:gate");
+}
+
+TEST_F(Overlap, EagerWorkOnARedCommitIsCancelledAtNoCharge) {
+  settings.eager = true;
+  chain();
+  agent_commits("a");
+  agent_commits("b");
+  gate_fails("a");
+  EXPECT_EQ(running(), "a:implement");
+  EXPECT_EQ(the("b").attempts, 0);
+  EXPECT_EQ(the("b").branches.back().wanted, "base+a1+b1");
+
+  agent_commits("a");
+  EXPECT_EQ(attempt("b").start_commit, "base+a1+a2");
+  EXPECT_EQ(attempt("b").number, 1);
+}
+
+TEST_F(Overlap, TheReportSaysHowBusyTheSlotsWereAndWhatTheyWaitedFor) {
+  settings.jobs = 2;
+  settings.pipeline = "quick";
+  chain();
+  pass(3min);
+  agent_commits("a");
+  pass(1min);
+  gate_passes("a");
+  EXPECT_THAT(report_text(state(), now),
+              HasSubstr("Slots: busy 38% of the time; idle for blockers 38%, blockers' gates 25%\n"));
+}
+
+}  // namespace
+}  // namespace afk
