@@ -274,7 +274,8 @@ TEST_P(ForgeApi, OpensAdoptsAndUpdatesPullRequests) {
 
   squash_merge(parent.number);
   wish = {"afk/child", "main", "Renamed", "Because", false};
-  const auto updated = FieldsAre(2, _, PullState::open, "Renamed", "Because", false, "afk/child", "main", tip, false);
+  const auto updated =
+      FieldsAre(2, _, PullState::open, "Renamed", "Because", false, "afk/child", "main", tip, false, _);
   EXPECT_THAT(forge->update_pull(child, wish), updated);
   EXPECT_THAT(pulls(), ElementsAre(_, updated));
   wish.is_draft = true;

@@ -88,7 +88,7 @@ TEST_F(Overlap, EagerStartsBeforeTheGateButIsNotGatedBeforeIt) {
   settings.eager = true;
   chain();
   agent_commits("a");
-  EXPECT_EQ(running(), "a:gate b:implement");
+  EXPECT_EQ(running(), "b:implement a:gate");
   agent_commits("b");
   EXPECT_EQ(running(), "a:gate");
   gate_passes("a");

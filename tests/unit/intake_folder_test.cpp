@@ -31,7 +31,7 @@ std::string refusal(Work work) {
   return result.error().what();
 }
 
-std::string refusal_of(const std::string& text) {
+std::string refusal_of_folder(const std::string& text) {
   return refusal([&] { with_task(text); });
 }
 
@@ -121,18 +121,18 @@ TEST(IntakeBlockers, MayNameIdsThatLookLikeLists) {
 }
 
 TEST(IntakeGraph, RefusesUnknownBlockers) {
-  EXPECT_EQ(refusal_of("# New\n\nText\nBlocked by: 01, 07"),
+  EXPECT_EQ(refusal_of_folder("# New\n\nText\nBlocked by: 01, 07"),
             "tasks/09-new.md:4: blocked by \"07\", which is not in tasks/. Known ids: 01, 02, 03, 09.");
   for (const auto* body : {"Blocked by: 01, lexr", "Depends on #7", "Blocked by: other/repo#1", "Blocked by: 01/02",
                            "## Blocked by\n- legal review", "Blocked by: 01 7", "Blocked by: 01-other.md"}) {
-    EXPECT_THAT(refusal_of(body), HasSubstr("which is not in tasks/")) << body;
+    EXPECT_THAT(refusal_of_folder(body), HasSubstr("which is not in tasks/")) << body;
   }
 }
 
 TEST(IntakeGraph, NamesThePathOfACycle) {
   EXPECT_THAT(refusal_of_folder({{"1.md", "Blocked by: 2"}, {"2.md", "# B\nBlocked by: 3"}, {"3.md", "Blocked by: 2"}}),
               StartsWith("tasks/2.md:2: the blockers form a cycle: 2 -> 3 -> 2."));
-  EXPECT_THAT(refusal_of("Blocked by: 9"), HasSubstr("cycle: 09 -> 09"));
+  EXPECT_THAT(refusal_of_folder("Blocked by: 9"), HasSubstr("cycle: 09 -> 09"));
 }
 
 TEST(IntakeGraph, RefusesBadIdsAndEmptyLists) {
@@ -196,7 +196,7 @@ TEST(IntakeOptions, ProseStaysProseWithANotice) {
 TEST(IntakeOptions, BadValuesAreRefusedWithTheirLine) {
   for (const auto* line : {"Timeout: soon", "Timeout: 0s", "Timeout: -5m", "Changes gate: maybe", "Model: --yolo",
                            "Agent: `-x`", "Effort: -c x", "Model: haiku"}) {
-    EXPECT_THAT(refusal_of(cat("Model: opus\n", line)), StartsWith("tasks/09-new.md:2: ")) << line;
+    EXPECT_THAT(refusal_of_folder(cat("Model: opus\n", line)), StartsWith("tasks/09-new.md:2: ")) << line;
   }
 }
 
@@ -219,7 +219,7 @@ TEST(IntakeVerify, TakesAPlainCommandVerbatim) {
 TEST(IntakeVerify, RefusesWhatIsAmbiguous) {
   for (const auto* text : {"`a` or `b`", "make test, plus a new case", "that it loads", "All tests pass",
                            "test -n `ls`", "`a` && b", "`make", "make test (fast)", "\n```\na\nb\n```"}) {
-    EXPECT_THAT(refusal_of(cat("Verify: ", text)), HasSubstr("Verify is ambiguous")) << text;
+    EXPECT_THAT(refusal_of_folder(cat("Verify: ", text)), HasSubstr("Verify is ambiguous")) << text;
   }
 }
 
@@ -240,26 +240,27 @@ TEST(IntakeIdentity, FollowsTheWorkAndNotItsTracking) {
 }
 
 TEST(IntakeLimits, NamesWhatIsWrongWithTheBytes) {
-  EXPECT_THAT(refusal_of(" \r\n"), HasSubstr("is empty"));
-  EXPECT_THAT(refusal_of("\xFF\xFE#"), HasSubstr("UTF-16"));
-  EXPECT_THAT(refusal_of(std::string("a\0b", 3)), HasSubstr("binary"));
-  EXPECT_THAT(refusal_of("# A\ncaf\xE9"), HasSubstr(":2: this line is not valid UTF-8"));
-  EXPECT_THAT(refusal_of("\xED\xA0\x80"), HasSubstr("not valid UTF-8"));
-  EXPECT_THAT(refusal_of("---\na: 1\nb: c: d\n---\n"), HasSubstr(":3: the front matter is not valid YAML"));
+  EXPECT_THAT(refusal_of_folder(" \r\n"), HasSubstr("is empty"));
+  EXPECT_THAT(refusal_of_folder("\xFF\xFE#"), HasSubstr("UTF-16"));
+  EXPECT_THAT(refusal_of_folder(std::string("a\0b", 3)), HasSubstr("binary"));
+  EXPECT_THAT(refusal_of_folder("# A\ncaf\xE9"), HasSubstr(":2: this line is not valid UTF-8"));
+  EXPECT_THAT(refusal_of_folder("\xED\xA0\x80"), HasSubstr("not valid UTF-8"));
+  EXPECT_THAT(refusal_of_folder("---\na: 1\nb: c: d\n---\n"), HasSubstr(":3: the front matter is not valid YAML"));
 }
 
 TEST(IntakeLimits, ABriefMayHaveOneMegabyte) {
   EXPECT_THAT(with_task(std::string(largest_brief, 'a')).tasks.back().brief, SizeIs(largest_brief));
-  EXPECT_THAT(refusal_of(std::string(largest_brief + 1, 'a')), HasSubstr("1 MB"));
+  EXPECT_THAT(refusal_of_folder(std::string(largest_brief + 1, 'a')), HasSubstr("1 MB"));
 }
 
 TEST(IntakeLimits, RefusesAbsurdNestingAndAliases) {
-  EXPECT_THAT(refusal_of(repeated("> - ", 100'000) + "a"), HasSubstr("nest over"));
-  EXPECT_THAT(refusal_of(cat("---\na: ", repeated("[", 9'000), repeated("]", 9'000), "\n---")),
+  EXPECT_THAT(refusal_of_folder(repeated("> - ", 100'000) + "a"), HasSubstr("nest over"));
+  EXPECT_THAT(refusal_of_folder(cat("---\na: ", repeated("[", 9'000), repeated("]", 9'000), "\n---")),
               HasSubstr("too deeply"));
-  EXPECT_THAT(refusal_of(cat("---\na: &a ", repeated("x", 9'000), "\nscope: [", repeated("*a, ", 9'000), "]\n---")),
-              HasSubstr("aliases"));
-  EXPECT_THAT(refusal_of("---\ndepends_on: &a [*a]\n---"), HasSubstr("flat list"));
+  EXPECT_THAT(
+      refusal_of_folder(cat("---\na: &a ", repeated("x", 9'000), "\nscope: [", repeated("*a, ", 9'000), "]\n---")),
+      HasSubstr("aliases"));
+  EXPECT_THAT(refusal_of_folder("---\ndepends_on: &a [*a]\n---"), HasSubstr("flat list"));
 }
 
 }  // namespace
