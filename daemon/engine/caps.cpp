@@ -76,6 +76,9 @@ void charge(Turn& turn, Attempt& attempt) {
   session.cost_usd += usage.cost_usd;
   session.tokens += tokens;
   for (const auto& reading : usage.allowance) session.allowance.take(reading);
+  if (session.caps.weekly_percent > 0 && !session.allowance.last && tokens > 0 && attempt.seen.ending == Ending::normal)
+    turn.begin_ending(SessionStatus::stopped,
+                      "its agent reports nothing of the weekly allowance, so that cap cannot bind");
   if (session.caps.weekly_percent == 0 || session.allowance.used < session.caps.weekly_percent - crumb) return;
   for (const auto& [id, effect] : turn.state.pending) {
     if (std::holds_alternative<RunAttempt>(effect) && turn.state.attempts.at(id).kind == StageKind::agent)

@@ -2,21 +2,11 @@
 
 #include "engine/flow.hpp"
 #include "engine/opening.hpp"
+#include "engine/questions.hpp"
 #include "engine/slices.hpp"
 
 namespace afk {
 namespace {
-
-void withdraw_questions(Turn& turn, std::size_t index) {
-  for (std::size_t position = 0; position < turn.state.decisions.size(); ++position) {
-    auto& decision = turn.state.decisions[position];
-    if (decision.task != index || !decision.takes_an_answer()) continue;
-    decision.status = DecisionStatus::withdrawn;
-    decision.why = "its task was retried or skipped";
-    turn.board.open_questions.erase(position);
-    turn.step.changes.decisions.insert(position);
-  }
-}
 
 void block_if_behind_a_loss(Turn& turn, std::size_t index) {
   for (const auto blocker : foundations(turn.state.tasks, turn.board.graph, index)) {

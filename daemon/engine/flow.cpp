@@ -76,6 +76,7 @@ bool is_held_up(Turn& turn, std::size_t index) {
   } else if (task.is_slice() && !is_wanted_by_its_parent(turn, index)) {
     settle(turn, index, TaskState::unfinished, cat(task.spec.parent, " went on or ended without it"));
   } else if (turn.board.unmet[index] > 0 && !may_start_early(turn, index)) {
+    if (turn.board.scope_holders.contains(index)) turn.board.awaiting_blockers.insert(index);
     turn.set_state(index, TaskState::pending, cat("it needs ", list_some(task.spec.blocked_by)));
   } else if (const auto* base = turn.state.base_task();
              task.is_listed() && base != nullptr && is_in_flight(base->state)) {
@@ -224,6 +225,7 @@ void settle(Turn& turn, std::size_t index, TaskState state, std::string reason) 
   if (task.is_base()) return on_base_gated(turn, task);
   owe_the_forge(turn, index);
   tell_the_family(turn, index);
+  if (is_delivered(state) && !task.loan.commit.empty()) tell_its_borrowers(turn, index);
   is_delivered(state) ? release_dependants(turn, index) : block_dependants(turn, index);
 }
 

@@ -53,6 +53,8 @@ void on(Turn& turn, const Grafted& event) {
   if (task.rounds.kept) task.rounds.kept = work;
   task.work = work;
   want_branch(turn, graft.task, work.shown());
+  if (!task.has_change() && !task.evidence.empty())
+    add_finding(task, {maker_of(turn.state.charter, task)->name, "what it builds on came to hold the same change"});
   if (conflicts.empty()) return;
   add_finding(task, {maker_of(turn.state.charter, task)->name,
                      cat("what it builds on changed, and now conflicts with it in ", list_some(conflicts, 5)),

@@ -27,7 +27,8 @@ void note_outage(Turn& turn, const Attempt& attempt) {
   outage.is_stated = seen.retry_at == outage.until;
   outage.reason = seen.detail;
   if (outage.until - turn.now >= 1min)
-    turn.alert("provider " + attempt.provider, cat("Stuck: ", seen.detail, ". afkd keeps trying."));
+    turn.alert(cat(seen.needs_owner ? "login " : "provider ", attempt.provider),
+               cat("Stuck: ", seen.detail, ". afkd keeps trying."));
   turn.tell(turn.task(attempt.task).spec.id,
             cat(seen.detail, "; no attempt charged, trying again in ", format_duration(outage.until - turn.now)));
 }
@@ -86,6 +87,7 @@ void rule_on_run(Turn& turn, const Stage& stage, Attempt& attempt) {
         outage != session.outages.end() && outage->second.until <= turn.now) {
       session.outages.erase(outage);
       turn.clear_alert("provider " + attempt.provider);
+      turn.clear_alert("login " + attempt.provider);
     }
     if (stage.plans()) return rule_on_plan(turn, stage, attempt);
     return stage.makes_change() ? rule_on_change(turn, stage, attempt) : rule_on_verdict(turn, stage, attempt);

@@ -4,6 +4,7 @@
 
 #include "engine/exports.hpp"
 #include "engine/flow.hpp"
+#include "engine/questions.hpp"
 #include "engine/stages.hpp"
 
 namespace afk {
@@ -74,7 +75,20 @@ void lend(Turn& turn, std::size_t index, const Stage* next) {
   if ((!is_gated && !is_eager) || may_have_changed_the_checks(charter, task)) return;
   if (task.loan.commit == task.work.commit && task.loan.is_gated == is_gated) return;
   turn.edit(index).loan = {task.work.commit, is_gated};
-  std::ranges::copy(borrowers(turn, index), std::back_inserter(turn.to_advance));
+  tell_its_borrowers(turn, index);
+}
+
+void tell_its_borrowers(Turn& turn, std::size_t index) {
+  const auto& lender = turn.task(index);
+  const auto is_outdated = [&](const Part& part) {
+    return part.id == lender.spec.id && part.commit != commit_to_build_on(lender);
+  };
+  for (const auto borrower : borrowers(turn, index)) {
+    if (turn.task(borrower).state == TaskState::failed &&
+        std::ranges::any_of(turn.task(borrower).borrowed, is_outdated))
+      reopen(turn, borrower, cat("it failed on work of ", lender.spec.id, " that has since been mended"));
+    turn.to_advance.push_back(borrower);
+  }
 }
 
 bool may_start_early(const Turn& turn, std::size_t index) {
@@ -112,7 +126,14 @@ void follow_its_blockers(Turn& turn, std::size_t index) {
   };
   if (!turn.task(index).is_recalled && std::ranges::none_of(turn.task(index).borrowed, has_moved)) return;
   auto& task = turn.edit(index);
-  if (std::exchange(task.is_recalled, false) || (!task.has_change() && !task.saved_work)) {
+  const bool was_recalled = std::exchange(task.is_recalled, false);
+  if (was_recalled) {
+    // The session has paid all the same.
+    task.charged_usd = 0;
+    task.parked = false;
+    task.last_red.clear();
+  }
+  if (was_recalled || (!task.has_change() && !task.saved_work)) {
     start_again(turn, index);
   } else if (!task.saved_work) {
     turn.tell(task.spec.id, "what it builds on has changed, and is merged in");
@@ -145,10 +166,11 @@ void recall_the_loan(Turn& turn, std::size_t index) {
   for (const auto borrower : borrowers(turn, index)) {
     const auto& task = turn.task(borrower);
     if (std::ranges::count(task.borrowed, turn.task(index).spec.id, &Part::id) == 0) continue;
+    withdraw_questions(turn, borrower);
     turn.edit(borrower).is_recalled = true;
     turn.tell(task.spec.id, cat("cancelled at no charge: ", turn.task(index).spec.id, " did not pass"));
     if (task.busy_with && turn.state.attempts.contains(*task.busy_with)) turn.step.interrupt.push_back(*task.busy_with);
-    if (task.state == TaskState::failed) reopen(turn, borrower, "it had started on work that did not pass");
+    if (task.can_be_retried() && !task.skipped) reopen(turn, borrower, "it had started on work that did not pass");
     turn.to_advance.push_back(borrower);
   }
 }

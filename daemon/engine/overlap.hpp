@@ -10,6 +10,9 @@ namespace afk {
 /// For an idle task whose next stage is `next`: lends its commit once the gate has passed, or with --eager, before.
 void lend(Turn& turn, std::size_t index, const Stage* next);
 
+/// What it lends has changed. One that failed on its earlier commit gets another chance.
+void tell_its_borrowers(Turn& turn, std::size_t index);
+
 /// For a task with blockers that are not delivered: whether each has lent a commit.
 bool may_start_early(const Turn& turn, std::size_t index);
 

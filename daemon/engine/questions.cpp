@@ -211,6 +211,17 @@ void on(Turn& turn, const Notified& event) {
   journal(turn, decision, decision.why, "not sent");
 }
 
+void withdraw_questions(Turn& turn, std::size_t index) {
+  for (std::size_t position = 0; position < turn.state.decisions.size(); ++position) {
+    auto& decision = turn.state.decisions[position];
+    if (decision.task != index || !decision.takes_an_answer()) continue;
+    decision.status = DecisionStatus::withdrawn;
+    decision.why = "its task was retried, skipped or cancelled";
+    turn.board.open_questions.erase(position);
+    turn.step.changes.decisions.insert(position);
+  }
+}
+
 void mind_questions(Turn& turn) {
   const auto& session = turn.state.session;
   for (const auto index : std::set(turn.board.open_questions)) {

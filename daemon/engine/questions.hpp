@@ -11,6 +11,9 @@ void on(Turn& turn, const Answered& event);
 void on(Turn& turn, const AnswersShown& event);
 void on(Turn& turn, const Notified& event);
 
+/// For a task that no longer waits for them.
+void withdraw_questions(Turn& turn, std::size_t index);
+
 /// Ends questions whose time is up, and dismisses agents that stay on after asking.
 void mind_questions(Turn& turn);
 /// For a parked task whose agent has gone. False once all its questions are decided.

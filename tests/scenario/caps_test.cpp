@@ -128,5 +128,23 @@ TEST_F(Limits, AFullDiskStartsNothingAndChargesNothing) {
   EXPECT_EQ(state("a"), TaskState::proven);
 }
 
+using Unobserved = Night;
+
+TEST_F(Unobserved, AWeeklyShareThatIsNeverReportedStopsTheSession) {
+  settings.max_weekly = 1;
+  start({task("a"), task("b")});
+  agent_ends("a", {.ending = Ending::normal, .usage = {.input_tokens = 100}}, true);
+  EXPECT_THAT(state().session.stop_reason, HasSubstr("that cap cannot bind"));
+}
+
+TEST_F(Unobserved, ALostLoginIsToldAlsoAfterAUsageLimit) {
+  settings.notify_cmd = "tell";
+  start({task("a")});
+  agent_ends("a", {.ending = Ending::provider_unavailable, .detail = "limit", .retry_at = now + 5min});
+  pass(5min);
+  agent_ends("a", {.ending = Ending::provider_unavailable, .detail = "logged out", .needs_owner = true});
+  EXPECT_THAT(pending<Notify>().back().second.text, HasSubstr("logged out"));
+}
+
 }  // namespace
 }  // namespace afk

@@ -122,5 +122,46 @@ TEST_F(Overlap, TheReportSaysHowBusyTheSlotsWereAndWhatTheyWaitedFor) {
               HasSubstr("Slots: busy 38% of the time; idle for blockers 38%, blockers' gates 25%\n"));
 }
 
+TEST_F(Overlap, OneThatFailedOnTheUnreviewedCommitIsTriedOnTheFix) {
+  settings.max_attempts = 1;
+  chain();
+  delivers("a");
+  agent_commits("b");
+  gate_fails("b");
+  agent_commits("a", "<review>OK</review>");
+  gate_passes("a");
+  EXPECT_EQ(attempt("b").start_commit, "base+a1+a2+b1");
+}
+
+TEST_F(Overlap, OneThatWaitsForABlockerHoldsNoScope) {
+  auto blocker = task("b").after({"a"});
+  auto last = task("c").after({"a", "b"});
+  blocker.scope = last.scope = {"*.txt"};
+  start({task("a"), blocker, last});
+  delivers("a");
+  delivers("b");
+  approves("b");
+  conflicting = {"a", "b"};
+  agent_commits("a", "<review>OK</review>");
+  gate_passes("a");
+  gate_fails("b");
+  agent_commits("c");
+  gate_passes("c");
+  approves("c");
+  EXPECT_EQ(running(), "b:implement");
+}
+
+TEST_F(Overlap, AQuestionAboutARedCommitGoesWithIt) {
+  settings.eager = true;
+  chain();
+  agent_commits("a");
+  feed(Asked{{.task = 1, .title = "Why is it broken?", .status = DecisionStatus::deferred}});
+  agent_says("b", "I asked.");
+  gate_fails("a");
+  agent_commits("a");
+  EXPECT_EQ(running(), "b:implement a:gate");
+  EXPECT_FALSE(state().decisions[0].takes_an_answer());
+}
+
 }  // namespace
 }  // namespace afk

@@ -35,6 +35,12 @@ class Simulated {
       for (const auto& entry : state().pending) pending.push_back(entry.first);
       const auto wake = engine_->wake_at();
       require(!pending.empty() || wake, "an active session always waits for something");
+      const auto& session = state().session;
+      const auto is_open = [](const Decision& decision) { return decision.status == DecisionStatus::pending; };
+      const bool has_an_excuse = session.paused || !session.hold.empty() || !session.outages.empty() ||
+                                 session.ending || std::ranges::any_of(state().decisions, is_open);
+      require(!pending.empty() || has_an_excuse || *wake < session.deadline || now_ > session.deadline - 1h,
+              "no session idles until its deadline");
       if (one_in(25)) {
         steer();
       } else if (pending.empty() || (wake && *wake <= now_)) {
