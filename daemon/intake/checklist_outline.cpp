@@ -55,7 +55,7 @@ bool has_only_criteria(const std::vector<Line>& lines) {
 /// Markdown takes "-[ ] a" and "- [✓] a" for text, where their author meant a task.
 void notice_false_boxes(const Markdown& file, Strings& notices) {
   static const RE2 like_a_box(
-      R"(^(?:[-*+•–]\s*)?(?:[\[［][\s\x{3000}]*[xXхХ✓✔✅×vV>!?*]?[\s\x{3000}]*[\]］]|[☐☑☒])(?:\s|\pL))");
+      R"(^(?:(?:[-*+•–]|\d+[.)])\s*)?(?:[\[［][\s\x{3000}]*[xXхХ✓✔✅×vV>!?*]?[\s\x{3000}]*[\]］]|[☐☑☒])(?:\s|\pL))");
   std::size_t count = 0;
   std::size_t first = 0;
   for (std::size_t at = 0; at < file.lines().size(); ++at) {

@@ -26,6 +26,13 @@ bool is_no_change_context(const Datum& member) {
   return member.is_named("implementationplan") || member.is_named("observedwritescope");
 }
 
+void collect_commands(const Datum& element, Strings& commands) {
+  for (const auto& item : element.items) {
+    if (item.is_named("command") && !item.text.empty()) commands.push_back(item.text);
+    collect_commands(item, commands);
+  }
+}
+
 void read_change_member(const Datum& member, Draft& draft, Strings& commands, DraftList& list) {
   const auto origin = list.origin(member.line);
   if (member.is_named("status")) TaskOptions(draft, list.notices).read_value(Label::status, member.text, origin);
@@ -35,9 +42,16 @@ void read_change_member(const Datum& member, Draft& draft, Strings& commands, Dr
     if (!member.text.empty()) draft.mentions.push_back({replace_all(member.text, "\n", ", "), origin});
     for (const auto& item : member.items) draft.mentions.push_back({item.text.empty() ? item.key : item.text, origin});
   }
+  if (member.is_named("verification") && !member.is_empty()) {
+    const auto before = commands.size();
+    collect_commands(member, commands);
+    if (commands.size() == before) {
+      list.notices.push_back(cat(origin, ": this <Verification> of ", draft.spec.id,
+                                 " runs nothing. Put each command in a <Command> inside it."));
+    }
+  }
   for (const auto& item : member.items) {
     if (item.text.empty()) continue;
-    if (member.is_named("verification") && item.is_named("command")) commands.push_back(item.text);
     if (member.is_named("acceptancecriteria") && draft.spec.criteria.size() < most_criteria) {
       draft.spec.criteria.push_back(one_line(item.text, 300));
     }

@@ -1,6 +1,9 @@
 #include "intake/markdown.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
+#include <span>
 
 #include "common/error.hpp"
 #include "intake/cmark_tree.hpp"
@@ -73,7 +76,49 @@ std::optional<std::string_view> hashed_heading(std::string_view text) {
   return trim((unclosed.ends_with(' ') ? unclosed : text).substr(hashes));
 }
 
+/// A tag makes HTML of all up to the next blank line. Where that would hide boxes, each line that starts with a tag
+/// becomes a comment, which ends with its line. Returns whether any did.
+bool end_html_before_boxes(const CmarkTree& tree, const std::vector<Line>& lines, std::string& blocks) {
+  static const RE2 tag(R"(^[ \t]*</?[a-zA-Z])");
+  static const RE2 verbatim(R"((?i)^[ \t]*<(?:[!?]|(?:pre|script|style|textarea)\b))");
+  std::vector<bool> is_tag;
+  tree.walk([&](cmark_node* node, bool /*entering*/) {
+    if (cmark_node_get_type(node) != CMARK_NODE_HTML_BLOCK) return;
+    const auto begin = static_cast<std::size_t>(cmark_node_get_start_line(node) - 1);
+    const auto size = std::min(lines_of(cmark_node_get_literal(node)).size(), lines.size() - begin);
+    const auto block = std::span(lines).subspan(begin, size);
+    if (RE2::PartialMatch(lines[begin].source, verbatim) ||
+        std::ranges::none_of(block, is_written_as_box, &Line::source))
+      return;
+    is_tag.resize(lines.size());
+    for (auto at = begin; at < begin + size; ++at)
+      is_tag[at] = RE2::PartialMatch(lines[at].source, tag) && !RE2::PartialMatch(lines[at].source, verbatim);
+  });
+  if (is_tag.empty()) return false;
+  std::string mended;
+  std::size_t at = 0;
+  for (const auto line : lines_of(blocks)) {
+    const bool ends_here = at < is_tag.size() && is_tag[at++];
+    mended.append(ends_here ? line.substr(0, line.find('<')) : line).append(ends_here ? "<!-- -->\n" : "\n");
+  }
+  blocks = std::move(mended);
+  return true;
+}
+
 }  // namespace
+
+bool is_written_as_box(std::string_view line) {
+  static const RE2 box(R"(^[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[[ xX~/-]?\](?:[^(\[]|$))");
+  return RE2::PartialMatch(line, box);
+}
+
+std::string_view dedented(std::string_view line, std::size_t indent) {
+  for (std::size_t column = 0; column < indent && (line.starts_with(' ') || line.starts_with('\t'));) {
+    column = line[0] == '\t' ? column + 4 - column % 4 : column + 1;
+    line.remove_prefix(1);
+  }
+  return line;
+}
 
 /// Writes what each node of the tree says onto the lines that it covers.
 class Markdown::Marker {
@@ -185,7 +230,9 @@ Markdown::Markdown(const SourceFile& file) : path_(file.path), source_(text_of(f
     lines_.push_back({.source = source});
   }
   Marker marker(*this);
-  CmarkTree(blocks).walk([&](cmark_node* node, bool entering) { marker.visit(node, entering); });
+  CmarkTree tree(blocks);
+  if (end_html_before_boxes(tree, lines_, blocks)) tree = CmarkTree(blocks);
+  tree.walk([&](cmark_node* node, bool entering) { marker.visit(node, entering); });
 }
 
 }  // namespace afk

@@ -34,6 +34,11 @@ struct Line {
   [[nodiscard]] bool is_blank() const { return trim(source).empty(); }
 };
 
+/// It starts like a list item with a box, whatever stands around it.
+bool is_written_as_box(std::string_view line);
+/// Without so many columns of its indentation.
+std::string_view dedented(std::string_view line, std::size_t indent);
+
 /// A Markdown file, line by line. The lines point into it, so it stays where it is.
 class Markdown {
  public:

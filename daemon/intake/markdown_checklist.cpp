@@ -3,6 +3,7 @@
 #include "common/error.hpp"
 #include "intake/checklist_outline.hpp"
 #include "intake/forms.hpp"
+#include "intake/hidden_boxes.hpp"
 #include "intake/ids.hpp"
 #include "intake/shared_context.hpp"
 #include "intake/step_groups.hpp"
@@ -51,9 +52,12 @@ Draft read_listed_task(const Markdown& file, const Outline::Task& task, Strings&
 }  // namespace
 
 void read_markdown_list(const SourceFile& file, DraftList& list) {
-  const Markdown markdown(file);
+  std::optional<Markdown> parsed(std::in_place, file);
+  if (const auto text = with_lists_unindented(*parsed, list.notices)) parsed.emplace(SourceFile{file.path, *text});
+  const auto& markdown = *parsed;
   const auto groups = step_groups_of(markdown);
   const auto outline = outline_of(markdown, groups.tasks, list.notices);
+  report_hidden_boxes(markdown, outline, list.notices);
   list.ordered = true;
   list.is_prose = outline.tasks.empty();
   list.form = list.is_prose          ? "one task in a Markdown file"

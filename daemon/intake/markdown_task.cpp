@@ -23,14 +23,6 @@ struct Title {
   std::size_t end = 0;
 };
 
-std::string_view dedented(std::string_view line, std::size_t indent) {
-  for (std::size_t column = 0; column < indent && (line.starts_with(' ') || line.starts_with('\t'));) {
-    column = line[0] == '\t' ? column + 4 - column % 4 : column + 1;
-    line.remove_prefix(1);
-  }
-  return line;
-}
-
 std::size_t indent_of(const Markdown& file, TaskLines task) {
   return task.start == Start::box ? file.lines()[task.begin].item_indent : 0;
 }

@@ -42,6 +42,42 @@ TEST(IntakeChecklist, IgnoresBoxesInCodeCommentsAndQuotes) {
               ElementsAre("1 D", "2 E <1"));
 }
 
+TEST(IntakeChecklist, HtmlAndIndentationHideNoList) {
+  for (const auto* text :
+       {"<img src=\"logo.png\">\n- [x] A\n- [ ] B\n  Verify: make b",
+        "- [x] A\n<details>\n<summary>More</summary>\n- [ ] B\n  Verify: make b\n</details>",
+        "<details>\n- [x] A\n</details>\n<br>\n- [ ] B\n  <img src=a>\n  - [ ] b\n\n  Verify: make b",
+        "<div>\n    - [x] A\n    - [ ] B\n      Verify: make b\n</div>",
+        "    # List\n\n    - [x] A\n\n    - [ ] B\n      Verify: make b",
+        "# List\n\t- [x] A\n\t- [ ] B\n\t\t- [ ] b\n\n\t\tVerify: make b",
+        "- [x] A\n## Then\n    1. [ ] B\n       Verify: make b"}) {
+    ASSERT_THAT(summary(text), ElementsAre("1* A", "2 B <1")) << text;
+    EXPECT_EQ(checklist(text).tasks[1].verify, "make b") << text;
+    EXPECT_THAT(checklist(text).notices, IsEmpty()) << text;
+  }
+  for (const auto* text : {"To do:\n    - [ ] A\n\n    - [ ] B", "To do:\n\t- [ ] A\n\t- [ ] B"}) {
+    EXPECT_THAT(summary(text), ElementsAre("1 A", "2 B <1"));
+    EXPECT_THAT(checklist(text).notices, ElementsAre(StartsWith("TODO.md:2: these indented boxes are read as tasks")));
+  }
+}
+
+TEST(IntakeChecklist, NoBoxVanishesWithoutAWord) {
+  for (const auto* rest :
+       {"\n\n> - [ ] b", "Like this:\n\n    - [ ] b", "\nLike this:\n    1. [ ] b", "```\n\n- [ ] b\n```sh\nls\n```",
+        "<!--\n\n- [ ] b\n<!-- c -->", "<div>\n<pre>\n- [ ] b\n</pre>", "\n~~~\n    - [ ] b\n~~~"}) {
+    const auto list = checklist(cat("- [ ] A\n\n", rest));
+    EXPECT_THAT(list.tasks, SizeIs(1)) << rest;
+    EXPECT_THAT(list.notices, ElementsAre(StartsWith("TODO.md:5: this "))) << rest;
+  }
+  EXPECT_THAT(checklist("> - [ ] a\n> - [ ] b").notices,
+              ElementsAre("TODO.md:1: this box is in a quotation, so it does not count, like 1 more."));
+  EXPECT_THAT(checklist("- [ ] A\n  ```\n  - [ ] example\n  ```\n\n```\nleft open").notices, IsEmpty());
+  EXPECT_THAT(checklist_refusal("- [ ] A\n```sh\nls\n\n- [ ] B\n"),
+              StartsWith("TODO.md:2: this code block is never closed"));
+  EXPECT_THAT(checklist_refusal("<!-- a -->\n- [ ] A\n<!-- b\n\n- [ ] B\n"),
+              StartsWith("TODO.md:3: this comment is never closed"));
+}
+
 TEST(IntakeChecklist, OwnBlockersReplaceTheChain) {
   EXPECT_THAT(
       summary("- [ ] A\n- [ ] B\n  Blocked by: none\n- [ ] C\n\t- **Blocked by:** 1\n- [ ] D (depends on 1, 2)\n"

@@ -124,6 +124,20 @@ std::string grace_change(const std::string& status) {
     </ImplementationPlan></C-CART></GraceChangePlan>)");
 }
 
+TEST(IntakeGrace, NoVerificationIsDroppedWithoutAWord) {
+  const auto read = [](const std::string& inside) {
+    const auto plan = replace_all(grace_change("approved"), "&", "&amp;");
+    return read_task_file(
+        {"plan.xml", replace_all(plan, "<DependsOn/>", cat("<Verification>", inside, "</Verification>"))});
+  };
+  const auto nested = read("<Commands><Command>false</Command><Slow><Command>make b</Command></Slow></Commands>");
+  EXPECT_EQ(nested.tasks[1].verify, "( false ) && ( make b )");
+  EXPECT_THAT(nested.notices, IsEmpty());
+  EXPECT_THAT(read(" \n ").notices, IsEmpty());
+  for (const auto* inside : {"make test-a", "<Run>make test-a</Run>"})
+    EXPECT_THAT(read(inside).notices, ElementsAre(StartsWith("plan.xml:5: this <Verification> of T-002 runs nothing")));
+}
+
 TEST(IntakeGrace, AChangeRunsOnlyOnceApproved) {
   const auto list = read_task_file({"plan.xml", grace_change("approved")});
   EXPECT_EQ(shape_of(list), "T-001 T-002 T-003<T-001,T-002 T-004<T-002,T-003");
