@@ -28,11 +28,46 @@ TEST_F(Init, WritesWhatPassedInTheSandboxAndANightRunsOnIt) {
   EXPECT_TRUE(fs::is_empty(state / "trials"));
 }
 
-TEST_F(Init, GoesOnToTheNextRecipeWhenOneFails) {
-  commit({{"test_nothing.py", "raise SystemExit(1)\n"}, {"Makefile", "check:\n\tsh check.sh\n"}});
-  const auto output = ctl({"init"});
-  EXPECT_EQ(output.status, 0) << output.out << output.err;
-  EXPECT_THAT(written(), HasSubstr("\nVERIFY_CMD='make check'\n"));
+TEST_F(Init, GoesOnWhenARecipeFindsNoTestsOrLacksItsRunner) {
+  commit({{"test_nothing.py", "pass\n"}, {"Makefile", "check:\n\tsh check.sh\n"}});
+  const auto expect_make = [&] {
+    const auto output = ctl({"init", "-n"});
+    EXPECT_EQ(output.status, 0) << output.out << output.err;
+    EXPECT_THAT(output.out, HasSubstr("\nVERIFY_CMD='make check'\n"));
+    EXPECT_THAT(output.err, HasSubstr("Check that it runs all your tests"));
+  };
+  expect_make();
+  commit({{"test_nothing.py", "def test_a():\n    pass\n"}});
+  for (const auto* python : {"exit 127", "exec /usr/bin/python3 -I -S \"$@\""}) {
+    write_file(root / "bin/python3", cat("#!/bin/sh\n", python, '\n'));
+    fs::permissions(root / "bin/python3", fs::perms::owner_all);
+    env["PATH"] = cat((root / "bin").string(), ":/usr/bin:/bin");
+    expect_make();
+  }
+}
+
+TEST_F(Init, NeverTradesRedTestsForAGateThatPasses) {
+  const auto expect_red = [&](const std::string& gate) {
+    const auto output = ctl({"init", "--force"});
+    EXPECT_EQ(output.status, 1) << output.out << output.err;
+    EXPECT_THAT(written(), AllOf(HasSubstr("did not pass"), HasSubstr("\nVERIFY_CMD='" + gate)));
+  };
+  commit({{"Makefile", "check:\n\ttrue\n"},
+          {"CMakeLists.txt",
+           "cmake_minimum_required(VERSION 3.20)\nproject(x NONE)\nenable_testing()\nadd_test(a false)\n"}});
+  expect_red("cmake");
+  commit({{"CMakeLists.txt", ""},
+          {"test_a.py",
+           "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\ndef test_b(): assert 0\n"}});
+  expect_red("python3 -m pytest'");
+}
+
+TEST_F(Init, TriesRedTestsAgainAfterTheBuild) {
+  env["PATH"] += ':' + find_program("npm", value_of(own_environment(), "PATH")).value().parent_path().string();
+  env["npm_config_registry"] = "http://127.0.0.1:1";
+  commit({{"package.json", R"({"scripts": {"build": "touch built", "test": "test -f built"}})"}});
+  EXPECT_EQ(ctl({"init"}).status, 0);
+  EXPECT_THAT(written(), HasSubstr("VERIFY_CMD='npm run build && npm test'"));
 }
 
 TEST_F(Init, OneGateCoversSeveralToolchains) {

@@ -42,6 +42,21 @@ TEST(Recipes, NoGateWatches) {
            {{{"test", "npm run unit -- --watch"}, {"unit", "jest src"}}, "npm exec -c 'jest src'"},
            {{{"test", "npm run live"}, {"live", "vitest watch"}}, "npm exec -c 'vitest run'"},
            {{{"test", "nodemon -x tap"}, {"test:unit", "tap"}}, "npm run test:unit"},
+           {{{"test", "yarn test:watch"}, {"test:watch", "jest --watch"}}, "npm exec -c jest"},
+           {{{"test", "yarn tsc && pnpm live a"}, {"live", "vitest --watch --ui"}},
+            "npm exec -c 'yarn tsc && vitest a'"},
+           {{{"test", "run-p test:watch"}, {"test:ci", "jest"}}, "npm run test:ci"},
+           {{{"test", "bun test --watch"}}, "npm exec -c 'bun test'"},
+           {{{"test", "npm run test"}}, "npm test"},
+           {{{"test", "vitest -w"}}, "npm exec -c vitest"},
+           {{{"test", "tap -w"}}, "npm exec -c tap"},
+           {{{"test", "karma start --no-single-run"}}, "npm exec -c 'karma start --single-run'"},
+           {{{"test", "ng test --watch"}}, "npm exec -c 'ng test --watch=false'"},
+           {{{"test", "ng test --watch false"}}, "npm test"},
+           {{{"test", "ng test && eslint"}}, "npm exec -c 'ng test --watch=false && eslint'"},
+           {{{"test", "npm run unit"}, {"unit", "ng test"}}, "npm exec -c 'ng test --watch=false'"},
+           {{{"pretest", "tsc"}, {"test", "jest --watch"}, {"posttest", "eslint"}},
+            "npm exec -c '( tsc ) && ( jest ) && ( eslint )'"},
            {{{"test", "ng test"}}, "npm test -- --watch=false"},
            {{{"test", "karma start"}}, "npm test -- --single-run"}}) {
     EXPECT_THAT(proposed({{"package.json", with_scripts(scripts)}}), ElementsAre("| " + gate));
@@ -58,6 +73,8 @@ TEST(Recipes, PythonGetsAnEnvironmentOfItsOwn) {
               ElementsAre(StartsWith("uv sync --frozen")));
   EXPECT_THAT(proposed({{"tests/test_a.py", ""}}),
               ElementsAre("| python3 -m pytest", "| python3 -m unittest discover -s tests"));
+  EXPECT_THAT(proposed({{"tests/test_a.py", ""}, {"tests/test_b.py", "def test_b():\n  assert 0\n"}}),
+              ElementsAre("| python3 -m pytest"));
   EXPECT_THAT(proposed({{"requirements.txt", ""}, {"app.py", ""}}), IsEmpty());
 }
 

@@ -70,6 +70,15 @@ std::string settings_text(const Recipe& recipe, Variables values, std::string_vi
   return text;
 }
 
+/// Any other failure may be that of a test, whatever the runner printed.
+bool could_not_start(const Observation& seen) {
+  constexpr int no_such_program = 127;
+  constexpr int pytest_found_none = 5;
+  return seen.ending == Ending::setup_failed || seen.exit_status == no_such_program ||
+         (seen.exit_status == pytest_found_none && seen.signs.no_tests) ||
+         last_line(trim(seen.excerpt)).ends_with(": No module named pytest");
+}
+
 class Initiation {
  public:
   Initiation(Daemon& daemon, CallPtr call)
@@ -123,8 +132,14 @@ class Initiation {
   void weigh(std::size_t index, const TrialOutcome& outcome) {
     if (!call_->is_awaited()) return finish(Answer{});
     call_->print(printable(cat(outcome.passed() ? "It " : "It failed: ", trim(outcome.account()), "\n\n")));
-    if (outcome.passed() && !outcome.seen.signs.no_tests) return conclude(recipes_[index], true);
-    index + 1 < recipes_.size() ? try_recipe(index + 1) : conclude(recipes_.front(), false);
+    if (outcome.passed() && !outcome.seen.signs.no_tests) {
+      if (index > 0 && !red_) call_->notice("This gate is not the first proposal. Check that it runs all your tests.");
+      return conclude(recipes_[index], true);
+    }
+    if (!red_ && !outcome.passed() && !could_not_start(outcome.seen)) red_ = index;
+    const auto next = index + 1;
+    if (next < recipes_.size() && (!red_ || recipes_[next].keeps_tests)) return try_recipe(next);
+    conclude(recipes_[red_.value_or(0)], false);
   }
 
   /// `passed` is nothing when it was not tried.
@@ -176,6 +191,8 @@ class Initiation {
   Settings settings_;
   Sessions::Reservation reservation_;
   std::vector<Recipe> recipes_;
+  /// The first that started, and failed.
+  std::optional<std::size_t> red_;
   std::unique_ptr<Trial> trial_;
 };
 

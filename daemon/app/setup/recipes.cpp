@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/json.hpp"
+#include "intake/verify_command.hpp"
 
 namespace afk {
 namespace {
@@ -32,50 +33,95 @@ std::string and_then(const std::string& first, const std::string& second) {
   return first.empty() || second.empty() ? first + second : cat(first, " && ", second);
 }
 
+/// Returns whether there were any. CI=true, which every gate has, is enough for a plain vitest or react-scripts.
+bool drop_watch_options(std::string& script) {
+  static const RE2 spaced_value(R"((--watch(?:All)?|--single-run) (true|false)\b)");
+  static const RE2 flag(R"( (?:--watch(?:All)?(?:=true)?|--ui|--no-single-run|--single-run=false)([ ;&|)]|$))");
+  static const RE2 short_flag(R"(\b((?:mocha|tsc|ava|vitest|tap|rollup|webpack|babel)\b[^&|;]*) -w([ ;&|)]|$))");
+  static const RE2 word(R"(\bvitest (?:watch|dev)\b)");
+  RE2::GlobalReplace(&script, spaced_value, "\\1=\\2");
+  bool has_changed = false;
+  while (RE2::GlobalReplace(&script, flag, "\\1") > 0 || RE2::GlobalReplace(&script, short_flag, "\\1\\2") > 0 ||
+         RE2::GlobalReplace(&script, word, "vitest run") > 0)
+    has_changed = true;
+  return has_changed;
+}
+
+/// Angular and Karma watch unless they are told not to. Returns the options that it added.
+Strings add_single_run_options(std::string& script) {
+  static const RE2 runner(R"((?s)(.*?\b(ng test|karma start)\b)([^&|;]*))");
+  static const RE2 says_once("--watch=false|--no-watch|--single-run");
+  Strings added;
+  std::string mended;
+  re2::StringPiece rest(script);
+  for (std::string start, name, options; RE2::Consume(&rest, runner, &start, &name, &options); mended += options) {
+    mended += start;
+    if (!RE2::PartialMatch(options, says_once))
+      mended += ' ' + added.emplace_back(name == "ng test" ? "--watch=false" : "--single-run");
+  }
+  script = mended.append(rest.data(), rest.size());
+  return added;
+}
+
 class NodeScripts {
  public:
   NodeScripts(Json scripts, std::string manager) : scripts_(std::move(scripts)), manager_(std::move(manager)) {}
 
   /// The command for the first of these scripts that comes to an end, or can be made to.
   [[nodiscard]] std::string first_of(const Strings& names) const {
-    // CI=true, which every gate has, is enough for a plain vitest or react-scripts.
-    static const RE2 watch_flag(R"( (?:--watch(?:All)?(?:=true)?|--ui)( |$))");
-    static const RE2 short_watch_flag(R"(\b((?:mocha|tsc|ava)\b[^&|;]*) -w( |$))");
-    static const RE2 watch_word(R"(\bvitest (?:watch|dev)\b)");
-    static const RE2 never_ends(R"(\b(?:nodemon|chokidar|onchange|cypress open)\b|--watch-)");
+    static const RE2 never_ends(
+        R"(\b(?:nodemon|chokidar|onchange|cypress open|tsx watch|(?:tsc|npm)-watch)\b|--watch-|\w:watch\b|\swatch:)");
+    static const RE2 ends_in_runner(R"(\b((?:ng test|karma start)\b[^&|;]*)$)");
     std::string mended;
     for (const auto& name : names) {
-      auto script = spelt_out(name);
-      if (script.empty() || script.contains("no test specified") || RE2::PartialMatch(script, never_ends)) continue;
-      const auto changes = RE2::GlobalReplace(&script, watch_flag, "\\1") +
-                           RE2::GlobalReplace(&script, short_watch_flag, "\\1\\2") +
-                           RE2::GlobalReplace(&script, watch_word, "vitest run");
-      if (changes == 0) return run(name, script);
+      if (text_at(scripts_, name).empty()) continue;
+      int calls_left = 32;
+      auto script = spelt_out(name, "", calls_left);
+      if (script.contains("no test specified") || RE2::PartialMatch(script, never_ends)) continue;
+      const bool had_options = drop_watch_options(script);
+      const auto added = add_single_run_options(script);
+      auto command = name == "test" && manager_ != "bun" ? manager_ + " test" : cat(manager_, " run ", name);
+      if (!had_options && added.empty()) return command;
+      // An option reaches only the script's own last command.
+      if (std::string last; !had_options && added.size() == 1 &&
+                            RE2::PartialMatch(text_at(scripts_, name), ends_in_runner, &last) &&
+                            add_single_run_options(last) == added)
+        return cat(command, manager_ == "npm" ? " -- " : " ", added.front());
       if (mended.empty()) mended = "npm exec -c " + shell_quote(script);
     }
     return mended;
   }
 
  private:
-  /// With the scripts that it calls in place of their names.
-  [[nodiscard]] std::string spelt_out(const std::string& name) const {
-    static const RE2 call(R"(\b((?:npm|pnpm|yarn|bun) run ([\w:.-]+)(?: --( |$))?))");
-    auto script = text_at(scripts_, name);
-    std::string whole;
-    std::string called;
-    std::string gap;
-    for (int calls = 0;
-         calls < 8 && RE2::PartialMatch(script, call, &whole, &called, &gap) && scripts_.contains(called); ++calls)
-      script.replace(script.find(whole), whole.size(), text_at(scripts_, called) + gap);
-    return script;
+  /// Between its pre and post scripts, and with the scripts that it calls in place of their names.
+  [[nodiscard]] std::string spelt_out(const std::string& name, const std::string& arguments, int& calls_left) const {
+    Strings steps;
+    for (const auto& step : {"pre" + name, name, "post" + name}) {
+      const auto script = text_at(scripts_, step);
+      if (!script.empty()) steps.push_back(without_calls(step == name ? script + arguments : script, calls_left));
+    }
+    return all_commands(steps);
   }
 
-  [[nodiscard]] std::string run(const std::string& name, const std::string& script) const {
-    static const RE2 angular(R"(\bng test\b)");
-    const auto command = name == "test" && manager_ != "bun" ? manager_ + " test" : cat(manager_, " run ", name);
-    const auto with = [&](const char* option) { return cat(command, manager_ == "npm" ? " -- " : " ", option); };
-    if (RE2::PartialMatch(script, angular) && !script.contains("watch")) return with("--watch=false");
-    return script.contains("karma start") && !script.contains("single-run") ? with("--single-run") : command;
+  [[nodiscard]] std::string without_calls(const std::string& script, int& calls_left) const {
+    static const RE2 call(R"((?s)(.*?)\b(((?:npm|pnpm|yarn|bun)(?: run(?:-script)?)?)(?: -s| --silent)? (\w[\w:.-]*))"
+                          R"((?: -s\b| --silent)?((?: +[^ &|;)]+)*)))");
+    static const RE2 separator("^ --( |$)");
+    std::string out;
+    re2::StringPiece rest(script);
+    for (std::string before, whole, caller, name, arguments;
+         RE2::Consume(&rest, call, &before, &whole, &caller, &name, &arguments);) {
+      // Without "--", npm keeps the options, which may name another package. "bun test" is bun's own runner.
+      const bool passes_on =
+          RE2::Replace(&arguments, separator, "\\1") || arguments.empty() || !caller.starts_with("npm");
+      const bool is_call = passes_on && caller != "bun" && (caller != "npm" || name == "test");
+      if (is_call && !text_at(scripts_, name).empty() && calls_left-- > 0) {
+        whole = spelt_out(name, arguments, calls_left);
+        if (whole.contains(';') || whole.contains("||") || whole.starts_with("cd ")) whole = cat("( ", whole, " )");
+      }
+      out += before + whole;
+    }
+    return out.append(rest.data(), rest.size());
   }
 
   Json scripts_;
@@ -110,7 +156,7 @@ Recipes node_recipes(const Package& package) {
   const auto gate = and_then(scripts.first_of({"typecheck", "type-check"}), test);
   Recipes recipes{{{"package.json"}, setup, gate}};
   if (const auto build = scripts.first_of({"build"}); !build.empty())
-    recipes.push_back({{"package.json"}, setup, and_then(build, gate)});
+    recipes.push_back({{"package.json"}, setup, and_then(build, gate), {}, true});
   return recipes;
 }
 
@@ -121,7 +167,7 @@ Recipes cargo_recipes(const Package& package) {
 
 Recipes go_recipes(const Package& package) {
   if (!package.has("go.mod")) return {};
-  return {{{"go.mod"}, "", "go vet ./... && go test ./..."}, {{"go.mod"}, "", "go test ./..."}};
+  return {{{"go.mod"}, "", "go vet ./... && go test ./..."}, {{"go.mod"}, "", "go test ./...", {}, true}};
 }
 
 /// What pip needs to be told to install the project and its test tools.
@@ -158,6 +204,13 @@ Recipes python_recipes(const Package& package) {
     recipes.push_back({sources, cat("python3 -m venv .venv && .venv/bin/pip install -q ", join(wanted, " "), " pytest"),
                        ".venv/bin/python " + test});
   recipes.push_back({{"the Python tests"}, "", "python3 " + test});
+  // unittest passes over these without a word.
+  static const RE2 only_for_pytest(R"((?m)^(?:(?:async )?def test|class Test\w*(?:\((?:object)?\))?:))");
+  if (std::ranges::any_of(package.files.paths, [&](const std::string& path) {
+        return path.starts_with(package.folder) && RE2::FullMatch(path, any_test) &&
+               RE2::PartialMatch(package.files.read(path), only_for_pytest);
+      }))
+    return recipes;
   const bool needs_start = package.has_one_like(in_tests_folder) && !package.has("tests/__init__.py");
   recipes.push_back(
       {{"the Python tests"}, "", needs_start ? "python3 -m unittest discover -s tests" : "python3 -m unittest"});
@@ -193,6 +246,7 @@ Recipes side_by_side(const std::vector<Recipes>& parts) {
   for (std::size_t rank = 0; std::ranges::any_of(parts, [&](const Recipes& part) { return rank < part.size(); });
        ++rank) {
     auto& recipe = whole.emplace_back();
+    recipe.keeps_tests = true;
     for (const auto& part : parts) {
       if (part.empty()) continue;
       const auto& own = part[std::min(rank, part.size() - 1)];
@@ -200,6 +254,7 @@ Recipes side_by_side(const std::vector<Recipes>& parts) {
       recipe.outputs.insert(recipe.outputs.end(), own.outputs.begin(), own.outputs.end());
       recipe.setup = and_then(recipe.setup, own.setup);
       recipe.gate = and_then(recipe.gate, own.gate);
+      recipe.keeps_tests = recipe.keeps_tests && (own.keeps_tests || rank >= part.size());
     }
   }
   return whole;
@@ -218,7 +273,7 @@ Recipes recipes_for(const Package& package) {
     return command.empty() ? "" : cat("(cd ", shell_quote("./" + package.folder), " && ", command, ')');
   };
   for (auto& recipe : recipes) {
-    recipe = {{package.folder}, inside(recipe.setup), inside(recipe.gate), recipe.outputs};
+    recipe = {{package.folder}, inside(recipe.setup), inside(recipe.gate), recipe.outputs, recipe.keeps_tests};
     for (auto& output : recipe.outputs) output.insert(0, package.folder);
   }
   return recipes;

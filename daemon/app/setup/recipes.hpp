@@ -23,6 +23,8 @@ struct Recipe {
   std::string gate;
   /// The folders that the gate builds in, which git should ignore.
   Strings outputs;
+  /// It runs the very tests of the one before, so it cannot pass by leaving out those that failed.
+  bool keeps_tests = false;
 };
 
 /// The likeliest first. Each covers every toolchain at the root, or with none there, every one in the folders under it.
