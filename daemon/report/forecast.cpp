@@ -77,19 +77,26 @@ std::vector<Finish> rehearse(const State& plan, const Graph& graph, Duration age
 }  // namespace
 
 Experience::Experience(const State& state) : project(state.charter.project), manner(manner_of(state.charter)) {
-  std::map<std::size_t, Effort> efforts;
+  const auto concluded = concluded_tasks(state);
+  std::map<std::string, Effort> efforts;
+  const auto effort_of = [&](const Task& task) {
+    const auto& whole = task.is_slice() ? task.spec.parent : task.spec.id;
+    return concluded.contains(whole) ? &efforts[whole] : nullptr;
+  };
+  for (const auto& task : state.tasks) {
+    if (auto* effort = effort_of(task)) effort->cost_usd += task.cost_usd;
+  }
   for (const auto& [id, attempt] : state.attempts) {
     if (attempt.outcome == Outcome::running) continue;
     const auto& task = state.tasks[attempt.task];
     const auto took = std::max(attempt.ended - attempt.started, 0ms);
     if (!task.is_listed()) overhead += took;
-    if (!was_concluded(task)) continue;
-    auto& effort = efforts[attempt.task];
-    (attempt.kind == StageKind::agent ? effort.agents : effort.gates) += took;
-    effort.cost_usd = task.cost_usd;
-    effort.tokens += attempt.seen.usage.input_tokens + attempt.seen.usage.output_tokens;
+    auto* effort = effort_of(task);
+    if (effort == nullptr) continue;
+    (attempt.kind == StageKind::agent ? effort->agents : effort->gates) += took;
+    effort->tokens += attempt.seen.usage.input_tokens + attempt.seen.usage.output_tokens;
   }
-  for (const auto& [index, effort] : efforts) tasks.push_back(effort);
+  for (const auto& [id, effort] : efforts) tasks.push_back(effort);
 }
 
 std::optional<Forecast> forecast_for(const State& plan, const std::vector<Experience>& earlier) {
@@ -133,10 +140,16 @@ std::optional<Forecast> forecast_for(const State& plan, const std::vector<Experi
     if (overhead + at > budget) beyond[format_duration(budget)].push_back(id);
     if (settings.max_cost > 0 && forecast.cost_usd > settings.max_cost + 1e-9)
       beyond[dollars(settings.max_cost)].push_back(id);
+    if (settings.max_task_cost > 0 && cost > settings.max_task_cost + 1e-9)
+      beyond[dollars(settings.max_task_cost) + " a task"].push_back(id);
     if (settings.max_tokens > 0 && static_cast<double>(forecast.tokens) > settings.max_tokens)
       beyond[round_count(static_cast<std::int64_t>(settings.max_tokens)) + " tokens"].push_back(id);
   }
   forecast.beyond.assign(beyond.begin(), beyond.end());
+  if (settings.max_cost > 0 && cost <= 0) forecast.unjudged.emplace_back("MAX_COST");
+  if (settings.max_task_cost > 0 && cost <= 0) forecast.unjudged.emplace_back("MAX_TASK_COST");
+  if (settings.max_tokens > 0 && tokens == 0) forecast.unjudged.emplace_back("MAX_TOKENS");
+  if (settings.max_weekly > 0) forecast.unjudged.emplace_back("MAX_WEEKLY");
   return forecast;
 }
 
@@ -155,7 +168,11 @@ std::string forecast_text(const std::optional<Forecast>& forecast) {
           '\n');
   for (const auto& [limit, ids] : forecast->beyond)
     text += cat("  Would not fit in ", limit, ": ", list_some(ids, 12), '\n');
-  return forecast->beyond.empty() ? text + "  At the usual pace it fits the budget.\n" : text;
+  if (forecast->beyond.empty())
+    text += forecast->unjudged.empty() ? "  At the usual pace it fits the budget.\n"
+                                       : "  At the usual pace the time fits.\n";
+  if (!forecast->unjudged.empty()) text += cat("  No figures to judge by: ", join(forecast->unjudged, ", "), '\n');
+  return text;
 }
 
 Json forecast_json(const std::optional<Forecast>& forecast) {
@@ -170,7 +187,8 @@ Json forecast_json(const std::optional<Forecast>& forecast) {
           {"costUsd", forecast->cost_usd},
           {"highCostUsd", forecast->high_cost_usd},
           {"tokens", forecast->tokens},
-          {"wouldNotFit", std::move(beyond)}};
+          {"wouldNotFit", std::move(beyond)},
+          {"unjudgedCaps", forecast->unjudged}};
 }
 
 }  // namespace afk

@@ -7,7 +7,7 @@
 
 namespace afk {
 
-/// What a task took, with all its attempts.
+/// What a task took, with all its attempts and slices.
 struct Effort {
   Duration agents{};
   Duration gates{};
@@ -40,6 +40,8 @@ struct Forecast {
   std::int64_t tokens = 0;
   /// At the mean, the tasks that would not be finished, by the limit that stops them.
   std::vector<std::pair<std::string, Strings>> beyond;
+  /// The caps that are set, and that history has no figures for.
+  Strings unjudged;
 };
 
 /// For a state that has not yet been stepped. It goes by the sessions that are most like it; nothing without any.

@@ -36,9 +36,22 @@ std::string project_label(const std::string& project, std::span<const Summary> s
 
 }  // namespace
 
-bool was_concluded(const Task& task) {
-  return task.is_listed() && !task.spec.done && task.delivered_by.empty() && task.attempts > 0 &&
-         (is_delivered(task.state) || task.state == TaskState::failed);
+std::map<std::string, int> concluded_tasks(const State& state) {
+  std::map<std::string, int> of_slices;
+  for (const auto& task : state.tasks) {
+    if (!task.is_slice()) continue;
+    auto& most = of_slices[task.spec.parent];
+    // One that failed was followed by another, if its parent was delivered.
+    most = std::max(most, task.attempts + (task.state == TaskState::failed ? 1 : 0));
+  }
+  std::map<std::string, int> concluded;
+  for (const auto* task : listed_tasks(state)) {
+    const auto attempts = task->attempts + of_slices[task->spec.id];
+    if (task->is_whole() && task->delivered_by.empty() && attempts > 0 &&
+        (is_delivered(task->state) || task->state == TaskState::failed))
+      concluded[task->spec.id] = attempts;
+  }
+  return concluded;
 }
 
 Summary::Summary(const State& state, Time now)
@@ -50,12 +63,13 @@ Summary::Summary(const State& state, Time now)
       created(state.charter.created),
       took(std::max((state.is_active() ? now : state.session.updated) - created, 0ms)),
       cost_usd(state.session.cost_usd) {
+  const auto attempts = concluded_tasks(state);
   for (const auto* task : listed_tasks(state)) {
     ++tasks;
     if (is_delivered(task->state)) ++delivered;
-    if (!was_concluded(*task)) continue;
+    if (!attempts.contains(task->spec.id)) continue;
     ++concluded;
-    if (is_delivered(task->state) && task->attempts == 1) ++at_first_attempt;
+    if (is_delivered(task->state) && attempts.at(task->spec.id) == 1) ++at_first_attempt;
   }
 }
 

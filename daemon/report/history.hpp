@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "common/json.hpp"
@@ -26,8 +27,9 @@ struct Summary {
   std::size_t at_first_attempt = 0;
 };
 
-/// This session's agents worked on it until it was delivered or had failed.
-bool was_concluded(const Task& task);
+/// The tasks that this session's agents worked on until they were delivered or had failed, by id, with their attempts.
+/// A slice is no task here: the most that one of them took counts towards its parent's.
+std::map<std::string, int> concluded_tasks(const State& state);
 
 std::string history_text(std::span<const Summary> sessions);
 Json history_json(std::span<const Summary> sessions);

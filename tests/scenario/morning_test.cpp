@@ -182,6 +182,42 @@ TEST_F(Morning, TheForecastFollowsSlotsAndBlockersAndNamesWhatWillNotFit) {
               UnorderedElementsAre(Pair("$2.50", ElementsAre("y", "z")), Pair(StartsWith("30m"), ElementsAre("z"))));
 }
 
+TEST_F(Morning, TheForecastVouchesForNoCapThatItHasNoFiguresFor) {
+  auto earlier = steady_night();
+  settings.max_cost = 5;
+  settings.max_tokens = 5000;
+  open({task("x")});
+  EXPECT_THAT(forecast_text(forecast_for(state(), {earlier})), HasSubstr("it fits the budget"));
+  for (auto& effort : earlier.tasks) effort = {effort.agents, effort.gates};
+  EXPECT_THAT(forecast_text(forecast_for(state(), {earlier})),
+              EndsWith("the time fits.\n  No figures to judge by: MAX_COST, MAX_TOKENS\n"));
+}
+
+TEST_F(Morning, SlicesCountTowardsTheirParent) {
+  settings.pipeline = "autocomplete";
+  settings.jobs = 1;
+  start({task("goal")});
+  for (const auto* words : {"The spec.", "Decision coverage: CLEAR", "Tempered."}) agent_says("goal", words);
+  for (const auto* id : {"a", "b"}) feed(SliceProposed{index_of("goal"), {.id = id, .title = id, .brief = id}});
+  for (const auto* words : {"Sliced.", "<review>OK</review>"}) agent_says("goal", words);
+  for (const auto* id : {"a", "b"}) {
+    pay_for(id, 10min, 1);
+    gate_passes(id);
+  }
+  gate_passes("goal");
+  for (const auto* words : {"Nothing to polish.", "<review>OK</review>"}) agent_says("goal", words);
+
+  const Experience learnt(state());
+  ASSERT_EQ(learnt.tasks.size(), 1);
+  EXPECT_EQ(learnt.tasks[0].agents, 20min);
+  EXPECT_DOUBLE_EQ(learnt.tasks[0].cost_usd, 2);
+  const auto rate = [&](const State& shown) { return history_text(std::vector{Summary(shown, now)}); };
+  EXPECT_THAT(rate(state()), HasSubstr("1 of 1 task delivered at the first attempt"));
+  auto retried = state();
+  retried.tasks[index_of("b")].attempts = 2;
+  EXPECT_THAT(rate(retried), HasSubstr("0 of 1 task delivered at the first attempt"));
+}
+
 TEST_F(Morning, TheForecastSaysWhenItHasNothingOrNothingAlikeToGoBy) {
   auto other = steady_night();
   const auto own = other;
