@@ -36,12 +36,14 @@ TEST_P(NewUser, InstallsAndGetsThroughANightByTheReadme) {
   EXPECT_THAT(read_file(installed / "share/systemd/user/afkd.service"), HasSubstr((installed / "bin/afkd").string()));
 
   write_file(root / "agent/claude", R"(#!/bin/sh
+[ "$1" = --version ] && echo 1.2.3 && exit
 cat > /dev/null
 [ "$AFK_STAGE" = review ] || echo 'echo json' > cli.sh
 echo '{"type":"result","subtype":"success","is_error":false,"total_cost_usd":0.1,"result":"<review>OK</review>"}'
 )");
   fs::permissions(root / "agent/claude", fs::perms::owner_all);
   env["PATH"] = cat((installed / "bin").string(), ':', (root / "agent").string(), ':', env["PATH"]);
+  env["ANTHROPIC_API_KEY"] = "dummy-key-for-the-stand-in";
   commit({{"Makefile", "test:\n\tsh cli.sh\n"}, {"cli.sh", "echo text\n"}});
   const auto usage = afk::run({.argv = {source_folder() / "dev", "--help"}, .environment = env}).out;
   std::string printed;
