@@ -265,7 +265,7 @@ TEST_P(ForgeApi, OpensAdoptsAndUpdatesPullRequests) {
   PullWish wish{"afk/child", "afk/parent", "The child", "Why\n", true};
   const auto child = forge->open_pull(wish);
   EXPECT_THAT(child, FieldsAre(2, StartsWith(remote.site), PullState::open, "The child", "Why", true, "afk/child",
-                               "afk/parent", tip, false));
+                               "afk/parent", tip, false, _));
   server->forget_calls();
   EXPECT_EQ(connect()->open_pull({"afk/child", "main", "Another title", ""}).number, child.number);
   forge->update_pull(child, wish);

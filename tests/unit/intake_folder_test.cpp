@@ -140,7 +140,7 @@ TEST(IntakeGraph, RefusesBadIdsAndEmptyLists) {
               StartsWith("tasks/1-b.md:1: duplicate id \"1\", also used by tasks/01-a.md:1"));
   EXPECT_THAT(refusal_of_folder({{"_integration.md", "A"}}), HasSubstr("reserved"));
   EXPECT_THAT(refusal_of_folder({{"a\x1b[1mb.md", "A"}}), HasSubstr("printable"));
-  EXPECT_THAT(refusal_of_folder({}), StartsWith("tasks/ holds no tasks"));
+  EXPECT_THAT(refusal_of_folder(std::vector<SourceFile>{}), StartsWith("tasks/ holds no tasks"));
 }
 
 TEST(IntakeStatus, IsDoneOnlyWhenItPlainlySaysSo) {
