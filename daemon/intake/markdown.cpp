@@ -76,20 +76,20 @@ std::optional<std::string_view> hashed_heading(std::string_view text) {
   return trim((unclosed.ends_with(' ') ? unclosed : text).substr(hashes));
 }
 
-/// A tag makes HTML of all up to the next blank line. Where that would hide boxes, each line that starts with a tag
-/// becomes a comment, which ends with its line. Returns whether any did.
+/// A tag makes HTML of all up to the next blank line. Where that would hide boxes or headings, each line that starts
+/// with a tag becomes a comment, which ends with its line. Returns whether any did.
 bool end_html_before_boxes(const CmarkTree& tree, const std::vector<Line>& lines, std::string& blocks) {
   static const RE2 tag(R"(^[ \t]*</?[a-zA-Z])");
   static const RE2 verbatim(R"((?i)^[ \t]*<(?:[!?]|(?:pre|script|style|textarea)\b))");
+  static const RE2 box_or_heading(R"(^[ \t]*(?:(?:[-*+]|\d+[.)])?[ \t]*\[.?\]|#{1,6} ))");
+  const auto may_be_a_task = [](const Line& line) { return RE2::PartialMatch(line.source, box_or_heading); };
   std::vector<bool> is_tag;
   tree.walk([&](cmark_node* node, bool /*entering*/) {
     if (cmark_node_get_type(node) != CMARK_NODE_HTML_BLOCK) return;
     const auto begin = static_cast<std::size_t>(cmark_node_get_start_line(node) - 1);
     const auto size = std::min(lines_of(cmark_node_get_literal(node)).size(), lines.size() - begin);
     const auto block = std::span(lines).subspan(begin, size);
-    if (RE2::PartialMatch(lines[begin].source, verbatim) ||
-        std::ranges::none_of(block, is_written_as_box, &Line::source))
-      return;
+    if (RE2::PartialMatch(lines[begin].source, verbatim) || std::ranges::none_of(block, may_be_a_task)) return;
     is_tag.resize(lines.size());
     for (auto at = begin; at < begin + size; ++at)
       is_tag[at] = RE2::PartialMatch(lines[at].source, tag) && !RE2::PartialMatch(lines[at].source, verbatim);

@@ -62,6 +62,9 @@ TEST(IntakeChecklist, HtmlAndIndentationHideNoList) {
 }
 
 TEST(IntakeChecklist, NoBoxVanishesWithoutAWord) {
+  EXPECT_THAT(summary("<img src=a>\n## Task 1: A\n\n## Task 2: B"), ElementsAre("1 A", "2 B <1"));
+  EXPECT_THAT(checklist("<img src=a>\n-[ ] a\n\n- [ ] B").notices,
+              ElementsAre(StartsWith("TODO.md:2: this looks like")));
   for (const auto* rest :
        {"\n\n> - [ ] b", "Like this:\n\n    - [ ] b", "\nLike this:\n    1. [ ] b", "```\n\n- [ ] b\n```sh\nls\n```",
         "<!--\n\n- [ ] b\n<!-- c -->", "<div>\n<pre>\n- [ ] b\n</pre>", "\n~~~\n    - [ ] b\n~~~"}) {
