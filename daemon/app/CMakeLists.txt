@@ -4,3 +4,5 @@ add_executable(afkd main.cpp)
 target_link_libraries(afkd PRIVATE afk_app)
 # It is of no use without them.
 add_dependencies(afkd afk-worker afkctl)
+# In a unity build g++ takes every source for a header, in which a type may not hold one that is local to its file.
+target_compile_options(afk_app PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
