@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "app/publisher.hpp"
-#include "launch/crew.hpp"
+#include "launch/fleet.hpp"
 #include "launch/provisions.hpp"
 #include "model/event.hpp"
 #include "rpc/server.hpp"
@@ -23,7 +23,7 @@ class Performer {
   Performer(Loop& loop, const Places& places, const State& state, Provisions provisions, Owner owner);
 
   void perform(EffectId id, Time now);
-  void interrupt(EffectId id) { crew_.interrupt(id); }
+  void interrupt(EffectId id) { fleet_.interrupt(id); }
   /// The answer is on record.
   void forget(EffectId id);
   /// Tells workers of a deadline that has moved.
@@ -51,7 +51,7 @@ class Performer {
   /// Shared with connections, which learn from it that the session is gone.
   std::shared_ptr<std::function<void(EffectId, const CallPtr&)>> serve_;
   Publisher publisher_;
-  Crew crew_;
+  Fleet fleet_;
   std::map<EffectId, std::unique_ptr<Server>> sockets_;
   Time deadline_;
   std::vector<std::pair<EffectId, JobResult>> waiting_for_room_;

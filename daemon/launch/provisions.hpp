@@ -24,12 +24,14 @@ struct Provisions {
   std::map<std::string, AgentProvisions> agents;
   std::optional<SandboxPlan> sandbox;
   Prices prices;
+  /// Empty: all runs here. One with no command is this machine.
+  std::vector<Posting> postings;
 };
-AFK_FIELDS(Provisions, caller, environment, agents, sandbox, prices)
+AFK_FIELDS(Provisions, caller, environment, agents, sandbox, prices, postings)
 
 /// Refuses an agent that is missing and a sandbox that cannot start. Fills in the charter's billing.
 Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places,
-                   const Prices& prices);
+                   const Prices& prices, std::vector<Posting> postings = {});
 
 /// The job that runs a pending RunAttempt, all but its slot.
 Job make_job(const State& state, EffectId id, const Provisions& provisions, const Places& places, Time now);

@@ -110,6 +110,8 @@ struct Attempt {
   std::string agent;
   /// AgentChoice::provider.
   std::string provider;
+  /// Machine::name; empty in a session with no launchers.
+  std::string machine;
   Share share;
   Strings commands;
   Time started;
@@ -136,7 +138,7 @@ struct Attempt {
     stop_reason = std::move(reason);
   }
 };
-AFK_FIELDS(Attempt, id, task, stage, kind, number, agent, provider, share, commands, started, start_commit,
+AFK_FIELDS(Attempt, id, task, stage, kind, number, agent, provider, machine, share, commands, started, start_commit,
            makes_change, tree, subject, uncached, asked_about, outcome, stop_reason, ended, end_commit, files, seen)
 
 }  // namespace afk

@@ -36,6 +36,11 @@ struct Harvest {
   bool has_dropped_work = false;
 };
 
+struct AttemptPlaced {
+  EffectId id = 0;
+  std::string machine;
+};
+
 struct AttemptEnded {
   EffectId id = 0;
   Observation seen;
@@ -203,7 +208,7 @@ struct GuardChanged {
 struct Reported {};
 
 using Event =
-    std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, Grafted, Published, CiRead,
+    std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptPlaced, AttemptEnded, Combined, Grafted, Published, CiRead,
                  Shipped, SliceProposed, CommitsLost, BranchesExported, Notified, Journaled, Asked, Answered,
                  AnswersShown, FindingFiled, Counted, PauseSet, RetryRequested, SkipRequested, TaskAdded, JobsSet,
                  HoldSet, Extended, ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;

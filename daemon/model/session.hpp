@@ -60,6 +60,8 @@ struct Charter {
   /// Where a GO opens a pull request. With none, it moves the local base branch.
   std::optional<Remote> ships_to;
 
+  /// How many gates VERIFY_LOCK allows at once: one for each machine.
+  int gate_machines = 1;
   Driver driver = Driver::daemon;
   /// These three are for a session that an agent drives.
   Duration checkpoint_every{};
@@ -68,7 +70,7 @@ struct Charter {
 };
 AFK_FIELDS(Charter, id, project, created, utc_offset, source, form, is_stepwise, repository, base_tree, branch_prefix,
            folder, settings, pipeline, slice_pipeline, resolve, repair, prompts, billing, notices, forge, expects_ci,
-           is_watched, command, asks_to_ship, ships_to, driver, checkpoint_every, work_branch, baseline_tag)
+           is_watched, command, asks_to_ship, ships_to, gate_machines, driver, checkpoint_every, work_branch, baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)

@@ -5,6 +5,7 @@
 
 #include "common/describe.hpp"
 #include "common/text.hpp"
+#include "model/machine.hpp"
 #include "model/price.hpp"
 
 namespace afk {
@@ -23,9 +24,10 @@ struct UserSettings {
   TelegramAccount telegram;
   int most_questions = 3;
   Prices prices;
+  std::vector<Machine> launchers;
 
   [[nodiscard]] bool has_telegram() const { return !telegram.token.empty() && !telegram.chat.empty(); }
 };
-AFK_FIELDS(UserSettings, telegram, most_questions, prices)
+AFK_FIELDS(UserSettings, telegram, most_questions, prices, launchers)
 
 }  // namespace afk

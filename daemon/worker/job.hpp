@@ -10,7 +10,9 @@
 #include "agents/agent.hpp"
 #include "common/file.hpp"
 #include "model/attempt.hpp"
+#include "model/machine.hpp"
 #include "model/repository.hpp"
+#include "model/settings.hpp"
 
 namespace afk {
 
@@ -73,6 +75,30 @@ struct AgentJob {
 AFK_FIELDS(AgentJob, name, options, home, environment, prompt, commit_message, most_tokens, weekly_percent, allowance,
            first_reading_file, resumption)
 
+/// What a machine behind a launcher is told, so that it can provide for a job by itself.
+struct Needs {
+  /// Only those that shape a sandbox and an environment.
+  Settings settings;
+  /// Laid over the worker's own environment, before the usual rules choose from it.
+  Variables caller;
+  /// Laid over what they chose.
+  Variables environment;
+  /// These must be there, besides the job's own agent.
+  Strings programs;
+  std::vector<AgentChoice> agents;
+  bool fresh_worktree = false;
+};
+AFK_FIELDS(Needs, settings, caller, environment, programs, agents, fresh_worktree)
+
+/// Sends a job to another machine.
+struct Posting {
+  Machine machine;
+  /// The launcher's.
+  Variables environment;
+  Needs needs;
+};
+AFK_FIELDS(Posting, machine, environment, needs)
+
 /// Safe to send twice: a second worker waits for the first, returns its result, or saves what it left.
 struct Job {
   /// The attempt's own folder, for its log, result and packs.
@@ -103,9 +129,10 @@ struct Job {
   Variables revival;
   /// No later daemon would adopt it, so it ends with this one.
   bool is_a_trial = false;
+  std::optional<Posting> posting;
 };
 AFK_FIELDS(Job, folder, slot, repository, commit, branch, agent, commands, setup_cmd, teardown_cmd, setup_may_fail,
-           seed, environment, sandbox, timeout, idle_timeout, remaining, revival, is_a_trial)
+           seed, environment, sandbox, timeout, idle_timeout, remaining, revival, is_a_trial, posting)
 
 /// An agent's work as it leaves the worktree. Nothing in it is trusted until the vault has checked it.
 struct Shipment {
@@ -118,11 +145,24 @@ struct Shipment {
 };
 AFK_FIELDS(Shipment, head, asides, packs, submodule_heads)
 
+enum class LauncherFault : std::uint8_t {
+  none,
+  /// After these two nothing was spent or made, so the job can go elsewhere.
+  refused,
+  queued,
+  /// It went away in the middle.
+  cut,
+};
+AFK_VALUES(LauncherFault, none, refused, queued, cut)
+
 struct JobResult {
   Observation seen;
   std::optional<Shipment> shipment;
+  LauncherFault fault = LauncherFault::none;
+
+  [[nodiscard]] bool is_void() const { return fault == LauncherFault::refused || fault == LauncherFault::queued; }
 };
-AFK_FIELDS(JobResult, seen, shipment)
+AFK_FIELDS(JobResult, seen, shipment, fault)
 
 /// The files in an attempt's folder.
 namespace attempt_file {
@@ -136,6 +176,11 @@ constexpr const char* transcripts = "transcripts";
 constexpr const char* workplace = "workplace";
 /// A later one than the job has: the boot's id, and milliseconds since it.
 constexpr const char* deadline = "deadline";
+/// The name of the machine that it was given to, and its own name there once it may have started.
+constexpr const char* machine = "machine";
+constexpr const char* ticket = "ticket";
+/// Where its agent's afkctl connects.
+constexpr const char* socket = "socket/afkd.sock";
 constexpr const char* lfs = "lfs";
 /// Only when its work could not be turned into commits.
 constexpr const char* worktree = "worktree";

@@ -42,6 +42,11 @@ std::vector<bool> Leash::wait(std::vector<int> descriptors, Duration until) {
   return ready;
 }
 
+Duration Leash::remaining() {
+  read_extension();
+  return deadline_ - since_boot();
+}
+
 void Leash::read_orders() {
   while (const auto message = daemon_.buffered()) {
     if (text_at(*message, "method") == "interrupt") call_off("it was told to stop");

@@ -23,6 +23,9 @@ class Leash {
   /// Why the job is to end; empty while it may go on.
   [[nodiscard]] const std::string& called_off() const { return reason_; }
 
+  /// Of the session's time, as last extended.
+  Duration remaining();
+
  private:
   void read_orders();
   void read_extension();

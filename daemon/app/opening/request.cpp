@@ -70,6 +70,7 @@ Request::Request(const Json& params)
   if (const auto minutes = parse_integer(text_at(params, "utcOffset"))) utc_offset = *minutes % (24h / 1min) * 1min;
   if (params.contains("task")) task = text_at(params, "task");
   for (const auto& ids : member(params, "only")) only.push_back(ids.get<std::string>());
+  for (const auto& launcher : member(params, "on")) launchers.push_back(launcher.get<std::string>());
   // An unset variable in a script must not start some other list.
   if (params.contains("source") && source.empty()) refuse("SOURCE is empty. Name a task list, or leave it out.");
   if (task && (!source.empty() || !only.empty())) {

@@ -29,6 +29,8 @@ struct Request {
   std::optional<std::string> task;
   /// Each value of --only.
   Strings only;
+  /// Each value of --on.
+  Strings launchers;
   Variables caller;
   /// From --set and flags.
   Variables overrides;

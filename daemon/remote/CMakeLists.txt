@@ -1,0 +1,1 @@
+afk_library(remote afk_launch)

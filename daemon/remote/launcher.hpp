@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "common/file.hpp"
+#include "common/system.hpp"
+#include "worker/job.hpp"
+
+namespace afk {
+
+/// One run of a launcher, with `afk-worker --host` behind it.
+class Launcher {
+ public:
+  explicit Launcher(const Posting& posting);
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  Launcher(Launcher&&) = delete;
+  Launcher& operator=(Launcher&&) = delete;
+  ~Launcher() { end(0ms); }
+
+  [[nodiscard]] int stream() const { return stream_.get(); }
+  /// Hangs up, and gives it so long to leave before it is told to.
+  void end(Duration grace);
+  /// Ends it, and says what it had to say for itself.
+  std::string last_words();
+
+ private:
+  Fd stream_;
+  Fd complaints_ = anonymous_file();
+  pid_t pid_ = 0;
+  int status_ = 0;
+};
+
+}  // namespace afk
