@@ -47,12 +47,7 @@ struct Crew::Hand {
   int signs_awaited = 0;
 };
 
-Crew::Crew(Loop& loop, Path slots) : loop_(loop), slots_(std::move(slots)) {
-  std::error_code none_yet;
-  for (const auto& slot : fs::directory_iterator(slots_, none_yet)) {
-    slots_made_ = std::max(slots_made_, parse_integer(slot.path().filename().string()).value_or(0));
-  }
-}
+Crew::Crew(Loop& loop, Path slots) : loop_(loop), slots_(std::move(slots)) {}
 
 Crew::~Crew() = default;
 
@@ -60,27 +55,13 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
   auto& hand = *(hands_[id] = std::make_unique<Hand>(Hand{std::move(job), std::move(done)}));
   hand.deadline = since_boot() + hand.job.remaining;
   hand.interrupted = interrupted_early_.contains(id);
-  if (const auto slot = capture([&] { return choose_slot(hand.job, fresh_worktree); })) {
+  if (const auto slot = capture([&] { return slots_.choose(hand.job, fresh_worktree); })) {
     hand.job.slot = *slot;
     hand.job.environment["AFK_WORKTREE"] = Slot{*slot}.tree();
     launch(id);
   } else {
     loop_.post([done = hand.done, result = broken(slot.error().what())] { done(result); });
   }
-}
-
-std::string Crew::choose_slot(const Job& job, bool fresh_worktree) {
-  const auto record = Path(job.folder) / "slot";
-  if (auto earlier = read_file_if_any(record).value_or(""); !earlier.empty()) return earlier;
-  std::string slot;
-  if (fresh_worktree || free_slots_.empty()) {
-    fs::create_directories(slot = slots_ / std::to_string(++slots_made_));
-  } else {
-    slot = std::move(free_slots_.back());
-    free_slots_.pop_back();
-  }
-  write_file(record, slot);
-  return slot;
 }
 
 void Crew::launch(EffectId id) {
@@ -137,19 +118,7 @@ void Crew::release(EffectId id) {
   interrupted_early_.erase(id);
   const auto hand = hands_.extract(id);
   // A slot whose worker never answered may still hold work.
-  if (hand && hand.mapped()->result) free_slots_.push_back(hand.mapped()->job.slot);
-}
-
-void remove_slots(const Path& slots) {
-  std::error_code none;
-  for (const auto& entry : fs::directory_iterator(slots, none)) {
-    const Slot slot{entry.path()};
-    const Path attempt = read_file_if_any(slot.occupant()).value_or("");
-    if (attempt.empty() || fs::exists(attempt / attempt_file::result)) continue;
-    fs::rename(slot.tree(), attempt / attempt_file::worktree);
-    fs::remove(slot.occupant());
-  }
-  remove_tree(slots);
+  if (hand && hand.mapped()->result) slots_.give_back(hand.mapped()->job.slot);
 }
 
 }  // namespace afk

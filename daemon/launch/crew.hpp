@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 
+#include "launch/slots.hpp"
 #include "loop/stream.hpp"
 #include "worker/job.hpp"
 
@@ -32,20 +33,14 @@ class Crew {
  private:
   struct Hand;
 
-  std::string choose_slot(const Job& job, bool fresh_worktree);
   void launch(EffectId id);
   void on_sign_of_exit(EffectId id);
 
   Loop& loop_;
-  Path slots_;
-  std::int64_t slots_made_ = 0;
-  Strings free_slots_;
+  Slots slots_;
   /// While their jobs were still being made.
   std::set<EffectId> interrupted_early_;
   std::map<EffectId, std::unique_ptr<Hand>> hands_;
 };
-
-/// Blocks. A tree whose work no worker saved is moved to its attempt's folder instead.
-void remove_slots(const Path& slots);
 
 }  // namespace afk

@@ -1,0 +1,41 @@
+#include "launch/slots.hpp"
+
+#include "common/text.hpp"
+#include "worker/slot.hpp"
+
+namespace afk {
+
+Slots::Slots(Path folder) : folder_(std::move(folder)) {
+  std::error_code none_yet;
+  for (const auto& slot : fs::directory_iterator(folder_, none_yet)) {
+    made_ = std::max(made_, parse_integer(slot.path().filename().string()).value_or(0));
+  }
+}
+
+std::string Slots::choose(const Job& job, bool fresh_worktree) {
+  const auto record = Path(job.folder) / "slot";
+  if (auto earlier = read_file_if_any(record).value_or(""); !earlier.empty()) return earlier;
+  std::string slot;
+  if (fresh_worktree || free_.empty()) {
+    fs::create_directories(slot = folder_ / std::to_string(++made_));
+  } else {
+    slot = std::move(free_.back());
+    free_.pop_back();
+  }
+  write_file(record, slot);
+  return slot;
+}
+
+void remove_slots(const Path& slots) {
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(slots, none)) {
+    const Slot slot{entry.path()};
+    const Path attempt = read_file_if_any(slot.occupant()).value_or("");
+    if (attempt.empty() || fs::exists(attempt / attempt_file::result)) continue;
+    fs::rename(slot.tree(), attempt / attempt_file::worktree);
+    fs::remove(slot.occupant());
+  }
+  remove_tree(slots);
+}
+
+}  // namespace afk
