@@ -13,7 +13,7 @@
 namespace afk {
 namespace {
 
-constexpr Duration longest_wait = 45s;
+constexpr Duration longest_wait_for_the_lock = 45s;
 constexpr Duration between_looks = 50ms;
 
 }  // namespace
@@ -22,7 +22,7 @@ Fd become_the_daemon(const Places& places, bool patient) {
   auto lock = open_file(places.pid_file(), O_RDWR | O_CREAT);
   const auto holder = [&] { return parse_integer(trim(read_back(lock))).value_or(0); };
   for (Duration waited{}; flock(lock.get(), LOCK_EX | LOCK_NB) != 0; waited += between_looks) {
-    if (!patient || waited > longest_wait) {
+    if (!patient || waited > longest_wait_for_the_lock) {
       refuse("another daemon (process ", holder(), ") already serves ", places.state.string(),
              ". End it with: afkctl shutdown");
     }
