@@ -13,7 +13,7 @@ endfunction()
 
 add_subdirectory(fuzz)
 
-afk_tests(unit afk_app afk_client)
+afk_tests(unit afk_app afk_client afk_remote)
 afk_tests(scenario afk_builtin afk_engine afk_intake afk_report afk_store)
 afk_tests(e2e)
 add_dependencies(afk-e2e-tests afkd manual)

@@ -10,7 +10,6 @@
 namespace afk {
 namespace {
 
-constexpr const char* socket_folder = "socket";
 constexpr std::size_t most_clients_of_an_attempt = 8;
 
 }  // namespace
@@ -23,7 +22,7 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
       answer_(std::move(owner.answer)),
       serve_(std::make_shared<decltype(owner.serve)>(std::move(owner.serve))),
       publisher_(loop, state, frozen_->provisions.caller, answer_),
-      crew_(loop, worktrees_folder(places, state.charter.id)),
+      fleet_(loop, worktrees_folder(places, state.charter.id), frozen_->provisions.postings, frozen_->provisions.environment, answer_),
       deadline_(state.session.deadline),
       room_(loop, [this] {
         for (auto& [id, result] : std::exchange(waiting_for_room_, {})) bring_in(id, std::move(result));
@@ -75,26 +74,26 @@ void Performer::move_work(EffectId id, const Graft& effect) {
 }
 
 void Performer::forget(EffectId id) {
-  crew_.release(id);
+  fleet_.release(id);
   if (sockets_.erase(id) > 0)
-    std::ignore = capture([&] { remove_tree(places_.attempt(state_.charter.id, id) / socket_folder); });
+    std::ignore = capture([&] { remove_tree((places_.attempt(state_.charter.id, id) / attempt_file::socket).parent_path()); });
 }
 
 void Performer::keep_deadline(Duration remaining) {
-  if (std::exchange(deadline_, state_.session.deadline) != state_.session.deadline) crew_.set_remaining(remaining);
+  if (std::exchange(deadline_, state_.session.deadline) != state_.session.deadline) fleet_.set_remaining(remaining);
 }
 
 /// The sandbox gets its folder, so that the agent also reaches the socket that a restarted daemon makes.
 void Performer::open_socket(EffectId id, Job& job) {
-  const auto folder = Path(job.folder) / socket_folder;
+  const auto socket = Path(job.folder) / attempt_file::socket;
   sockets_[id] = std::make_unique<Server>(
-      loop_, listen_on(folder / "afkd.sock"),
+      loop_, listen_on(socket),
       [id, serve = std::weak_ptr(serve_)](const CallPtr& call) {
         if (const auto session = serve.lock()) (*session)(id, call);
       },
       most_clients_of_an_attempt);
-  if (job.sandbox) job.sandbox->mounts.push_back({folder, Access::readable});
-  job.agent->environment["AFKD_SOCKET"] = folder / "afkd.sock";
+  if (job.sandbox) job.sandbox->mounts.push_back({socket.parent_path(), Access::readable});
+  job.agent->environment["AFKD_SOCKET"] = socket;
   job.agent->environment["AFKD_AUTOSTART"] = "0";
 }
 
@@ -117,7 +116,7 @@ void Performer::launch(EffectId id, Result<Job> job) {
   }
   if (!job)
     return loop_.post([this, id, cause = cat(job.error().what())] { answer_(AttemptEnded{id, {.detail = cause}}); });
-  crew_.start(id, std::move(*job), std::get<RunAttempt>(state_.pending.at(id)).fresh_worktree,
+  fleet_.start(id, std::move(*job), std::get<RunAttempt>(state_.pending.at(id)).fresh_worktree,
               [this, id](JobResult result) { bring_in(id, std::move(result)); });
 }
 

@@ -21,6 +21,25 @@ void on(Turn& turn, const ReachChanged& event) { turn.state.session.reach = even
 
 void on(Turn& turn, const Troubled& event) { turn.alert(event.topic, event.text); }
 
+void on(Turn& turn, const AttemptPlaced& event) {
+  if (!turn.state.pending.contains(event.id)) return;
+  auto& attempt = turn.state.attempts.at(event.id);
+  if (attempt.machine == event.machine) return;
+  const auto earlier = ", on " + std::exchange(attempt.machine, event.machine);
+  turn.step.changes.attempts.insert(event.id);
+  const auto& task = turn.task(attempt.task);
+  if (task.state != TaskState::running) return;
+  const auto doing = task.reason.substr(0, task.reason.size() - (task.reason.ends_with(earlier) ? earlier.size() : 0));
+  turn.set_state(attempt.task, TaskState::running, cat(doing, ", on ", event.machine));
+  turn.tell(task.spec.id, cat(attempt.stage_as_told(), " goes to ", event.machine));
+}
+
+void on(Turn& turn, const LauncherFailed& event) {
+  turn.tell("", cat(event.machine, " gets no work for ", format_duration(event.rest), ": ", event.cause));
+  if (event.is_lasting)
+    turn.alert("launcher " + event.machine, cat(event.machine, " keeps failing: ", event.cause, ". afkd keeps trying."));
+}
+
 void on(Turn& turn, const StopRequested& event) {
   turn.begin_ending(SessionStatus::stopped, event.reason);
   if (!event.answer_via) return;

@@ -9,6 +9,8 @@ namespace afk {
 void on(Turn& turn, const Journaled& event);
 void on(Turn& turn, const StopRequested& event);
 void on(Turn& turn, const Troubled& event);
+void on(Turn& turn, const AttemptPlaced& event);
+void on(Turn& turn, const LauncherFailed& event);
 void on(Turn& turn, const Counted& event);
 void on(Turn& turn, const PauseSet& event);
 void on(Turn& turn, const HoldSet& event);

@@ -86,6 +86,64 @@ Price read_price(const std::string& where, const Json& listed) {
   return {dollars("input"), dollars("cachedInput"), dollars("cacheWrite"), dollars("output")};
 }
 
+/// A misspelt key could turn a sandbox off or overfill a machine, so none is passed over.
+Machine read_launcher(const std::string& file, const std::string& name, const Json& listed) {
+  const auto where = cat(file, ": the launcher \"", one_line(name, 40), '"');
+  static const RE2 plain(R"(\w[\w.-]{0,39})");
+  if (!RE2::FullMatch(name, plain)) refuse(where, " needs a name of up to 40 letters, digits, dots and dashes.");
+  const auto object = listed.is_string() ? Json{{"command", listed}} : listed;
+  if (!object.is_object()) refuse(where, " must be a command, or an object.");
+  const Strings known{"command", "slots", "runs", "pool", "isolated", "path", "folder", "passEnv", "sendEnv",
+                      "queueTimeout", "silenceTimeout", "reconnectTimeout"};
+  Machine machine{.name = name};
+  for (auto entry = object.begin(); entry != object.end(); ++entry) {
+    const auto found = std::ranges::find(known, bare_key(entry.key()), bare_key);
+    if (found == known.end())
+      refuse(where, ": \"", one_line(entry.key(), 40), "\" is not a setting.", did_you_mean(entry.key(), known));
+    const auto& key = *found;
+    const auto text = id_in(*entry);
+    const auto require = [&](bool is_met, std::string_view form) {
+      if (!is_met) refuse(where, ": ", key, " must be ", form, '.');
+    };
+    if (key == "command") {
+      require(entry->is_string() && !text.contains('\n'), R"(one line, such as "ssh build1")");
+      machine.command = text;
+    } else if (key == "path" || key == "folder") {
+      const auto is_whole = [](const std::string& folder) { return folder.starts_with('/') || folder.starts_with("~/"); };
+      require(std::ranges::all_of(split(text, ":"), is_whole) && !text.contains('\n'), "absolute, or start with ~/");
+      (key == "path" ? machine.path : machine.folder) = text;
+    } else if (key == "slots") {
+      const auto slots = parse_integer(text).value_or(0);
+      require(slots >= 1 && slots <= 1000, "a whole number from 1 to 1000");
+      machine.slots = static_cast<int>(slots);
+    } else if (key == "runs") {
+      require(holds({"agents", "gates", "both"}, lower(text)), "agents, gates or both");
+      machine.runs_agents = lower(text) != "gates";
+      machine.runs_gates = lower(text) != "agents";
+    } else if (key == "pool" || key == "isolated") {
+      require(holds({"true", "false"}, lower(text)), "true or false");
+      (key == "pool" ? machine.is_pool : machine.isolates) = lower(text) == "true";
+    } else if (key.ends_with("Env")) {
+      for (const auto& names : *entry) {
+        require(names.is_string(), "a list of variables' names");
+        std::ranges::copy(split(id_in(names), " ,"), std::back_inserter(key == "passEnv" ? machine.pass_env : machine.send_env));
+      }
+    } else if (key == "reconnectTimeout") {
+      machine.reconnect_timeout = parse_duration(text).value_or(-1s);
+      require(machine.reconnect_timeout >= 0s, "a duration such as 10m, or 0");
+    } else {
+      auto& limit = key == "queueTimeout" ? machine.queue_timeout : machine.silence_timeout;
+      limit = parse_duration(text).value_or(0s);
+      require(limit >= 1s, "a duration such as 90s or 10m");
+    }
+  }
+  if (name != local_machine && machine.is_local()) refuse(where, R"( needs a command, such as "ssh build1".)");
+  Strings ignored;
+  if (name == local_machine && object.size() != known_members(where, object, {"slots", "runs"}, ignored).size())
+    refuse(where, " is this machine, and takes only slots and runs.");
+  return machine;
+}
+
 TelegramAccount read_account(const std::string& file, const Json& telegram) {
   TelegramAccount account;
   if (const auto& token = member(telegram, "botToken"); !token.is_null()) account.token = id_in(token);
@@ -111,7 +169,7 @@ TelegramAccount read_account(const std::string& file, const Json& telegram) {
 UserSettings read_user_settings(const std::string& file, std::string_view text, Strings& notices) {
   const auto whole = parse_json_object(file, text);
   refuse_repeated_keys(file, text);
-  const auto json = known_members(file, whole, {"telegram", "autoStop", "prices"}, notices);
+  const auto json = known_members(file, whole, {"telegram", "autoStop", "prices", "launchers"}, notices);
   for (auto entry = json.begin(); entry != json.end(); ++entry) {
     if (!entry->is_null() && !entry->is_object()) refuse(file, ": \"", entry.key(), "\" must be an object.");
   }
@@ -130,6 +188,9 @@ UserSettings read_user_settings(const std::string& file, std::string_view text, 
   for (auto entry = prices.begin(); entry != prices.end(); ++entry)
     settings.prices[lower(trim(entry.key()))] =
         read_price(cat(file, ": the price of ", one_line(entry.key(), 60)), *entry);
+  const auto& launchers = member(json, "launchers");
+  for (auto entry = launchers.begin(); entry != launchers.end(); ++entry)
+    settings.launchers.push_back(read_launcher(file, cat(trim(entry.key())), *entry));
   return settings;
 }
 

@@ -2,10 +2,9 @@
 
 #include <fcntl.h>
 
-#include "common/codec.hpp"
-#include "common/process.hpp"
+#include "common/system.hpp"
+#include "launch/worker_process.hpp"
 #include "proto/message.hpp"
-#include "proto/transport.hpp"
 #include "worker/slot.hpp"
 
 namespace afk {
@@ -15,22 +14,6 @@ namespace {
 constexpr int most_launches = 5;
 
 JobResult broken(std::string cause) { return {.seen = {.ending = Ending::broken, .detail = std::move(cause)}}; }
-
-JobResult read_reply(const std::string& line) {
-  const auto result = capture([&] {
-    const auto reply = parse_json(line).value_or(Json());
-    if (!reply.contains("result")) fail("afk-worker: ", text_at(member(reply, "error"), "message"));
-    return decode<JobResult>(reply["result"]);
-  });
-  return result ? *result : broken(result.error().what());
-}
-
-/// The job brings all else that it needs.
-Variables worker_environment() {
-  auto environment = own_environment();
-  std::erase_if(environment, [](const auto& variable) { return !variable.first.ends_with("SAN_OPTIONS"); });
-  return environment;
-}
 
 }  // namespace
 
@@ -55,6 +38,8 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
   auto& hand = *(hands_[id] = std::make_unique<Hand>(Hand{std::move(job), std::move(done)}));
   hand.deadline = since_boot() + hand.job.remaining;
   hand.interrupted = interrupted_early_.contains(id);
+  // The machine that it goes to has slots of its own.
+  if (hand.job.posting) return launch(id);
   if (const auto slot = capture([&] { return slots_.choose(hand.job, fresh_worktree); })) {
     hand.job.slot = *slot;
     hand.job.environment["AFK_WORKTREE"] = Slot{*slot}.tree();
@@ -67,10 +52,7 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
 void Crew::launch(EffectId id) {
   auto& hand = *hands_.at(id);
   const auto started = capture([&] {
-    auto [ours, theirs] = make_stream_pair();
-    const auto pid = spawn({.argv = {own_folder() / "afk-worker"},
-                            .environment = worker_environment(),
-                            .descriptors = {theirs.get(), theirs.get(), -1}});
+    auto [pid, ours] = start_worker();
     hand.stream = std::make_unique<Stream>(loop_, std::move(ours), Stream::Limits{});
     loop_.when_ended(pid, [this, id](int) { on_sign_of_exit(id); });
   });
@@ -79,9 +61,9 @@ void Crew::launch(EffectId id) {
   ++hand.launches;
   hand.signs_awaited = 2;
   hand.job.remaining = hand.deadline - since_boot();
-  hand.stream->read({.on_line = [&hand](const std::string& line) { hand.result = read_reply(line); },
+  hand.stream->read({.on_line = [&hand](const std::string& line) { hand.result = read_worker_reply(parse_json(line).value_or(Json())); },
                      .on_end = [this, id](bool) { on_sign_of_exit(id); }});
-  hand.stream->send(frame(make_request(1, "run", {{"version", version()}, {"job", encode(hand.job)}})));
+  hand.stream->send(frame(run_request(hand.job)));
   if (hand.interrupted) interrupt(id);
 }
 
@@ -107,10 +89,7 @@ void Crew::interrupt(EffectId id) {
 void Crew::set_remaining(Duration remaining) {
   for (const auto& [id, hand] : hands_) {
     hand->deadline = since_boot() + remaining;
-    // Through a file, because a worker that an earlier daemon started has no stream to this one.
-    std::ignore = capture([&job = hand->job, deadline = hand->deadline] {
-      write_file(Path(job.folder) / attempt_file::deadline, cat(boot_id(), ' ', deadline.count()));
-    });
+    std::ignore = capture([&job = hand->job, deadline = hand->deadline] { write_deadline(job.folder, deadline); });
   }
 }
 
@@ -118,7 +97,7 @@ void Crew::release(EffectId id) {
   interrupted_early_.erase(id);
   const auto hand = hands_.extract(id);
   // A slot whose worker never answered may still hold work.
-  if (hand && hand.mapped()->result) slots_.give_back(hand.mapped()->job.slot);
+  if (hand && hand.mapped()->result && !hand.mapped()->job.posting) slots_.give_back(hand.mapped()->job.slot);
 }
 
 }  // namespace afk

@@ -76,6 +76,7 @@ bool Fleet::is_hopeless(const Voyage& voyage) const {
 }
 
 void Fleet::place_waiting() {
+  const auto began = since_boot();
   std::vector<EffectId> waiting;
   for (const auto& [id, voyage] : voyages_) {
     if (voyage.berth == nullptr) waiting.push_back(id);
@@ -102,7 +103,7 @@ void Fleet::place_waiting() {
   }
   auto next = longest_duration;
   for (const auto& berth : berths_) {
-    if (berth.back_at > started_) next = std::min(next, berth.back_at - since_boot());
+    if (berth.back_at > began) next = std::min(next, berth.back_at - since_boot());
   }
   alarm_.ring_in(std::max(next, 0ms));
 }

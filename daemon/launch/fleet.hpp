@@ -14,11 +14,10 @@ namespace afk {
 /// Gives each job to one of a session's machines, and to another if that one will not take it. Otherwise like Crew.
 class Fleet {
  public:
-  /// `tell` hears where each attempt goes, and of launchers in trouble.
-  Fleet(Loop& loop, Path slots, std::vector<Posting> postings, std::function<void(Event)> tell);
+  /// `tell` hears where each attempt goes, and of launchers in trouble. `usual` is the environment that every job starts from.
+  Fleet(Loop& loop, Path slots, const std::vector<Posting>& postings, Variables usual, std::function<void(Event)> tell);
 
-  /// `usual` is the environment that every job of the session starts from.
-  void start(EffectId id, Job job, const Variables& usual, bool fresh_worktree, Crew::Done done);
+  void start(EffectId id, Job job, bool fresh_worktree, Crew::Done done);
   void interrupt(EffectId id);
   void set_remaining(Duration remaining);
   void release(EffectId id);
@@ -34,7 +33,6 @@ class Fleet {
 
   struct Voyage {
     Job job;
-    Variables own_variables;
     bool fresh_worktree = false;
     Crew::Done done;
     Duration deadline{};
@@ -55,6 +53,7 @@ class Fleet {
   Loop& loop_;
   Crew crew_;
   std::vector<Berth> berths_;
+  Variables usual_;
   std::function<void(Event)> tell_;
   std::map<EffectId, Voyage> voyages_;
   std::set<EffectId> interrupted_;

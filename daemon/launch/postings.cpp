@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/error.hpp"
 #include "common/file.hpp"
 #include "common/redact.hpp"
 #include "launch/environment.hpp"
@@ -103,6 +104,13 @@ std::vector<Posting> post_to(const Strings& chosen, const std::vector<Machine>& 
     charter.notices.emplace_back("JOBS is 1, and counts agents on all machines together. Raise it with -j.");
   charter.gate_machines = gates;
   return postings;
+}
+
+Machine local_share(const std::vector<Posting>& postings) {
+  for (const auto& posting : postings) {
+    if (posting.machine.is_local()) return posting.machine;
+  }
+  return {.runs_agents = postings.empty(), .runs_gates = postings.empty()};
 }
 
 void address(Job& job, Posting posting, const Variables& usual) {

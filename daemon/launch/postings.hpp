@@ -18,6 +18,9 @@ std::vector<Posting> post_to(const Strings& chosen, const std::vector<Machine>& 
 Posting posting_for(const std::string& chosen, const std::vector<Machine>& named, const Settings& settings,
                     const Variables& typed, const Variables& caller);
 
+/// What this machine itself runs.
+Machine local_share(const std::vector<Posting>& postings);
+
 /// Sends the job there. What it has beyond the `usual` environment of this machine goes with it.
 void address(Job& job, Posting posting, const Variables& usual);
 

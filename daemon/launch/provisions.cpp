@@ -3,6 +3,7 @@
 #include "common/error.hpp"
 #include "common/process.hpp"
 #include "launch/environment.hpp"
+#include "launch/postings.hpp"
 #include "launch/resumption.hpp"
 #include "launch/roster.hpp"
 #include "launch/sandbox_plan.hpp"
@@ -32,12 +33,14 @@ Variables revival_for(const Variables& caller, const Places& places) {
 }  // namespace
 
 Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places,
-                   const Prices& prices) {
+                   const Prices& prices, std::vector<Posting> postings) {
   const auto& settings = charter.settings;
   Provisions provisions{.caller = caller, .environment = attempt_environment(caller, settings), .prices = prices};
+  provisions.postings = std::move(postings);
+  const auto here = local_share(provisions.postings);
   std::vector<Path> files;
   Strings billing;
-  for (auto& hire : hire_agents(charter, tasks, caller, prices)) {
+  for (auto& hire : hire_agents(charter, tasks, caller, prices, here.runs_agents)) {
     std::ranges::copy(hire.files, std::back_inserter(files));
     if (!hire.access.billing.empty()) billing.push_back(cat(hire.agent->name, ": ", hire.access.billing));
     provisions.agents[cat(hire.agent->name)] = {hire.home, std::move(hire.access.environment)};
@@ -46,7 +49,7 @@ Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Varia
   if (!find_program("afk-worker", own_folder().string())) {
     refuse("afk-worker is missing from ", own_folder().string(), ". Install it beside afkd.");
   }
-  if (settings.sandbox) provisions.sandbox = plan_sandbox({charter.repository, settings, caller, places, files});
+  if (settings.sandbox && (here.runs_agents || here.runs_gates)) provisions.sandbox = plan_sandbox({charter.repository, settings, caller, places, files});
   return provisions;
 }
 
@@ -55,7 +58,7 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
   const auto& attempt = state.attempts.at(id);
   const auto& task = state.tasks[attempt.task];
   const auto& run = std::get<RunAttempt>(state.pending.at(id));
-  if (settings.sandbox && !provisions.sandbox) fail("the session's sandbox is not known");
+  if (settings.sandbox && !provisions.sandbox && provisions.postings.empty()) fail("the session's sandbox is not known");
   Job job{.folder = places.attempt(state.charter.id, id),
           .repository = state.charter.repository,
           .commit = attempt.start_commit,

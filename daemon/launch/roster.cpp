@@ -132,24 +132,56 @@ void point_out_unused_choices(Charter& charter, const Agent& agent, const Demand
         cat(agent.name, " takes no FALLBACK_MODEL, so that is ignored. FALLBACK_AGENT works with any agent."));
 }
 
+Hire hire_for(const Charter& charter, const Agent& agent, const Demands& demands, const Variables& caller, bool runs_here) {
+  const auto& settings = charter.settings;
+  Hire hire{.agent = &agent};
+  if (!runs_here) return hire;
+  hire.home = agent.home(caller);
+  for (const auto& command : demands.commands) {
+    if (agent.name == command_agent) require_first_word(charter, command, attempt_environment(caller, settings));
+    std::ranges::copy(files_needed(agent, {.command = command}, caller), std::back_inserter(hire.files));
+  }
+  const auto login =
+      hire.home.login.empty() ? std::nullopt : read_file_if_any(Path(hire.home.folder) / hire.home.login);
+  hire.access = agent.access(
+      {caller, settings.pass_env, login.value_or(""), Strings(demands.models.begin(), demands.models.end())});
+  return hire;
+}
+
+bool has_key_in_its_settings(const Hire& hire) {
+  static const RE2 key("(?i)api[_-]?key|env_key|auth_token|bearer_token|use_(bedrock|vertex|foundry)|base_?url");
+  auto files = hire.home.shared;
+  files.push_back(hire.home.profile);
+  const auto names_a_key = [&](const std::string& name) {
+    return !name.ends_with(".md") &&
+           RE2::PartialMatch(read_file_if_any(Path(hire.home.folder) / name, std::size_t{1} << 20U).value_or(""), key);
+  };
+  return std::ranges::any_of(files, names_a_key) ||
+         std::ranges::any_of(hire.access.environment, [](const auto& variable) {
+           return RE2::PartialMatch(variable.first + variable.second, key);
+         });
+}
+
 }  // namespace
 
+Hire hire_agent(const Charter& charter, const AgentChoice& choice, const Variables& caller) {
+  const auto* agent = find_agent(choice.name);
+  if (agent == nullptr) refuse("afkd knows no agent called \"", one_line(choice.name, 40), "\".");
+  return hire_for(charter, *agent, {{choice.command}, {choice.model}}, caller, true);
+}
+
+bool lacks_login(const Hire& hire) {
+  return hire.agent != &shell_command() && hire.access.payment == Payment::unknown && !has_key_in_its_settings(hire);
+}
+
 std::vector<Hire> hire_agents(Charter& charter, const std::vector<Task>& tasks, const Variables& caller,
-                              const Prices& prices) {
+                              const Prices& prices, bool runs_here) {
   const auto& settings = charter.settings;
   const auto wanted = agents_in_use(charter, tasks);
   std::vector<Hire> hires;
   for (const auto& [name, demands] : wanted) {
     const auto& agent = *find_agent(name);
-    Hire hire{.agent = &agent, .home = agent.home(caller)};
-    for (const auto& command : demands.commands) {
-      if (name == command_agent) require_first_word(charter, command, attempt_environment(caller, settings));
-      std::ranges::copy(files_needed(agent, {.command = command}, caller), std::back_inserter(hire.files));
-    }
-    const auto login =
-        hire.home.login.empty() ? std::nullopt : read_file_if_any(Path(hire.home.folder) / hire.home.login);
-    hire.access = agent.access(
-        {caller, settings.pass_env, login.value_or(""), Strings(demands.models.begin(), demands.models.end())});
+    auto hire = hire_for(charter, agent, demands, caller, runs_here);
     require_meter(settings, hire, wanted.size());
     require_prices(charter, agent, demands, prices);
     point_out_unused_choices(charter, agent, demands);

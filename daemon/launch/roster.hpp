@@ -20,6 +20,11 @@ struct Hire {
 /// Every agent that the settings, the pipeline and the tasks call for. Refuses one that is unknown or missing, or that
 /// a cap could not hold. Adds a notice to the charter for each choice that its agent cannot take.
 std::vector<Hire> hire_agents(Charter& charter, const std::vector<Task>& tasks, const Variables& caller,
-                              const Prices& prices);
+                              const Prices& prices, bool runs_here = true);
+
+/// Refuses one that is missing on this machine.
+Hire hire_agent(const Charter& charter, const AgentChoice& choice, const Variables& caller);
+/// It has no login, no key, and no provider in its own settings.
+bool lacks_login(const Hire& hire);
 
 }  // namespace afk

@@ -41,6 +41,14 @@ struct AttemptPlaced {
   std::string machine;
 };
 
+struct LauncherFailed {
+  std::string machine;
+  std::string cause;
+  /// How long it gets no work.
+  Duration rest{};
+  bool is_lasting = false;
+};
+
 struct AttemptEnded {
   EffectId id = 0;
   Observation seen;
@@ -208,7 +216,7 @@ struct GuardChanged {
 struct Reported {};
 
 using Event =
-    std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptPlaced, AttemptEnded, Combined, Grafted, Published, CiRead,
+    std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptPlaced, LauncherFailed, AttemptEnded, Combined, Grafted, Published, CiRead,
                  Shipped, SliceProposed, CommitsLost, BranchesExported, Notified, Journaled, Asked, Answered,
                  AnswersShown, FindingFiled, Counted, PauseSet, RetryRequested, SkipRequested, TaskAdded, JobsSet,
                  HoldSet, Extended, ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;

@@ -96,6 +96,7 @@ class Courier {
 
   /// One run of the launcher.
   JobResult visit() {
+    called_off_at_.reset();
     Launcher launcher(*job_.posting);
     Wire wire(launcher.stream(), launcher.stream());
     try {
@@ -103,7 +104,7 @@ class Courier {
       launcher.end(last_call);
       return result;
     } catch (const WireCut& cut) {
-      fail(cut.what(), ", ", launcher.last_words());
+      fail(launcher.explain(cut.what()));
     }
   }
 

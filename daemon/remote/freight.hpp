@@ -2,6 +2,7 @@
 
 // Commits and files, packed for the way and unpacked after it.
 
+#include "common/error.hpp"
 #include "common/file.hpp"
 #include "common/process.hpp"
 

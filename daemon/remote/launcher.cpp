@@ -50,12 +50,12 @@ void Launcher::end(Duration grace) {
   status_ = reap(std::exchange(pid_, 0));
 }
 
-std::string Launcher::last_words() {
+std::string Launcher::explain(std::string_view seen) {
   end(1s);
   const auto words = one_line(without_url_credentials(keep_end(trim(read_back(complaints_)), 300)), 300);
   if (status_ == command_not_found && words.contains("afk-worker"))
     return "afk-worker is not installed there. Copy it and afkctl to ~/.local/bin, or name their folder in the launcher's \"path\"";
-  return cat("exit ", status_, words.empty() ? "" : ": ", words);
+  return cat(seen, ", exit ", status_, words.empty() ? "" : ": ", words);
 }
 
 }  // namespace afk

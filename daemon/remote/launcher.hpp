@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include "common/error.hpp"
 #include "common/file.hpp"
 #include "common/system.hpp"
 #include "worker/job.hpp"
@@ -21,8 +22,8 @@ class Launcher {
   [[nodiscard]] int stream() const { return stream_.get(); }
   /// Hangs up, and gives it so long to leave before it is told to.
   void end(Duration grace);
-  /// Ends it, and says what it had to say for itself.
-  std::string last_words();
+  /// Ends it, and adds what it had to say for itself to what was seen.
+  std::string explain(std::string_view seen);
 
  private:
   Fd stream_;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/error.hpp"
 #include "common/file.hpp"
 #include "common/json.hpp"
 #include "common/system.hpp"

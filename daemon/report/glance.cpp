@@ -77,6 +77,8 @@ std::vector<TaskGlance> glance_at_tasks(const State& state, const Activities& ac
     glance.stage = cat(attempt.stage_as_told(), attempt.number > 1 ? cat(" #", attempt.number) : "");
     if (const auto found = activities.find(id); found != activities.end()) {
       if (!found->second.action.empty()) glance.detail = found->second.action;
+      if (!found->second.action.empty() && !attempt.machine.empty())
+        glance.detail = cat("on ", attempt.machine, ": ", glance.detail);
       glance.cost = cost_so_far(state.session, state.tasks[attempt.task], found->second.usage);
     }
   }

@@ -23,6 +23,7 @@ Json attempt_json(const Attempt& attempt) {
           {"filesChanged", attempt.files.paths},
           {"excerpt", or_null(attempt.seen.excerpt)},
           {"agent", or_null(attempt.agent)},
+          {"machine", attempt.machine.empty() ? "local" : attempt.machine},
           {"model", or_null(usage.model)},
           {"agentSession", or_null(usage.agent_session)},
           {"tokens", usage.input_tokens + usage.output_tokens},

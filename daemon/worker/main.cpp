@@ -6,6 +6,8 @@
 #include "common/error.hpp"
 #include "common/file.hpp"
 #include "proto/message.hpp"
+#include "remote/courier.hpp"
+#include "remote/host.hpp"
 #include "worker/keeper.hpp"
 #include "worker/serve.hpp"
 
@@ -19,8 +21,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only ru
     return afk::write_all(STDOUT_FILENO, cat("afk-worker ", afk::version(), '\n')) ? 0 : 1;
 
   const auto served = afk::capture([&] {
+    if (words == afk::Strings{"--host"}) return afk::host_one_job();
     if (!words.empty() || isatty(STDIN_FILENO) != 0) afk::refuse("this program is started by afkd. See afkctl --help.");
-    afk::serve_one_job();
+    afk::serve_one_job(afk::perform_elsewhere);
   });
   // Without the leak check of sanitized builds, which cannot trace a process that allows no tracing.
   if (served) _exit(0);

@@ -29,20 +29,21 @@ Fd claim(const Job& job, Leash& leash) {
   }
 }
 
-Json run_once(const Job& job, Channel& daemon) {
+Json run_once(const Job& job, Channel& daemon, Performing& elsewhere) {
   Leash leash(daemon, job);
   const auto lock = claim(job, leash);
   const auto spool = Path(job.folder) / attempt_file::result;
   // Half a file, after a kill or a power cut, counts as none: the slot still holds the work.
   if (auto earlier = parse_json(read_file_if_any(spool).value_or(""))) return std::move(*earlier);
-  auto result = encode(perform(job, leash));
-  std::ignore = capture([&] { write_file(spool, dump(result)); });
+  const auto outcome = job.posting ? elsewhere(job, leash) : perform(job, leash);
+  auto result = encode(outcome);
+  if (!outcome.is_void()) std::ignore = capture([&] { write_file(spool, dump(result)); });
   return result;
 }
 
 }  // namespace
 
-void serve_one_job() {
+void serve_one_job(Performing& elsewhere) {
   become_keeper_of_descendants();
   Channel daemon(STDIN_FILENO, STDOUT_FILENO);
   const auto request = daemon.receive();
@@ -53,7 +54,7 @@ void serve_one_job() {
       fail("afk-worker is version ", version(), " but the daemon is ", text_at(params, "version"),
            ". Run: afkctl shutdown");
     }
-    return run_once(decode<Job>(member(params, "job")), daemon);
+    return run_once(decode<Job>(member(params, "job")), daemon, elsewhere);
   });
   const auto& id = member(*request, "id");
   daemon.send(result ? make_result(id, *result) : make_error(id, 1, result.error().what()));

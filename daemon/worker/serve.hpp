@@ -1,8 +1,13 @@
 #pragma once
 
+#include "worker/job.hpp"
+#include "worker/leash.hpp"
+
 namespace afk {
 
-/// Answers one `run` request on the standard streams.
-void serve_one_job();
+using Performing = JobResult(const Job& job, Leash& leash);
+
+/// Answers one `run` request on the standard streams. A job that is posted to another machine goes to `elsewhere`.
+void serve_one_job(Performing& elsewhere);
 
 }  // namespace afk

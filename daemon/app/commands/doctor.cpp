@@ -3,6 +3,7 @@
 #include "app/commands/commands.hpp"
 #include "app/setup/checks.hpp"
 #include "app/setup/trial.hpp"
+#include "launch/postings.hpp"
 #include "report/words.hpp"
 #include "telegram/api.hpp"
 
@@ -43,6 +44,7 @@ class Examination {
         {"disk", &Examination::blocking<check_disk>},
         {"lingering", &Examination::blocking<check_lingering>},
         {"gate", &Examination::try_gate},
+        {"launchers", &Examination::try_launchers},
     };
     return list;
   }
@@ -75,6 +77,7 @@ class Examination {
   void try_gate() {
     const auto& settings = patient_.charter.settings;
     if (call_->flag("no-gate")) return record(Diagnosis{Health::skipped, "--no-gate"});
+    if (!patient_.runs_here()) return record(Diagnosis{Health::skipped, "nothing runs on this machine"});
     if (settings.verify_cmd.empty() || !patient_.has_repository() || (settings.sandbox && !patient_.has_sandbox))
       return record(Diagnosis{Health::skipped, "it needs the settings, the repository and the sandbox"});
     reservation_ = capture([&] { return daemon_.sessions.reserve(patient_.charter.project); }).value_or(nullptr);
@@ -105,6 +108,51 @@ class Examination {
     if (outcome.seen.signs.no_tests)
       return {Health::warning, account + ". Point VERIFY_CMD at tests, or it proves nothing."};
     return {Health::ok, account};
+  }
+
+  /// Those of --on, or else all that the user's settings name.
+  void try_launchers() {
+    launchers_ = patient_.request.launchers;
+    for (const auto& machine : patient_.contact.user.launchers) {
+      if (patient_.request.launchers.empty()) launchers_.push_back(machine.name);
+    }
+    std::erase(launchers_, local_machine);
+    if (launchers_.empty()) return record(Diagnosis{Health::skipped, "there are none"});
+    if (patient_.charter.settings.verify_cmd.empty() || !patient_.has_repository())
+      return record(Diagnosis{Health::skipped, "it needs the settings and the repository"});
+    if (!reservation_)
+      reservation_ = capture([&] { return daemon_.sessions.reserve(patient_.charter.project); }).value_or(nullptr);
+    if (!reservation_) return record(Diagnosis{Health::skipped, "a session is at work in this project"});
+    try_next_launcher();
+  }
+
+  void try_next_launcher() {
+    if (launchers_.empty() || !call_->is_awaited()) return record(of_launchers_);
+    const auto name = launchers_.front();
+    launchers_.erase(launchers_.begin());
+    const auto note = [this, name](const Diagnosis& found) {
+      of_launchers_.health = std::max(of_launchers_.health, found.health);
+      of_launchers_.detail += cat(name, ": ", found.detail, '\n');
+      try_next_launcher();
+    };
+    daemon_.loop.offload(
+        Lane::work,
+        [this, name, tries_gate = !call_->flag("no-gate")] {
+          const auto& settings = patient_.charter.settings;
+          const auto& request = patient_.request;
+          auto posting = posting_for(name, patient_.contact.user.launchers, settings, request.caller, patient_.caller);
+          auto commands = tries_gate && posting.machine.runs_gates ? Strings{settings.verify_cmd} : Strings{};
+          return prepare_trial_on(std::move(posting), request.project, settings, patient_.caller, daemon_.places,
+                                  std::move(commands));
+        },
+        [this, note](Result<Job> job) {
+          if (!job) return note({Health::problem, job.error().what()});
+          auto judge = [this, note, has_gate = !job->commands.empty()](const TrialOutcome& outcome) {
+            if (outcome.seen.ending == Ending::broken) return note({Health::problem, outcome.seen.detail});
+            note(has_gate || !outcome.passed() ? diagnose(outcome) : Diagnosis{Health::ok, "it has what a worker needs"});
+          };
+          trial_ = std::make_unique<Trial>(daemon_, call_, std::move(*job), std::move(judge));
+        });
   }
 
   void record(const Result<Diagnosis>& found) {
@@ -140,6 +188,9 @@ class Examination {
   Sessions::Reservation reservation_;
   std::unique_ptr<Api> telegram_;
   std::unique_ptr<Trial> trial_;
+  /// Still to be tried.
+  Strings launchers_;
+  Diagnosis of_launchers_;
 };
 
 }  // namespace

@@ -18,6 +18,7 @@
 #include "git/inspect.hpp"
 #include "git/stock.hpp"
 #include "git/vault.hpp"
+#include "launch/postings.hpp"
 #include "intake/selection.hpp"
 
 namespace afk {
@@ -52,7 +53,7 @@ class Preparation {
     locate();
     view_->check_access(charter_.repository);
     learn_habits(checkout_, caller_, charter_.repository);
-    provide(charter_, {Task{}}, caller_, places_, find_contact(charter_, caller_, charter_.notices).user.prices);
+    provide_for({Task{}}, find_contact(charter_, caller_, charter_.notices).user);
     return std::move(charter_.notices);
   }
 
@@ -74,7 +75,7 @@ class Preparation {
         [&] { collect_garbage(store_, places_, {charter_.project, caller_, charter_.created - usual_retention}); });
     learn_habits(checkout_, caller_, charter_.repository);
     auto contact = find_contact(charter_, caller_, charter_.notices);
-    auto provisions = provide(charter_, tasks_, caller_, places_, contact.user.prices);
+    auto provisions = provide_for(tasks_, contact.user);
     stock_vault(charter_.repository, caller_, charter_.notices);
     if (view_) view_->stock(charter_.repository);
     charter_.expects_ci = view_ && charter_.settings.ci_timeout > 0s && view_->has_ci(charter_.repository);
@@ -97,6 +98,11 @@ class Preparation {
   }
 
  private:
+  Provisions provide_for(const std::vector<Task>& tasks, const UserSettings& user) {
+    return provide(charter_, tasks, caller_, places_, user.prices,
+                   post_to(request_.launchers, user.launchers, charter_, request_.caller, caller_));
+  }
+
   [[nodiscard]] bool is_repository() const { return fs::exists(request_.project / ".git"); }
 
   /// None yet, when they come from the forge.

@@ -1,6 +1,5 @@
 #include "app/setup/checks.hpp"
 
-#include <re2/re2.h>
 #include <unistd.h>
 
 #include "app/opening/project_settings.hpp"
@@ -44,20 +43,6 @@ std::string version_of(const Hire& hire, const Patient& patient) {
   return one_line(last_line(output.out), 60);
 }
 
-bool has_key_in_its_settings(const Hire& hire) {
-  static const RE2 key("(?i)api[_-]?key|env_key|auth_token|bearer_token|use_(bedrock|vertex|foundry)|base_?url");
-  auto files = hire.home.shared;
-  files.push_back(hire.home.profile);
-  const auto names_a_key = [&](const std::string& name) {
-    return !name.ends_with(".md") &&
-           RE2::PartialMatch(read_file_if_any(Path(hire.home.folder) / name, std::size_t{1} << 20U).value_or(""), key);
-  };
-  return std::ranges::any_of(files, names_a_key) ||
-         std::ranges::any_of(hire.access.environment, [](const auto& variable) {
-           return RE2::PartialMatch(variable.first + variable.second, key);
-         });
-}
-
 }  // namespace
 
 Diagnosis check_project_settings(Patient& patient) {
@@ -95,6 +80,7 @@ Diagnosis check_git(Patient& patient) {
 }
 
 Diagnosis check_sandbox(Patient& patient) {
+  if (!patient.runs_here()) return {Health::skipped, "nothing runs on this machine"};
   const auto& charter = patient.charter;
   if (!charter.settings.sandbox)
     return {
@@ -107,6 +93,7 @@ Diagnosis check_sandbox(Patient& patient) {
 }
 
 Diagnosis check_agents(Patient& patient) {
+  if (!patient.runs_here()) return {Health::skipped, "nothing runs on this machine"};
   if (!patient.has_settings) return {Health::skipped, "it needs the settings"};
   Strings found;
   for (const auto& hire : usual_agents(patient))
@@ -116,6 +103,7 @@ Diagnosis check_agents(Patient& patient) {
 }
 
 Diagnosis check_logins(Patient& patient) {
+  if (!patient.runs_here()) return {Health::skipped, "nothing runs on this machine"};
   const auto hires = capture([&] { return usual_agents(patient); });
   if (!patient.has_settings || !hires) return {Health::skipped, "it needs the agent"};
   auto health = Health::ok;
@@ -125,7 +113,7 @@ Diagnosis check_logins(Patient& patient) {
     const auto name = hire.agent->name;
     if (hire.access.payment != Payment::unknown) {
       lines.push_back(cat(name, ": ", hire.access.billing));
-    } else if (has_key_in_its_settings(hire)) {
+    } else if (!lacks_login(hire)) {
       health = std::max(health, Health::warning);
       lines.push_back(cat(name,
                           " has no login, but seems to have a provider in its own settings. If that takes its key from "

@@ -27,6 +27,7 @@ struct Patient {
   bool has_settings = false;
   bool has_sandbox = false;
 
+  [[nodiscard]] bool runs_here() const { return request.launchers.empty() || holds(request.launchers, local_machine); }
   [[nodiscard]] bool has_repository() const { return !charter.repository.base.empty(); }
 };
 

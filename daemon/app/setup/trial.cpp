@@ -5,6 +5,8 @@
 #include "git/inspect.hpp"
 #include "git/stock.hpp"
 #include "launch/environment.hpp"
+#include "launch/postings.hpp"
+#include "model/state.hpp"
 #include "launch/sandbox_plan.hpp"
 #include "proof/runners.hpp"
 #include "report/words.hpp"
@@ -16,7 +18,7 @@ constexpr EffectId the_trial = 1;
 
 }  // namespace
 
-Job prepare_trial(const Path& project, const Settings& settings, const Variables& caller, const Places& places) {
+Job prepare_trial(const Path& project, const Settings& settings, const Variables& caller, const Places& places, bool is_here) {
   const auto checkout = Git::in_checkout(project, caller);
   auto repository = locate_base(checkout, settings.base_branch);
   repository.vault = vault_for(places, project);
@@ -39,8 +41,21 @@ Job prepare_trial(const Path& project, const Settings& settings, const Variables
           .is_a_trial = true};
   job.environment.insert(
       {{"AFK_TASK", cat(base_id)}, {"AFK_TICKET", cat(base_id)}, {"AFK_STAGE", "gate"}, {"AFK_ATTEMPT", "1"}});
-  if (settings.sandbox) job.sandbox = plan_sandbox({repository, settings, caller, places, {}});
+  if (settings.sandbox && is_here) job.sandbox = plan_sandbox({repository, settings, caller, places, {}});
   if (!settings.seed_globs.empty()) copy_seed(checkout, settings.seed_globs, job.seed = folder / "seed", notices);
+  return job;
+}
+
+Job prepare_trial_on(Posting posting, const Path& project, const Settings& settings, const Variables& caller,
+                     const Places& places, Strings commands) {
+  auto job = prepare_trial(project, settings, caller, places, false);
+  if (commands.empty()) job.setup_cmd = job.teardown_cmd = "";
+  job.commands = std::move(commands);
+  if (posting.machine.runs_agents) {
+    posting.needs.agents = {agent_for(settings, {}, {})};
+    if (const auto fallback = fallback_agent(settings)) posting.needs.agents.push_back(*fallback);
+  }
+  address(job, std::move(posting), attempt_environment(caller, settings));
   return job;
 }
 
