@@ -30,7 +30,7 @@ constexpr Parameter only{"only", values, "IDS", "just these tasks of the list, c
 constexpr Parameter typed_task{"task", value, "TEXT", "one task, in place of a list"};
 constexpr Parameter set{"set", values, "KEY=VALUE", "override a setting of .afk.env"};
 constexpr Parameter launcher{"on", values, "LAUNCHER",
- "run attempts through a command such as \"ssh build1\", a named launcher, or local"};
+                             "run attempts through a command such as \"ssh build1\", a named launcher, or local"};
 constexpr Parameter pipeline{"pipeline", value, "NAME",
                              "quick, reviewed, loop or your own (default: PIPELINE, else reviewed)"};
 constexpr Parameter jobs{"jobs", value, "N", "agents at work at once (default: JOBS, else 1)", 'j'};
@@ -222,7 +222,8 @@ constexpr std::array init_parameters{
     Parameter{"dry-run", nothing, "", "show what it would write, and write nothing", 'n'},
     set,
 };
-constexpr std::array doctor_parameters{Parameter{"no-gate", nothing, "", "do not run the gate on the base"}, launcher, set, json};
+constexpr std::array doctor_parameters{Parameter{"no-gate", nothing, "", "do not run the gate on the base"}, launcher,
+                                       set, json};
 constexpr std::array agent_setup_parameters{
     one_of("claude codex",
            {"agent", position, "AGENT", "claude or codex (default: Claude Code, and Codex if you have it)"}),

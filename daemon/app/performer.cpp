@@ -22,11 +22,16 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
       answer_(std::move(owner.answer)),
       serve_(std::make_shared<decltype(owner.serve)>(std::move(owner.serve))),
       publisher_(loop, state, frozen_->provisions.caller, answer_),
-      fleet_(loop, worktrees_folder(places, state.charter.id), frozen_->provisions.postings, frozen_->provisions.environment, answer_),
+      fleet_(loop, worktrees_folder(places, state.charter.id), frozen_->provisions.postings,
+             frozen_->provisions.environment, answer_),
       deadline_(state.session.deadline),
       room_(loop, [this] {
         for (auto& [id, result] : std::exchange(waiting_for_room_, {})) bring_in(id, std::move(result));
-      }) {}
+      }) {
+  for (const auto& [id, attempt] : state.attempts) {
+    if (attempt.outcome == Outcome::done) fleet_.vouch_for(attempt.machine);
+  }
+}
 
 void Performer::perform(EffectId id, Time now) {
   std::visit(Match{
@@ -76,7 +81,8 @@ void Performer::move_work(EffectId id, const Graft& effect) {
 void Performer::forget(EffectId id) {
   fleet_.release(id);
   if (sockets_.erase(id) > 0)
-    std::ignore = capture([&] { remove_tree((places_.attempt(state_.charter.id, id) / attempt_file::socket).parent_path()); });
+    std::ignore =
+        capture([&] { remove_tree((places_.attempt(state_.charter.id, id) / attempt_file::socket).parent_path()); });
 }
 
 void Performer::keep_deadline(Duration remaining) {
@@ -117,7 +123,7 @@ void Performer::launch(EffectId id, Result<Job> job) {
   if (!job)
     return loop_.post([this, id, cause = cat(job.error().what())] { answer_(AttemptEnded{id, {.detail = cause}}); });
   fleet_.start(id, std::move(*job), std::get<RunAttempt>(state_.pending.at(id)).fresh_worktree,
-              [this, id](JobResult result) { bring_in(id, std::move(result)); });
+               [this, id](JobResult result) { bring_in(id, std::move(result)); });
 }
 
 void Performer::bring_in(EffectId id, JobResult result) {

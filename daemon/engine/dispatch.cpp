@@ -138,7 +138,8 @@ void dispatch(Turn& turn) {
     }
     start_attempt(turn, index, *stage, std::move(*agent), *share);
   }
-  const int gates_at_once = turn.settings().verify_lock ? turn.state.charter.gate_machines : std::max(turn.state.session.jobs, 2);
+  const int gates_at_once =
+      turn.settings().verify_lock ? turn.state.charter.gate_machines : std::max(turn.state.session.jobs, 2);
   while (!board.for_gate.empty() && board.gates_at_work < gates_at_once) {
     if (const auto* stage = pop(turn, board.for_gate, index)) start_attempt(turn, index, *stage);
   }

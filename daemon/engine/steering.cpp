@@ -37,7 +37,8 @@ void on(Turn& turn, const AttemptPlaced& event) {
 void on(Turn& turn, const LauncherFailed& event) {
   turn.tell("", cat(event.machine, " gets no work for ", format_duration(event.rest), ": ", event.cause));
   if (event.is_lasting)
-    turn.alert("launcher " + event.machine, cat(event.machine, " keeps failing: ", event.cause, ". afkd keeps trying."));
+    turn.alert("launcher " + event.machine,
+               cat(event.machine, " keeps failing: ", event.cause, ". afkd keeps trying."));
 }
 
 void on(Turn& turn, const StopRequested& event) {

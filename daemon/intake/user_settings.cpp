@@ -93,8 +93,8 @@ Machine read_launcher(const std::string& file, const std::string& name, const Js
   if (!RE2::FullMatch(name, plain)) refuse(where, " needs a name of up to 40 letters, digits, dots and dashes.");
   const auto object = listed.is_string() ? Json{{"command", listed}} : listed;
   if (!object.is_object()) refuse(where, " must be a command, or an object.");
-  const Strings known{"command", "slots", "runs", "pool", "isolated", "path", "folder", "passEnv", "sendEnv",
-                      "queueTimeout", "silenceTimeout", "reconnectTimeout"};
+  const Strings known{"command", "slots",   "runs",    "pool",         "isolated",       "path",
+                      "folder",  "passEnv", "sendEnv", "queueTimeout", "silenceTimeout", "reconnectTimeout"};
   Machine machine{.name = name};
   for (auto entry = object.begin(); entry != object.end(); ++entry) {
     const auto found = std::ranges::find(known, bare_key(entry.key()), bare_key);
@@ -109,7 +109,9 @@ Machine read_launcher(const std::string& file, const std::string& name, const Js
       require(entry->is_string() && !text.contains('\n'), R"(one line, such as "ssh build1")");
       machine.command = text;
     } else if (key == "path" || key == "folder") {
-      const auto is_whole = [](const std::string& folder) { return folder.starts_with('/') || folder.starts_with("~/"); };
+      const auto is_whole = [](const std::string& folder) {
+        return folder.starts_with('/') || folder.starts_with("~/");
+      };
       require(std::ranges::all_of(split(text, ":"), is_whole) && !text.contains('\n'), "absolute, or start with ~/");
       (key == "path" ? machine.path : machine.folder) = text;
     } else if (key == "slots") {
@@ -126,7 +128,8 @@ Machine read_launcher(const std::string& file, const std::string& name, const Js
     } else if (key.ends_with("Env")) {
       for (const auto& names : *entry) {
         require(names.is_string(), "a list of variables' names");
-        std::ranges::copy(split(id_in(names), " ,"), std::back_inserter(key == "passEnv" ? machine.pass_env : machine.send_env));
+        std::ranges::copy(split(id_in(names), " ,"),
+                          std::back_inserter(key == "passEnv" ? machine.pass_env : machine.send_env));
       }
     } else if (key == "reconnectTimeout") {
       machine.reconnect_timeout = parse_duration(text).value_or(-1s);

@@ -61,8 +61,10 @@ void Crew::launch(EffectId id) {
   ++hand.launches;
   hand.signs_awaited = 2;
   hand.job.remaining = hand.deadline - since_boot();
-  hand.stream->read({.on_line = [&hand](const std::string& line) { hand.result = read_worker_reply(parse_json(line).value_or(Json())); },
-                     .on_end = [this, id](bool) { on_sign_of_exit(id); }});
+  hand.stream->read(
+      {.on_line =
+           [&hand](const std::string& line) { hand.result = read_worker_reply(parse_json(line).value_or(Json())); },
+       .on_end = [this, id](bool) { on_sign_of_exit(id); }});
   hand.stream->send(frame(run_request(hand.job)));
   if (hand.interrupted) interrupt(id);
 }

@@ -25,6 +25,10 @@ Fleet::Fleet(Loop& loop, Path slots, const std::vector<Posting>& postings, Varia
   for (const auto& posting : postings) berths_.push_back({posting});
 }
 
+void Fleet::vouch_for(const std::string& machine) {
+  for (auto& berth : berths_) berth.has_answered = berth.has_answered || berth.posting.machine.name == machine;
+}
+
 void Fleet::start(EffectId id, Job job, bool fresh_worktree, Crew::Done done) {
   if (berths_.empty()) return crew_.start(id, std::move(job), fresh_worktree, std::move(done));
   const auto earlier = read_file_if_any(Path(job.folder) / attempt_file::machine);
@@ -127,7 +131,8 @@ void Fleet::send(EffectId id, Berth& berth) {
       job.posting->machine.queue_timeout = longest_duration;
   }
   voyage.berth = &berth;
-  crew_.start(id, std::move(job), voyage.fresh_worktree, [this, id](JobResult result) { on_result(id, std::move(result)); });
+  crew_.start(id, std::move(job), voyage.fresh_worktree,
+              [this, id](JobResult result) { on_result(id, std::move(result)); });
   loop_.post([this, placed = AttemptPlaced{id, machine.name}] { tell_(placed); });
 }
 
@@ -153,14 +158,18 @@ void Fleet::on_result(EffectId id, JobResult result) {
 void Fleet::strike(Berth& berth, const std::string& cause) {
   // Jobs that were there side by side all report the same trouble.
   if (berth.back_at > since_boot()) return;
-  const auto rest = std::min<Duration>(1s * (1U << static_cast<unsigned>(std::min(berth.strikes++, 10))), longest_rest_of_a_launcher);
+  const auto rest =
+      std::min<Duration>(1s * (1U << static_cast<unsigned>(std::min(berth.strikes++, 10))), longest_rest_of_a_launcher);
   berth.back_at = since_boot() + rest;
   const auto& name = berth.posting.machine.name;
-  loop_.post([this, failed = LauncherFailed{name, cause, rest, berth.strikes >= strikes_before_an_alert}] { tell_(failed); });
+  loop_.post(
+      [this, failed = LauncherFailed{name, cause, rest, berth.strikes >= strikes_before_an_alert}] { tell_(failed); });
 }
 
 void Fleet::finish(EffectId id, JobResult result) {
-  loop_.post([done = std::move(voyages_.extract(id).mapped().done), result = std::move(result)]() mutable { done(std::move(result)); });
+  loop_.post([done = std::move(voyages_.extract(id).mapped().done), result = std::move(result)]() mutable {
+    done(std::move(result));
+  });
 }
 
 }  // namespace afk

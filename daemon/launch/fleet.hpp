@@ -14,9 +14,12 @@ namespace afk {
 /// Gives each job to one of a session's machines, and to another if that one will not take it. Otherwise like Crew.
 class Fleet {
  public:
-  /// `tell` hears where each attempt goes, and of launchers in trouble. `usual` is the environment that every job starts from.
+  /// `tell` hears where each attempt goes, and of launchers in trouble. `usual` is the environment that every job
+  /// starts from.
   Fleet(Loop& loop, Path slots, const std::vector<Posting>& postings, Variables usual, std::function<void(Event)> tell);
 
+  /// Under an earlier daemon, it has run an attempt of this session.
+  void vouch_for(const std::string& machine);
   void start(EffectId id, Job job, bool fresh_worktree, Crew::Done done);
   void interrupt(EffectId id);
   void set_remaining(Duration remaining);

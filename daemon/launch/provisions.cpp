@@ -49,7 +49,8 @@ Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Varia
   if (!find_program("afk-worker", own_folder().string())) {
     refuse("afk-worker is missing from ", own_folder().string(), ". Install it beside afkd.");
   }
-  if (settings.sandbox && (here.runs_agents || here.runs_gates)) provisions.sandbox = plan_sandbox({charter.repository, settings, caller, places, files});
+  if (settings.sandbox && (here.runs_agents || here.runs_gates))
+    provisions.sandbox = plan_sandbox({charter.repository, settings, caller, places, files});
   return provisions;
 }
 
@@ -58,7 +59,8 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
   const auto& attempt = state.attempts.at(id);
   const auto& task = state.tasks[attempt.task];
   const auto& run = std::get<RunAttempt>(state.pending.at(id));
-  if (settings.sandbox && !provisions.sandbox && provisions.postings.empty()) fail("the session's sandbox is not known");
+  if (settings.sandbox && !provisions.sandbox && provisions.postings.empty())
+    fail("the session's sandbox is not known");
   Job job{.folder = places.attempt(state.charter.id, id),
           .repository = state.charter.repository,
           .commit = attempt.start_commit,

@@ -132,7 +132,8 @@ void point_out_unused_choices(Charter& charter, const Agent& agent, const Demand
         cat(agent.name, " takes no FALLBACK_MODEL, so that is ignored. FALLBACK_AGENT works with any agent."));
 }
 
-Hire hire_for(const Charter& charter, const Agent& agent, const Demands& demands, const Variables& caller, bool runs_here) {
+Hire hire_for(const Charter& charter, const Agent& agent, const Demands& demands, const Variables& caller,
+              bool runs_here) {
   const auto& settings = charter.settings;
   Hire hire{.agent = &agent};
   if (!runs_here) return hire;

@@ -216,9 +216,9 @@ struct GuardChanged {
 struct Reported {};
 
 using Event =
-    std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptPlaced, LauncherFailed, AttemptEnded, Combined, Grafted, Published, CiRead,
-                 Shipped, SliceProposed, CommitsLost, BranchesExported, Notified, Journaled, Asked, Answered,
-                 AnswersShown, FindingFiled, Counted, PauseSet, RetryRequested, SkipRequested, TaskAdded, JobsSet,
-                 HoldSet, Extended, ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;
+    std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptPlaced, LauncherFailed, AttemptEnded, Combined,
+                 Grafted, Published, CiRead, Shipped, SliceProposed, CommitsLost, BranchesExported, Notified, Journaled,
+                 Asked, Answered, AnswersShown, FindingFiled, Counted, PauseSet, RetryRequested, SkipRequested,
+                 TaskAdded, JobsSet, HoldSet, Extended, ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;
 
 }  // namespace afk

@@ -70,7 +70,8 @@ struct Charter {
 };
 AFK_FIELDS(Charter, id, project, created, utc_offset, source, form, is_stepwise, repository, base_tree, branch_prefix,
            folder, settings, pipeline, slice_pipeline, resolve, repair, prompts, billing, notices, forge, expects_ci,
-           is_watched, command, asks_to_ship, ships_to, gate_machines, driver, checkpoint_every, work_branch, baseline_tag)
+           is_watched, command, asks_to_ship, ships_to, gate_machines, driver, checkpoint_every, work_branch,
+           baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)

@@ -98,7 +98,7 @@ class Courier {
   JobResult visit() {
     called_off_at_.reset();
     Launcher launcher(*job_.posting);
-    Wire wire(launcher.stream(), launcher.stream());
+    Wire wire(launcher.output(), launcher.input());
     try {
       auto result = converse(wire);
       launcher.end(last_call);
@@ -127,7 +127,8 @@ class Courier {
   /// Returns the name of the machine that answered.
   std::string await_hello(Wire& wire) {
     const auto started = since_boot();
-    const auto limit = give_up_at_ ? std::max(*give_up_at_ - started, machine_.silence_timeout) : machine_.queue_timeout;
+    const auto limit =
+        give_up_at_ ? std::max(*give_up_at_ - started, machine_.silence_timeout) : machine_.queue_timeout;
     wire.on_wait = [&] {
       heed_the_leash(ticket_ ? last_call : 0ms);
       if (since_boot() < started + limit) return;

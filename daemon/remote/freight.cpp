@@ -77,7 +77,8 @@ Strings Depot::lfs_objects() const {
   Strings names;
   std::error_code none;
   for (const auto& entry : fs::recursive_directory_iterator(store, none)) {
-    if (entry.is_regular_file() && !entry.path().has_extension()) names.push_back(entry.path().lexically_relative(store));
+    if (entry.is_regular_file() && !entry.path().has_extension())
+      names.push_back(entry.path().lexically_relative(store));
   }
   return names;
 }

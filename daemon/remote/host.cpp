@@ -108,7 +108,8 @@ class Host {
     for (bool was_told = false; !wait_readable({stream.get()}, 0ms)[0];) {
       if (is_connected_) is_connected_ = capture([&, end = stream.get()] { keep_in_touch(end); }).has_value();
       if (!is_connected_ || is_evicted()) is_interrupted_ = true;
-      if (is_interrupted_ && !std::exchange(was_told, true)) worker.send(make_notification("interrupt", Json::object()));
+      if (is_interrupted_ && !std::exchange(was_told, true))
+        worker.send(make_notification("interrupt", Json::object()));
       if (!is_connected_) wait_readable({stream.get()}, longest_duration);
     }
     const auto reply = worker.receive();

@@ -1,6 +1,7 @@
 #include "remote/launcher.hpp"
 
 #include <csignal>
+#include <tuple>
 
 #include "common/process.hpp"
 #include "common/redact.hpp"
@@ -18,7 +19,8 @@ constexpr int command_not_found = 127;
 std::string opening_line(const Machine& machine) {
   std::string first;
   for (const auto& folder : split(machine.path, ":"))
-    first += folder.starts_with("~/") ? cat("\"$HOME\"", shell_quote(folder.substr(1)), ':') : shell_quote(folder) + ':';
+    first +=
+        folder.starts_with("~/") ? cat("\"$HOME\"", shell_quote(folder.substr(1)), ':') : shell_quote(folder) + ':';
   return cat("export PATH=", first, R"("$PATH:$HOME/.local/bin":)", shell_quote(own_folder().native()),
              "; exec \"$@\"\n");
 }
@@ -29,19 +31,24 @@ Launcher::Launcher(const Posting& posting) {
   const auto bash = find_program("bash", value_of(posting.environment, "PATH"));
   if (!bash) fail("bash is not on PATH");
   const Path folder = value_of(posting.environment, "PWD");
-  auto [ours, theirs] = make_stream_pair();
-  stream_ = std::move(ours);
-  pid_ = spawn({.argv = {*bash, "--norc", "-c", posting.machine.command + " \"$@\"", "launcher", "sh", "-s", "afk-worker", "--host"},
+  // Not one stream for both: a program that makes its output non-blocking would do so to the input of another.
+  Fd its_input;
+  Fd its_output;
+  std::tie(input_, its_input) = make_stream_pair();
+  std::tie(output_, its_output) = make_stream_pair();
+  pid_ = spawn({.argv = {*bash, "--norc", "-c", posting.machine.command + " \"$@\"", "launcher", "sh", "-s",
+                         "afk-worker", "--host"},
                 .environment = posting.environment,
                 .folder = fs::is_directory(folder) ? folder : "/",
-                .descriptors = {theirs.get(), theirs.get(), complaints_.get()}});
+                .descriptors = {its_input.get(), its_output.get(), complaints_.get()}});
   // A launcher that has already failed is found out by reading.
-  std::ignore = write_all(stream_.get(), opening_line(posting.machine));
+  std::ignore = write_all(input_.get(), opening_line(posting.machine));
 }
 
 void Launcher::end(Duration grace) {
   if (pid_ == 0) return;
-  stream_.close();
+  input_.close();
+  output_.close();
   const auto process = watch_process(pid_);
   for (const int signal : {SIGTERM, SIGKILL}) {
     if (!process || wait_readable({process.get()}, std::exchange(grace, time_to_withdraw))[0]) break;
@@ -54,7 +61,8 @@ std::string Launcher::explain(std::string_view seen) {
   end(1s);
   const auto words = one_line(without_url_credentials(keep_end(trim(read_back(complaints_)), 300)), 300);
   if (status_ == command_not_found && words.contains("afk-worker"))
-    return "afk-worker is not installed there. Copy it and afkctl to ~/.local/bin, or name their folder in the launcher's \"path\"";
+    return "afk-worker is not installed there. Copy it and afkctl to ~/.local/bin, or name their folder in the "
+           "launcher's \"path\"";
   return cat(seen, ", exit ", status_, words.empty() ? "" : ": ", words);
 }
 

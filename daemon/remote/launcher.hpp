@@ -19,14 +19,16 @@ class Launcher {
   Launcher& operator=(Launcher&&) = delete;
   ~Launcher() { end(0ms); }
 
-  [[nodiscard]] int stream() const { return stream_.get(); }
+  [[nodiscard]] int output() const { return output_.get(); }
+  [[nodiscard]] int input() const { return input_.get(); }
   /// Hangs up, and gives it so long to leave before it is told to.
   void end(Duration grace);
   /// Ends it, and adds what it had to say for itself to what was seen.
   std::string explain(std::string_view seen);
 
  private:
-  Fd stream_;
+  Fd output_;
+  Fd input_;
   Fd complaints_ = anonymous_file();
   pid_t pid_ = 0;
   int status_ = 0;

@@ -227,7 +227,8 @@ void Lodging::repack(Shipment& work, const Strings& tips) const {
     replace_file(depot_folder_ / "refs/heads" / saved_branch(order_.ticket), work.head + '\n');
     note_whole(work.head);
     Strings heads{work.head};
-    for (const auto* more : {&work.asides, &work.submodule_heads}) heads.insert(heads.end(), more->begin(), more->end());
+    for (const auto* more : {&work.asides, &work.submodule_heads})
+      heads.insert(heads.end(), more->begin(), more->end());
     depot_.pack(heads, tips, folder / "draft.pack");
     fs::rename(folder / "draft.pack", packed);
     for (const auto& pack : work.packs) fs::remove(folder / pack);

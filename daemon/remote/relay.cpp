@@ -41,7 +41,8 @@ void Relay::pump() {
     std::array<char, 32768> buffer;  // NOLINT(*-member-init): filled by recv
     const auto count = recv(call.get(), buffer.data(), buffer.size(), MSG_DONTWAIT);
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) ended.push_back(id);
-    if (count > 0) wire_.send("call", {{"id", id}, {"data", to_base64({buffer.data(), static_cast<std::size_t>(count)})}});
+    if (count > 0)
+      wire_.send("call", {{"id", id}, {"data", to_base64({buffer.data(), static_cast<std::size_t>(count)})}});
   }
   for (const auto id : ended) hang_up(id);
 }

@@ -35,7 +35,9 @@ void Wire::expect_beats(Duration silence) {
   heard_ = beaten_ = since_boot();
 }
 
-void Wire::send(std::string_view method, Json params) { outbox_ += frame(make_notification(method, std::move(params))); }
+void Wire::send(std::string_view method, Json params) {
+  outbox_ += frame(make_notification(method, std::move(params)));
+}
 
 std::int64_t Wire::send_file(const std::string& name, const Path& path, std::int64_t offset) {
   const auto file = open_beneath(path.parent_path(), path.filename());

@@ -19,10 +19,11 @@ class WithLaunchers : public Base {
                     const std::string& through = "") {
     const auto there = this->root / name;
     fs::create_directory(there);
-    write_file(this->root / (name + ".sh"),
-               cat("at=", shell_quote(there.string()), "\n", R"(echo $$ > "$at.pid"; env > "$at.env"; echo >> "$at.uses")",
-                   "\n", R"(if [ -e "$at.down" ]; then echo 'no route' >&2; exit 255; fi)", "\n", first,
-                   "\n", R"(unset AFKD_HOME; export HOME="$at"; exec )", through, " \"$@\"\n"));
+    write_file(
+        this->root / (name + ".sh"),
+        cat("at=", shell_quote(there.string()), "\n", R"(echo $$ > "$at.pid"; env > "$at.env"; echo >> "$at.uses")",
+            "\n", R"(if [ -e "$at.down" ]; then echo 'no route' >&2; exit 255; fi)", "\n", first, "\n",
+            R"(unset AFKD_HOME; export HOME="$at"; exec )", through, " \"$@\"\n"));
     options["command"] = "bash " + shell_quote(cat(there.string(), ".sh"));
     launchers[name] = std::move(options);
     write_file(this->home / ".config/afkd/config.json", dump({{"launchers", launchers}}));
@@ -64,9 +65,11 @@ class WithSsh : public WithLaunchers<Base> {
                    "SetEnv HOME=", far.string(), " ASAN_OPTIONS=", this->env["ASAN_OPTIONS"],
                    " UBSAN_OPTIONS=", this->env["UBSAN_OPTIONS"], '\n'));
     write_file(keys / "known", cat("[127.0.0.1]:", port, ' ', read_file(keys / "host.pub")));
-    write_file(keys / "config", cat("Port ", port, "\nIdentityFile ", at, "/user\nIdentitiesOnly yes\nIdentityAgent none\n",
-                                    "UserKnownHostsFile ", at, "/known\nBatchMode yes\nKexAlgorithms curve25519-sha256\n"));
-    sshd_ = std::make_unique<Child>(Command{.argv = {"/usr/sbin/sshd", "-D", "-f", keys / "sshd_config", "-E", keys / "log"}});
+    write_file(keys / "config",
+               cat("Port ", port, "\nIdentityFile ", at, "/user\nIdentitiesOnly yes\nIdentityAgent none\n",
+                   "UserKnownHostsFile ", at, "/known\nBatchMode yes\nKexAlgorithms curve25519-sha256\n"));
+    sshd_ = std::make_unique<Child>(
+        Command{.argv = {"/usr/sbin/sshd", "-D", "-f", keys / "sshd_config", "-E", keys / "log"}});
     await("sshd", [&] { return read_file_if_any(keys / "log").value_or("").contains("listening"); });
     this->add_launcher("far", std::move(options), ":", cat("ssh -F ", at, "/config 127.0.0.1"));
     write_file(far / ".bashrc", "printf 'Welcome, with no line feed'\n");
@@ -102,7 +105,7 @@ afkctl journal --class reversible-act --title 'From afar' --rationale r --outcom
   EXPECT_THAT(noted("env"), AllOf(HasSubstr("WANTED=a 'b' $c\n"), Not(HasSubstr("dummy-forge-token"))));
   EXPECT_THAT(read_file(root / "far.env"), Not(HasSubstr("dummy-forge-token")));
   EXPECT_THAT(ctl({"logs", "a"}).out, AllOf(HasSubstr(", on far ("), HasSubstr("said there")));
-  EXPECT_THAT(sh("cat docs/afk-sessions/*/decisions.md"), HasSubstr("From afar"));
+  EXPECT_THAT(ctl({"report"}).out, HasSubstr("From afar"));
 }
 
 TEST_F(Ssh, ACutConnectionLosesNoWorkLeavesNoProcessAndCostsNoAttempt) {
@@ -153,7 +156,8 @@ TEST_F(Ssh, WorkThatCannotBeFetchedStaysThereAndIsNeverCounted) {
   EXPECT_THAT(files_in(night.branch("a")), AllOf(Contains("same.txt"), Not(Contains("lost.txt"))));
   const auto told = text_at(night.task("a")["history"][0], "stopReason");
   EXPECT_THAT(told, HasSubstr(depot));
-  EXPECT_EQ(sh(cat("git fetch -q ", depot, ' ', told.substr(told.rfind(' ')), "; git show FETCH_HEAD:lost.txt")), "lost");
+  EXPECT_EQ(sh(cat("git fetch -q ", depot, ' ', told.substr(told.rfind(' ')), "; git show FETCH_HEAD:lost.txt")),
+            "lost");
 }
 
 TEST_F(Ssh, AnAttemptOutlivesTheDaemonAndStopSavesItsWork) {
@@ -214,7 +218,8 @@ TEST_F(Machines, AHostGetsOnlyWhatIsNew) {
 
 TEST_F(Machines, SubmodulesAndLfsFilesTravelBothWays) {
   add_launcher("far", {{"runs", "agents"}});
-  sh("git config --global protocol.file.allow always; git lfs install --skip-repo; git lfs track '*.bin'; echo old > old.bin;"
+  sh("git config --global protocol.file.allow always; git lfs install --skip-repo; git lfs track '*.bin'; echo old > "
+     "old.bin;"
      "git init -q ../library; (cd ../library; echo one > code.txt; git add -A; git commit -qm Library);"
      "git submodule -q add ../library lib; git add -A; git commit -qm Both");
   task("a", "cat old.bin lib/code.txt > new.bin; echo two > lib/code.txt");
@@ -273,10 +278,41 @@ TEST_F(Machines, AWorkerThatItsClusterEndsHandsInItsWork) {
   EXPECT_EQ(night.task("a")["history"][0]["stopReason"], "far ended its worker");
 }
 
+TEST_F(Machines, KillingEveryProcessOfAnAttemptAtBothEndsLosesNothing) {
+  add_launcher("far", Json::object(), R"(echo $PPID > "$at.courier")");
+  task("a", "if first; then echo half > half.txt; hang; fi; test -e half.txt && work");
+  detach({"--on", "far"});
+  await_agent("a");
+  sh(cat("cd ", root.path().string(), R"(; host=$(cat far.pid); all="$host $(cat /proc/$host/task/$host/children far.courier)"
+kill -STOP $all; kill -KILL $all)"));
+  const auto night = report({"wait"});
+  EXPECT_EQ(night.states(), "a:proven") << night;
+  EXPECT_THAT(launches(), ElementsAre("a", "a"));
+  EXPECT_EQ(night.task("a")["attempts"], 1);
+}
+
+TEST_F(Machines, TheWorkerThereHoldsTheDeadlineAndHearsOfALaterOne) {
+  add_launcher("far");
+  task("a", "echo half > half.txt; hang");
+  detach({"--on", "far", "--for", "1h"});
+  await_agent("a");
+  const auto file = Path(sh(cat("find ", (root / "far").string(), " -name prompt.md"))).parent_path() / "deadline";
+  const auto left = [&] {
+    const auto words = split(read_file(file), " ");
+    return Duration(words.empty() ? 0 : parse_integer(words.back()).value_or(0)) - since_boot();
+  };
+  EXPECT_THAT(left(), AllOf(Gt(30min), Lt(90min)));
+  ASSERT_EQ(ctl({"extend", "2h"}).status, 0);
+  await("the later deadline", [&] { return left() > 2h; });
+  ctl({"stop"});
+  EXPECT_EQ(report({"wait"}).code, 44);
+}
+
 TEST_F(Machines, DoctorNamesWhatEachLacks) {
   add_launcher("sound");
   add_launcher("bare", Json::object(), R"(exec sh -s afk-worker-that-is-missing)");
-  add_launcher("old", Json::object(), R"(echo '{"method":"hello","params":{"version":"0.0.0"}}'; exec cat > /dev/null)");
+  add_launcher("old", Json::object(),
+               R"(echo '{"method":"hello","params":{"version":"0.0.0"}}'; exec cat > /dev/null)");
   add_launcher("toolless", Json::object(), "PATH=/usr/bin:/bin");
   add_launcher("walled", Json::object(), R"(PATH="$at:$PATH")");
   add_launcher("boxed", {{"isolated", true}}, R"(PATH="$at/../walled:$PATH")");

@@ -40,7 +40,8 @@ TEST(Customs, OnlyTheFilesOfAnAttemptAreTakenAndWithNoGaps) {
   const Scratch root;
   const Job gate{.folder = root / "attempt"};
   const auto is_taken = [&](const std::string& name, int offset) {
-    return capture([&] { admit_piece({{"name", name}, {"offset", offset}, {"data", to_base64("ab")}}, gate); }).has_value();
+    return capture([&] { admit_piece({{"name", name}, {"offset", offset}, {"data", to_base64("ab")}}, gate); })
+        .has_value();
   };
   for (const auto* name : {"../output.log", "result.json", "ticket", "lfs/../x", cargo_file::work})
     EXPECT_FALSE(is_taken(name, 0)) << name;
@@ -53,7 +54,9 @@ TEST(Customs, OnlyTheFilesOfAnAttemptAreTakenAndWithNoGaps) {
 TEST(Customs, AResultCannotNameOtherFilesOrGiveMoneyBack) {
   const Job job{.agent = AgentJob{}};
   const std::string commit(40, 'a');
-  const auto admit = [&](const JobResult& result) { return capture([&] { return admit_result(encode(result), job, "far"); }); };
+  const auto admit = [&](const JobResult& result) {
+    return capture([&] { return admit_result(encode(result), job, "far"); });
+  };
   EXPECT_EQ(admit({{.reopen = "anything"}, Shipment{commit, {}, {cargo_file::work}}}).value().seen.reopen, "");
   EXPECT_FALSE(admit({{}, Shipment{commit, {}, {"../../afkd.db"}}}));
   EXPECT_FALSE(admit({{}, Shipment{"HEAD"}}));

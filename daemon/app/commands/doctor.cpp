@@ -117,7 +117,7 @@ class Examination {
       if (patient_.request.launchers.empty()) launchers_.push_back(machine.name);
     }
     std::erase(launchers_, local_machine);
-    if (launchers_.empty()) return record(Diagnosis{Health::skipped, "there are none"});
+    if (launchers_.empty()) return record(Diagnosis{Health::ok, "none, so all runs on this machine"});
     if (patient_.charter.settings.verify_cmd.empty() || !patient_.has_repository())
       return record(Diagnosis{Health::skipped, "it needs the settings and the repository"});
     if (!reservation_)
@@ -149,7 +149,8 @@ class Examination {
           if (!job) return note({Health::problem, job.error().what()});
           auto judge = [this, note, has_gate = !job->commands.empty()](const TrialOutcome& outcome) {
             if (outcome.seen.ending == Ending::broken) return note({Health::problem, outcome.seen.detail});
-            note(has_gate || !outcome.passed() ? diagnose(outcome) : Diagnosis{Health::ok, "it has what a worker needs"});
+            note(has_gate || !outcome.passed() ? diagnose(outcome)
+                                               : Diagnosis{Health::ok, "it has what a worker needs"});
           };
           trial_ = std::make_unique<Trial>(daemon_, call_, std::move(*job), std::move(judge));
         });

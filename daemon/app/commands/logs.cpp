@@ -65,8 +65,8 @@ class LogSender : public std::enable_shared_from_this<LogSender> {
       offset_ = 0;
       return cat("== ", current_->stage, ' ', current_->number, " at ",
                  format_time(current_->started, "%H:%M:%S", state_->charter.utc_offset), ", from ",
-                 short_commit(current_->start_commit), current_->machine.empty() ? "" : ", on ", current_->machine, " (", places_.attempt(state_->charter.id, last_seen_).string(),
-                 ")\n");
+                 short_commit(current_->start_commit), current_->machine.empty() ? "" : ", on ", current_->machine,
+                 " (", places_.attempt(state_->charter.id, last_seen_).string(), ")\n");
     }
     return "";
   }

@@ -18,8 +18,8 @@
 #include "git/inspect.hpp"
 #include "git/stock.hpp"
 #include "git/vault.hpp"
-#include "launch/postings.hpp"
 #include "intake/selection.hpp"
+#include "launch/postings.hpp"
 
 namespace afk {
 namespace {

@@ -6,8 +6,8 @@
 #include "git/stock.hpp"
 #include "launch/environment.hpp"
 #include "launch/postings.hpp"
-#include "model/state.hpp"
 #include "launch/sandbox_plan.hpp"
+#include "model/state.hpp"
 #include "proof/runners.hpp"
 #include "report/words.hpp"
 
@@ -18,7 +18,8 @@ constexpr EffectId the_trial = 1;
 
 }  // namespace
 
-Job prepare_trial(const Path& project, const Settings& settings, const Variables& caller, const Places& places, bool is_here) {
+Job prepare_trial(const Path& project, const Settings& settings, const Variables& caller, const Places& places,
+                  bool is_here) {
   const auto checkout = Git::in_checkout(project, caller);
   auto repository = locate_base(checkout, settings.base_branch);
   repository.vault = vault_for(places, project);

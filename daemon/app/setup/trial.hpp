@@ -9,7 +9,7 @@ namespace afk {
 
 /// Blocks, and refuses what a run would. The job has no commands yet. The caller must hold the project's reservation.
 Job prepare_trial(const Path& project, const Settings& settings, const Variables& caller, const Places& places,
- bool is_here = true);
+                  bool is_here = true);
 
 /// The same behind a launcher, which is also asked for what its share of a night needs. With no `commands`, only that.
 Job prepare_trial_on(Posting posting, const Path& project, const Settings& settings, const Variables& caller,
