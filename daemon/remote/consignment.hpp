@@ -17,17 +17,17 @@ namespace afk {
 struct Consignment {
   /// With nothing of the daemon's machine in it: the host fills in places, environment and sandbox.
   Job job;
-  /// Names for folders there. An empty seed is none.
+  /// Names for folders there.
   std::string project;
+  std::string session;
   std::string ticket;
   std::string earlier_ticket;
-  std::string seed;
   /// The commits at which the vault's history is cut off.
   std::string shallow;
   /// It may have run: end it and bring back what there is, but start nothing.
   bool is_salvage = false;
 };
-AFK_FIELDS(Consignment, job, project, ticket, earlier_ticket, seed, shallow, is_salvage)
+AFK_FIELDS(Consignment, job, project, session, ticket, earlier_ticket, shallow, is_salvage)
 
 /// What a host has already.
 struct Inventory {

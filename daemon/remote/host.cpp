@@ -114,7 +114,7 @@ class Host {
     }
     const auto reply = worker.receive();
     reap(pid);
-    end_descendants({});
+    end_descendants({launchers_own_.begin(), launchers_own_.end()});
     return reply ? std::optional(read_worker_reply(*reply)) : std::nullopt;
   }
 
@@ -156,6 +156,8 @@ class Host {
     wire_.send("result", {{"result", encode(result)}, {"evicted", is_evicted()}});
   }
 
+  /// Such as a filter that its script put on our input.
+  std::vector<pid_t> launchers_own_ = own_children();
   Fd signals_ = watch_signals({SIGTERM, SIGINT, SIGHUP});
   Wire wire_{STDIN_FILENO, STDOUT_FILENO};
   std::optional<Lodging> lodging_;

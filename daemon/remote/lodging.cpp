@@ -17,7 +17,8 @@ namespace afk {
 namespace {
 
 constexpr auto attempts_kept_for = 14 * 24h;
-constexpr auto seeds_kept_for = 2 * 24h;
+// Nobody tells a host that a session has ended.
+constexpr auto sessions_kept_for = 6h;
 constexpr std::size_t most_commits_listed = 256;
 
 Variables caller_here(const Needs& needs) {
@@ -41,6 +42,19 @@ Places places_here(const Machine& machine, Variables caller) {
 Fd try_to_lock(const Path& path) {
   auto file = open_file(path, O_RDWR | O_CREAT);
   return flock(file.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(file) : Fd();
+}
+
+/// The work of a worker that was killed waits there to be fetched.
+bool holds_unsaved_work(const Slot& slot) {
+  const Path last = read_file_if_any(slot.occupant()).value_or("");
+  return fs::exists(last) && !fs::exists(last / attempt_file::result);
+}
+
+bool is_in_use(const Path& session) {
+  std::error_code none;
+  return std::ranges::any_of(fs::directory_iterator(session / "slots", none), [](const fs::directory_entry& slot) {
+    return !try_to_lock(slot.path() / "claim") || holds_unsaved_work({slot.path()});
+  });
 }
 
 /// Newest first.
@@ -67,6 +81,7 @@ Lodging::Lodging(Consignment consignment)
       caller_(caller_here(order_.job.posting->needs)),
       places_(places_here(order_.job.posting->machine, caller_)),
       project_(places_.state / "hosted" / order_.project),
+      session_(project_ / "sessions" / order_.session),
       depot_folder_(project_ / "depot.git"),
       depot_(depot_folder_, caller_) {
   auto& job = order_.job;
@@ -74,7 +89,7 @@ Lodging::Lodging(Consignment consignment)
   if (order_.is_salvage && !fs::exists(job.folder)) fail(host_name(), " answered, and does not have the attempt");
   job.repository.vault = depot_folder_;
   job.repository.root = job.repository.git_dir = project_ / "no-checkout";
-  job.seed = order_.seed.empty() ? Path() : project_ / "seeds" / order_.seed;
+  if (!job.seed.empty()) job.seed = session_ / "seed";
   fs::create_directories(job.repository.root);
   if (const auto trouble = disk_trouble(project_); !trouble.empty() && !order_.is_salvage) fail(trouble);
   provide_for_job();
@@ -138,12 +153,10 @@ void Lodging::choose_slot() {
     return;
   }
   for (int number = 1;; ++number) {
-    const Slot slot{project_ / "slots" / cat(number)};
+    const Slot slot{session_ / "slots" / cat(number)};
     fs::create_directories(slot.root);
     if (!(slot_claim_ = try_to_lock(slot.root / "claim"))) continue;
-    // The work of a worker that was killed waits there to be fetched.
-    const Path last = read_file_if_any(slot.occupant()).value_or("");
-    if (fs::exists(last) && !fs::exists(last / attempt_file::result)) continue;
+    if (holds_unsaved_work(slot)) continue;
     if (job.posting->needs.fresh_worktree) fs::remove(slot.index());
     write_file(Path(job.folder) / "slot", job.slot = slot.root);
     return;
@@ -152,9 +165,9 @@ void Lodging::choose_slot() {
 
 void Lodging::clear_out() const {
   const auto now = fs::file_time_type::clock::now();
-  if (fs::exists(order_.job.seed)) fs::last_write_time(order_.job.seed, now);
-  for (const auto& [time, seed] : by_age(project_ / "seeds")) {
-    if (now - time > seeds_kept_for) remove_tree(seed);
+  fs::last_write_time(session_, now);
+  for (const auto& [time, session] : by_age(project_ / "sessions")) {
+    if (now - time > sessions_kept_for && !is_in_use(session)) remove_tree(session);
   }
   const auto mark = project_ / "cleared";
   if (fs::exists(mark) && now - fs::last_write_time(mark) < 24h) return;
@@ -195,8 +208,6 @@ void Lodging::stock(const Strings& tips) {
   // Each is unpacked aside and then moved, so that other jobs see all of it or none.
   if (const auto file = folder / cargo_file::seed; fs::exists(file)) {
     depot_.extract(file, folder / "seed");
-    fs::last_write_time(folder / "seed", fs::file_time_type::clock::now());
-    fs::create_directories(Path(job.seed).parent_path());
     std::error_code another_was_first;
     fs::rename(folder / "seed", job.seed, another_was_first);
   }

@@ -38,6 +38,8 @@ class Lodging {
   Variables caller_;
   Places places_;
   Path project_;
+  /// Its slots and its seed files.
+  Path session_;
   Path depot_folder_;
   Depot depot_;
   Fd slot_claim_;

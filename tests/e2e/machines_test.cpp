@@ -216,6 +216,17 @@ TEST_F(Machines, AHostGetsOnlyWhatIsNew) {
   EXPECT_THAT(fs::file_size(root / "far.sent"), AllOf(Gt(400'000), Lt(800'000)));
 }
 
+TEST_F(Machines, ALaterSessionClearsAwayOldWorktreesAndSeeds) {
+  add_launcher("far");
+  task("a");
+  ASSERT_EQ(run({"--on", "far"}).code, 0);
+  const auto old = sh(cat("echo ", (root / "far").string(), "/.local/state/afkd/hosted/*/sessions/*"));
+  fs::last_write_time(old, fs::file_time_type::clock::now() - 7h);
+  task("b");
+  ASSERT_EQ(run({"--on", "far"}).code, 0);
+  EXPECT_FALSE(fs::exists(old));
+}
+
 TEST_F(Machines, SubmodulesAndLfsFilesTravelBothWays) {
   add_launcher("far", {{"runs", "agents"}});
   sh("git config --global protocol.file.allow always; git lfs install --skip-repo; git lfs track '*.bin'; echo old > "
