@@ -294,7 +294,8 @@ TEST_F(Machines, KillingEveryProcessOfAnAttemptAtBothEndsLosesNothing) {
   task("a", "if first; then echo half > half.txt; hang; fi; test -e half.txt && work");
   detach({"--on", "far"});
   await_agent("a");
-  sh(cat("cd ", root.path().string(), R"sh(; host=$(cat far.pid); all="$host $(cat /proc/$host/task/$host/children far.courier)"
+  sh(cat("cd ", root.path().string(),
+         R"sh(; host=$(cat far.pid); all="$host $(cat /proc/$host/task/$host/children far.courier)"
 kill -STOP $all; kill -KILL $all)sh"));
   const auto night = report({"wait"});
   EXPECT_EQ(night.states(), "a:proven") << night;
