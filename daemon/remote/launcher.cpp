@@ -53,6 +53,7 @@ void Launcher::end(Duration grace) {
   for (const int signal : {SIGTERM, SIGKILL}) {
     if (!process || wait_readable({process.get()}, std::exchange(grace, time_to_withdraw))[0]) break;
     kill(-pid_, signal);
+    kill(-pid_, SIGCONT);
   }
   status_ = reap(std::exchange(pid_, 0));
 }

@@ -22,6 +22,8 @@ Fd claim(const Job& job, Leash& leash) {
     if (fcntl(file.get(), F_SETLK, &lock) == 0) return file;
     if (fcntl(file.get(), F_GETLK, &lock) != 0) fail_with_errno("cannot lock the attempt");
     const auto holder = lock.l_type == F_UNLCK ? Fd() : watch_process(lock.l_pid);
+    // On a shared disk the holder may be on another machine, where it cannot be watched.
+    if (!holder && lock.l_type != F_UNLCK) leash.wait({}, since_boot() + 100ms);
     for (bool has_ended = !holder; !has_ended;) {
       if (!leash.called_off().empty()) signal_process(holder.get(), SIGTERM);
       has_ended = leash.wait({holder.get()}, since_boot() + longest_duration)[0];
