@@ -12,7 +12,8 @@ TASKS = 20
 
 
 def processes(pid: int) -> list[int]:
-    children = [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for file in lists for child in file.read_text().split()]
     return [pid] + [below for child in children for below in processes(child)]
 
 
