@@ -36,6 +36,19 @@ struct Harvest {
   bool has_dropped_work = false;
 };
 
+struct AttemptPlaced {
+  EffectId id = 0;
+  std::string machine;
+};
+
+struct LauncherFailed {
+  std::string machine;
+  std::string cause;
+  /// How long it gets no work.
+  Duration rest{};
+  bool is_lasting = false;
+};
+
 struct AttemptEnded {
   EffectId id = 0;
   Observation seen;
@@ -203,9 +216,9 @@ struct GuardChanged {
 struct Reported {};
 
 using Event =
-    std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptEnded, Combined, Grafted, Published, CiRead,
-                 Shipped, SliceProposed, CommitsLost, BranchesExported, Notified, Journaled, Asked, Answered,
-                 AnswersShown, FindingFiled, Counted, PauseSet, RetryRequested, SkipRequested, TaskAdded, JobsSet,
-                 HoldSet, Extended, ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;
+    std::variant<Opened, TimePassed, StopRequested, Suspended, AttemptPlaced, LauncherFailed, AttemptEnded, Combined,
+                 Grafted, Published, CiRead, Shipped, SliceProposed, CommitsLost, BranchesExported, Notified, Journaled,
+                 Asked, Answered, AnswersShown, FindingFiled, Counted, PauseSet, RetryRequested, SkipRequested,
+                 TaskAdded, JobsSet, HoldSet, Extended, ReachChanged, Troubled, AllowanceRead, GuardChanged, Reported>;
 
 }  // namespace afk
