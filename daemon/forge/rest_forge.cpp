@@ -125,7 +125,7 @@ PullRequest RestForge::read_pull(const Json& json) const {
           .base = text_at(base, "ref"),
           .head_commit = text_at(head, "sha"),
           .is_from_a_fork = member(member(head, "repo"), "id") != member(member(base, "repo"), "id"),
-          .ended = time_at(json, "closed_at")};
+          .ended = member(json, "closed_at").is_string() ? time_at(json, "closed_at") : Time{}};
 }
 
 const std::string& RestForge::own_login() {

@@ -93,7 +93,7 @@ TEST_F(Faults, SilenceNoiseAndPromptsHoldNothingUp) {
   const auto night = run({"-j", "3"});
   EXPECT_EQ(night.states(), "noisy:proven prompts:proven silent:failed");
   EXPECT_THAT(night.reason("silent"), HasSubstr("no output for 2s"));
-  EXPECT_EQ(sh("find $AFKD_HOME -ignore_readdir_race -size +9M"), "");
+  EXPECT_EQ(sh("find $AFKD_HOME -name worktrees -prune -o -size +9M -print"), "");
 }
 
 TEST_F(Faults, ClientsThatOnlySitThereLockNobodyOut) {
@@ -169,7 +169,7 @@ TEST_F(Faults, GcNeverRemovesTheOnlyCopyOfWork) {
   EXPECT_EQ(ctl({"gc"}).out, "Nothing to remove.\n");
   EXPECT_THAT(ctl({"gc", "--older-than", "0"}).out,
               AllOf(HasSubstr("removed the logs"), HasSubstr("main lacks the work of a")));
-  EXPECT_EQ(sh("find $AFKD_HOME -ignore_readdir_race -name output.log"), "");
+  EXPECT_EQ(sh("find $AFKD_HOME -name worktrees -prune -o -name output.log -print"), "");
   sh("git merge -q " + run().integration_branch());
   EXPECT_THAT(ctl({"gc", "--older-than", "0"}).out, HasSubstr("which is merged"));
   EXPECT_EQ(run().code, 0);

@@ -134,6 +134,7 @@ TEST_F(Doctor, PassesAProjectThatIsReadyAndSendsNothing) {
   save_user_settings();
   auto checks = examine(0);
   checks.erase("disk");
+  EXPECT_THAT(checks.extract("forge").mapped(), StartsWith("skipped: "));
   EXPECT_THAT(checks, Each(Pair(_, StartsWith("ok: "))));
   EXPECT_EQ(checks["agent"] + checks["login"], "ok: codex 1.2.3ok: codex: your subscription");
   EXPECT_THAT(calls("sendMessage"), IsEmpty());

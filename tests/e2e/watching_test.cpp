@@ -32,8 +32,9 @@ class Watching : public World {
   /// The status of the daemon's answer to a request with these headers.
   [[nodiscard]] std::string http(const std::string& port, const std::string& head, const std::string& body = "") const {
     const auto request = cat(head, "\r\nContent-Length: ", body.size(), "\r\n\r\n", body);
-    return sh(cat("exec 3<>/dev/tcp/127.0.0.1/", port, "; printf %s ", shell_quote(request),
-                  " >&3; head -c 12 <&3 | tail -c 3"));
+    // In one write: the server may answer a bad first line and close before a second.
+    write_file(root / "request", request);
+    return sh(cat("exec 3<>/dev/tcp/127.0.0.1/", port, "; cat ../request >&3; head -c 12 <&3 | tail -c 3"));
   }
 };
 
