@@ -1,5 +1,6 @@
 #include "git/combine.hpp"
 
+#include "git/batch.hpp"
 #include "git/git.hpp"
 #include "git/merge.hpp"
 #include "git/vault.hpp"
@@ -13,6 +14,7 @@ class Merger {
       : repository_(repository),
         vault_(repository.vault),
         git_(Git::in_vault(repository.vault, caller)),
+        batch_(repository, caller),
         bases_(vault_.bases()),
         held_(bases_),
         head_(repository.base) {}
@@ -20,25 +22,36 @@ class Merger {
   /// Returns the files that conflict; when there are any, nothing was merged.
   Strings merge(const Part& part) {
     // A pull request's head may have been an earlier session's base, and still be new to this one.
-    if (bases_.contains(part.commit) && !git_.descends_from(head_, part.commit)) held_.erase(part.commit);
+    if (bases_.contains(part.commit)) {
+      batch_.save();
+      if (!git_.descends_from(head_, part.commit)) held_.erase(part.commit);
+    }
     Strings fresh;
-    bool builds_on_head = false;
+    Strings met;
     vault_.walk(part.commit, [&](const std::string& commit) {
-      builds_on_head = builds_on_head || commit == head_;
-      if (!holds(commit)) fresh.push_back(commit);
+      (holds(commit) ? met : fresh).push_back(commit);
       return !holds(commit);
     });
     if (fresh.empty()) return {};
-    if (builds_on_head) {
+    knows_all_ancestors_ = knows_all_ancestors_ && !met.empty();
+    for (const auto& commit : met)
+      knows_all_ancestors_ = knows_all_ancestors_ && (commit == repository_.base || !bases_.contains(commit));
+    const auto message = cat("Merge task ", one_line(part.id), '\n');
+    const Strings sides{head_, part.commit};
+    if (std::ranges::count(met, head_) > 0) {
       head_ = part.commit;
+    } else if (auto quick = met.size() == 1 && knows_all_ancestors_
+                                ? batch_.merge_apart(met[0], sides, message)
+                                : std::nullopt) {
+      head_ = std::move(*quick);
     } else {
+      batch_.save();
       auto merged = merge_commits(git_, head_, part.commit);
       conflicted_tree_ = merged.tree;
       if (!merged.conflicts.empty()) return std::move(merged.conflicts);
-      head_ = vault_.commit(merged.tree, {head_, part.commit}, cat("Merge task ", one_line(part.id), '\n'),
-                            repository_.config);
-      held_.insert(head_);
+      head_ = vault_.commit(merged.tree, sides, message, repository_.config);
     }
+    held_.insert(head_);
     held_.insert(fresh.begin(), fresh.end());
     return {};
   }
@@ -54,6 +67,7 @@ class Merger {
   }
 
   Combination finish(const std::string& ref) {
+    batch_.save();
     vault_.set_ref(ref, head_);
     return {head_, vault_.tree_of(head_)};
   }
@@ -62,10 +76,13 @@ class Merger {
   const Repository& repository_;
   Vault vault_;
   Git git_;
+  MergeBatch batch_;
   std::set<std::string> bases_;
   std::set<std::string> held_;
   std::string head_;
   std::string conflicted_tree_;
+  /// Every part so far stands on this base alone. Otherwise only git can find a merge base.
+  bool knows_all_ancestors_ = true;
 };
 
 }  // namespace

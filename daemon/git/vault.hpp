@@ -43,6 +43,8 @@ class Vault {
   void add_base(const std::string& commit);
 
  private:
+  friend class MergeBatch;
+
   std::unique_ptr<git_repository, void (*)(git_repository*)> repository_;
 };
 

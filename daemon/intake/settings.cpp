@@ -27,6 +27,7 @@ const std::map<std::string, Target>& targets() {
       {"ALLOW_RED_BASE", &Settings::allow_red_base},
       {"SETUP_CMD", &Settings::setup_cmd},
       {"TEARDOWN_CMD", &Settings::teardown_cmd},
+      {"SETUP_INPUTS", List{&Settings::setup_inputs, " \t\n,"}},
       {"SEED_GLOBS", List{&Settings::seed_globs, " \t\n,"}},
       {"AGENT", &Settings::agent},
       {"AGENT_CMD", &Settings::agent_cmd},

@@ -71,6 +71,9 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
           .timeout = run.timeout,
           .idle_timeout = settings.idle_timeout,
           .remaining = state.session.deadline - now};
+  // The verdict on the whole night does not rest on the list of inputs being complete.
+  if (!task.is_integration() && (task.is_base() || !attempt.uncached)) job.setup_inputs = settings.setup_inputs;
+  job.stocks_setup = task.is_base() && job.commit == job.repository.base;
   job.environment["AFK_TASK"] = job.environment["AFK_TICKET"] = task.spec.id;
   job.environment["AFK_STAGE"] = attempt.stage_as_told();
   if (attempt.uncached) switch_caches_off(job.environment);

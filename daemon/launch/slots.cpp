@@ -1,5 +1,7 @@
 #include "launch/slots.hpp"
 
+#include <algorithm>
+
 #include "common/text.hpp"
 #include "worker/slot.hpp"
 
@@ -19,12 +21,19 @@ std::string Slots::choose(const Job& job, bool fresh_worktree) {
   if (fresh_worktree || free_.empty()) {
     fs::create_directories(slot = folder_ / std::to_string(++made_));
   } else {
-    slot = std::move(free_.back());
-    free_.pop_back();
+    // One at the same commit needs no checkout. Agents mostly start from the same one, so gates leave them theirs.
+    const auto fit = [&](const Free& free) {
+      return std::pair(free.commit == job.commit, free.was_an_agents == job.agent.has_value());
+    };
+    const auto best = std::ranges::max_element(free_, {}, fit);
+    slot = std::move(best->slot);
+    free_.erase(best);
   }
   write_file(record, slot);
   return slot;
 }
+
+void Slots::give_back(const Job& job) { free_.insert(free_.begin(), {job.slot, job.commit, job.agent.has_value()}); }
 
 void remove_slots(const Path& slots) {
   std::error_code none;

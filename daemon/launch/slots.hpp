@@ -12,12 +12,18 @@ class Slots {
 
   /// A job that an earlier daemon started gets its old slot.
   std::string choose(const Job& job, bool fresh_worktree);
-  void give_back(std::string slot) { free_.push_back(std::move(slot)); }
+  void give_back(const Job& job);
 
  private:
+  struct Free {
+    std::string slot;
+    std::string commit;
+    bool was_an_agents = false;
+  };
+
   Path folder_;
   std::int64_t made_ = 0;
-  Strings free_;
+  std::vector<Free> free_;
 };
 
 /// Blocks. A tree whose work no worker saved is moved to its attempt's folder instead.

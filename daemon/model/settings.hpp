@@ -17,6 +17,7 @@ struct Settings {
   std::string setup_cmd;
   std::string teardown_cmd;
   Strings seed_globs;
+  Strings setup_inputs;
 
   std::string agent = "claude";
   std::string agent_cmd;
@@ -61,7 +62,7 @@ struct Settings {
   std::string notify_cmd;
 };
 AFK_FIELDS(Settings, verify_cmd, integration_verify_cmd, advisory_cmd, allow_red_base, setup_cmd, teardown_cmd,
-           seed_globs, agent, agent_cmd, model, effort, fallback_model, fallback_agent, fallback_agent_cmd,
+           seed_globs, setup_inputs, agent, agent_cmd, model, effort, fallback_model, fallback_agent, fallback_agent_cmd,
            review_agent, review_agent_cmd, review_model, pipeline, jobs, max_attempts, max_cost, max_task_cost,
            max_tokens, max_weekly, timeout, idle_timeout, verify_lock, integration, base_branch, ci_timeout, label,
            label_review, label_ko, allow_gates, max_parallel, continue_sequence, max_workspaces, sandbox,

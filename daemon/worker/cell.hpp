@@ -53,8 +53,9 @@ class Cell {
   Fate supervise(const Supervised& command);
   /// Like afk::run. Throws when it is cut off.
   Output run(const Command& command, bool interruptible);
-  /// Lets what is running now, such as a database that the set-up started, live on until the cell ends.
-  void spare_survivors();
+  /// Lets what is running now, such as a database that the set-up started, live on until the cell ends. Returns
+  /// whether there was any.
+  bool spare_survivors();
   /// Kills everything else.
   void sweep();
 

@@ -90,6 +90,10 @@ struct Job {
   std::string teardown_cmd;
   /// The commit holds the agent's own earlier work, so a failing set-up may be for it to mend.
   bool setup_may_fail = false;
+  /// While the files that match are as on the base, what the set-up made there stands in for running it.
+  Strings setup_inputs;
+  /// No agent has had a hand in the commit, so what the set-up makes may be kept for that.
+  bool stocks_setup = false;
   /// A folder whose content is copied into the worktree.
   std::string seed;
 
@@ -105,7 +109,7 @@ struct Job {
   bool is_a_trial = false;
 };
 AFK_FIELDS(Job, folder, slot, repository, commit, branch, agent, commands, setup_cmd, teardown_cmd, setup_may_fail,
-           seed, environment, sandbox, timeout, idle_timeout, remaining, revival, is_a_trial)
+           seed, environment, sandbox, timeout, idle_timeout, remaining, revival, is_a_trial, setup_inputs, stocks_setup)
 
 /// An agent's work as it leaves the worktree. Nothing in it is trusted until the vault has checked it.
 struct Shipment {

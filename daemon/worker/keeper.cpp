@@ -60,7 +60,8 @@ class Keeper {
         return;
       case Order::spare:
         for (const auto child : own_children()) spared_.insert(child);
-        break;
+        channel_.send({{"status", spared_.size()}});
+        return;
       case Order::sweep:
         end_descendants(spared_);
         break;

@@ -18,7 +18,7 @@ enum class Order : std::uint8_t {
   run,
   /// To the running command's process group. Not answered.
   signal,
-  /// What is running now is to survive sweeps.
+  /// What is running now is to survive sweeps. Answered with how many those are.
   spare,
   sweep,
 };

@@ -9,6 +9,7 @@
 #include "worker/login.hpp"
 #include "worker/quarters.hpp"
 #include "worker/sandbox.hpp"
+#include "worker/setup_stock.hpp"
 #include "worker/snapshot.hpp"
 #include "worker/tab.hpp"
 
@@ -57,7 +58,7 @@ class Performance {
     } else {
       if (!leash_.called_off().empty()) fail(leash_.called_off());
       fs::remove(slot_.occupant());
-      recycle_worktree(job_);
+      left_ = recycle_worktree(job_);
     }
     if (job_.agent) {
       remove_tree(slot_.scratch());
@@ -73,12 +74,15 @@ class Performance {
   }
 
   [[nodiscard]] Strings sandbox() const {
-    return job_.sandbox ? sandbox_command(job_.sandbox->program, furnish(job_, *job_.sandbox)) : Strings{};
+    if (!job_.sandbox) return {};
+    auto mounts = furnish(job_, *job_.sandbox);
+    stock_.extend(mounts);
+    return sandbox_command(job_.sandbox->program, std::move(mounts));
   }
 
   void work(int lock) {
     Cell cell(sandbox(), slot_.tree(), lock, leash_, log_);
-    check_out(job_, cell);
+    check_out(job_, cell, left_);
     if (set_up(cell)) {
       if (!job_.agent) {
         run_gate(cell);
@@ -117,13 +121,29 @@ class Performance {
 
   bool set_up(Cell& cell) {
     if (job_.setup_cmd.empty()) return true;
+    if (stock_.restore(cell)) {
+      log_.begin_section("afkd: SETUP_INPUTS are as on the base, so what SETUP_CMD made there is reused");
+      return true;
+    }
+    const bool is_to_be_kept = stock_.is_wanted(cell);
     const auto fate = run_shell(cell, job_.setup_cmd, job_.timeout);
-    cell.spare_survivors();
-    if (passed(fate, "SETUP_CMD", Ending::setup_failed)) return true;
+    const bool has_survivors = cell.spare_survivors();
+    if (passed(fate, "SETUP_CMD", Ending::setup_failed)) {
+      if (is_to_be_kept) keep_setup(cell, has_survivors);
+      return true;
+    }
     if (result_.seen.ending == Ending::interrupted) return false;
     if (const auto words = last_line(result_.seen.excerpt); !words.empty())
       result_.seen.detail += cat(" (", one_line(words), ')');
     return job_.setup_may_fail;
+  }
+
+  void keep_setup(Cell& cell, bool has_survivors) {
+    const auto kept = capture([&] {
+      if (has_survivors) fail("it leaves a process running");
+      stock_.keep(cell);
+    });
+    if (!kept) log_.begin_section(cat("afkd: SETUP_CMD will run every time, because ", kept.error().what()));
   }
 
   void run_gate(Cell& cell) {
@@ -174,6 +194,8 @@ class Performance {
   Slot slot_;
   Leash& leash_;
   Log log_;
+  SetupStock stock_{job_};
+  Remains left_ = Remains::part;
   JobResult result_;
   bool has_unsaved_work_ = false;
 };

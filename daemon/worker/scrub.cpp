@@ -1,10 +1,14 @@
 #include "worker/scrub.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
+#include <climits>
+#include <cstdint>
 #include <tuple>
+#include <utility>
 
+#include "common/error.hpp"
 #include "common/folder.hpp"
 
 namespace afk {
@@ -13,10 +17,11 @@ namespace {
 // The layout of an entry, from gitformat-index(5).
 constexpr std::size_t header_size = 12;
 constexpr std::size_t inode_offset = 20;
+constexpr std::size_t mode_offset = 24;
+constexpr std::size_t size_offset = 36;
 constexpr std::size_t object_offset = 40;
 constexpr std::size_t object_size = 20;
 constexpr std::size_t name_offset = 62;
-
 constexpr mode_t folder_mode = 0755;
 
 std::uint32_t big_endian(std::string_view bytes, std::size_t at) {
@@ -25,78 +30,135 @@ std::uint32_t big_endian(std::string_view bytes, std::size_t at) {
   return value;
 }
 
-/// Calls `visit` with each entry's name and fixed fields. False unless the file is a whole index of version 2.
+/// Calls `visit` with each entry's name and fixed fields, and returns what follows them. Nothing unless the bytes are
+/// a whole index of version 2.
 template <class Visit>
-bool for_each_entry(const Path& index, const Visit& visit) {
-  const auto file = read_file_if_any(index).value_or("");
-  std::string_view bytes = file;
-  if (bytes.size() < header_size || !bytes.starts_with("DIRC") || big_endian(bytes, 4) != 2) return false;
+std::optional<std::string_view> for_each_entry(std::string_view bytes, const Visit& visit) {
+  if (bytes.size() < header_size || !bytes.starts_with("DIRC") || big_endian(bytes, 4) != 2) return std::nullopt;
   auto count = big_endian(bytes, 8);
   for (bytes.remove_prefix(header_size); count > 0; --count) {
     const auto name_end = bytes.find('\0', name_offset);
     const auto size = (name_end + 8) / 8 * 8;
-    if (name_end == std::string_view::npos || size > bytes.size()) return false;
+    if (name_end == std::string_view::npos || size > bytes.size() || name_end - name_offset > PATH_MAX)
+      return std::nullopt;
     visit(bytes.substr(name_offset, name_end - name_offset), bytes.substr(0, name_offset));
     bytes.remove_prefix(size);
   }
-  return true;
+  return bytes;
+}
+
+/// The id of the tree that the entries make, where git has noted it: "TREE", a size, "\0FILES FOLDERS\n" and the id.
+std::string noted_tree(std::string_view extensions, std::size_t files) {
+  constexpr std::size_t heading_size = 8;
+  if (extensions.size() < heading_size || !extensions.starts_with("TREE")) return "";
+  const auto root = extensions.substr(heading_size);
+  if (!root.starts_with('\0' + std::to_string(files) + ' ')) return "";
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string id;
+  for (const char byte : root.substr(root.find('\n') + 1, object_size)) {
+    id += digits[static_cast<unsigned char>(byte) / digits.size()];
+    id += digits[static_cast<unsigned char>(byte) % digits.size()];
+  }
+  return id;
 }
 
 }  // namespace
 
-std::optional<Manifest> Manifest::read(const Path& index) {
+std::optional<Manifest> Manifest::read(const Fd& index, std::uintmax_t largest) {
   struct stat status{};
-  if (stat(index.c_str(), &status) != 0) return std::nullopt;
-  const std::tuple<long, long> written(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-
+  if (!index || fstat(index.get(), &status) != 0 || std::cmp_greater(status.st_size, largest)) return std::nullopt;
+  auto bytes = std::make_shared<std::string>(static_cast<std::size_t>(status.st_size), '\0');
+  if (pread(index.get(), bytes->data(), bytes->size(), 0) != status.st_size) return std::nullopt;
   Manifest manifest;
-  const bool is_whole = for_each_entry(index, [&](std::string_view name, std::string_view fields) {
-    const Stamp stamp{big_endian(fields, 0), big_endian(fields, 4), big_endian(fields, inode_offset)};
-    // The file system's clock moves in ticks: a file from the index's own tick could change again and keep its time.
-    if (std::tuple<long, long>(stamp.seconds, stamp.nanoseconds) < written) manifest.entries_.emplace(name, stamp);
+  manifest.bytes_ = bytes;
+  manifest.written_ = status.st_mtim;
+  manifest.entries_.reserve(bytes->size() / name_offset);
+  const auto rest = for_each_entry(*bytes, [&](std::string_view name, std::string_view fields) {
+    ++manifest.files_;
+    manifest.entries_.emplace(name, fields);
     while (name.contains('/')) {
       name = name.substr(0, name.rfind('/'));
-      if (!manifest.entries_.emplace(name, Stamp{.is_folder = true}).second) break;
+      if (!manifest.entries_.try_emplace(name).second) break;
     }
   });
-  return is_whole ? std::optional(std::move(manifest)) : std::nullopt;
+  if (!rest) return std::nullopt;
+  manifest.extensions_ = *rest;
+  return manifest;
 }
 
 std::optional<std::string> attribute_files(const Path& index) {
   std::string found;
-  const bool is_whole = for_each_entry(index, [&](std::string_view name, std::string_view fields) {
-    if (name.ends_with(".gitattributes")) found += cat(name, fields.substr(object_offset, object_size));
+  const auto bytes = read_file_if_any(index).value_or("");
+  const auto rest = for_each_entry(bytes, [&](std::string_view name, std::string_view fields) {
+    if (name.ends_with(".gitattributes")) found.append(name).append(fields.substr(object_offset, object_size));
   });
-  return is_whole ? std::optional(found) : std::nullopt;
+  return rest ? std::optional(found) : std::nullopt;
 }
 
-void Manifest::scrub(const Path& tree) const {
-  chmod(tree.c_str(), folder_mode);
-  std::string prefix;
-  scrub_folder(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), prefix);
+bool Manifest::is_untouched(std::string_view fields, const struct stat& status) const {
+  const auto holds = [&](std::size_t offset, auto value) {
+    return big_endian(fields, offset) == static_cast<std::uint32_t>(value);
+  };
+  const auto& changed = status.st_ctim;
+  const mode_t mode = S_ISREG(status.st_mode) ? S_IFREG | ((status.st_mode & S_IXUSR) != 0 ? 0755U : 0644U) : S_IFLNK;
+  // The file system's clock moves in ticks: a file from the index's own tick could change again and keep its time.
+  return std::tuple(changed.tv_sec, changed.tv_nsec) < std::tuple(written_.tv_sec, written_.tv_nsec) &&
+         (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && holds(0, changed.tv_sec) &&
+         holds(4, changed.tv_nsec) && holds(inode_offset, status.st_ino) && holds(size_offset, status.st_size) &&
+         holds(mode_offset, mode);
 }
 
-void Manifest::scrub_folder(int folder, std::string& prefix) const {  // NOLINT(misc-no-recursion): as deep as git went
+template <class Stray, class Enter>
+// NOLINTNEXTLINE(misc-no-recursion): as deep as git went
+std::optional<std::size_t> Manifest::survey(int folder, std::string& prefix, const Stray& stray,
+                                            const Enter& enter) const {
   const auto length = prefix.size();
+  std::size_t found = 0;
   for (const auto& name : names_in(folder)) {
     prefix.resize(length);
     prefix += name;
     const auto known = entries_.find(prefix);
     struct stat status{};
     if (known != entries_.end() && fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) {
-      const auto& stamp = known->second;
-      if (stamp.is_folder && S_ISDIR(status.st_mode)) {
-        if ((status.st_mode & ALLPERMS) != folder_mode) fchmodat(folder, name.c_str(), folder_mode, 0);
-        scrub_folder(open_folder(folder, name).get(), prefix += '/');
+      if (known->second.empty() && S_ISDIR(status.st_mode)) {
+        enter(folder, name, status.st_mode);
+        const auto inner = survey(open_folder(folder, name).get(), prefix += '/', stray, enter);
+        if (!inner) return std::nullopt;
+        found += *inner;
         continue;
       }
-      if (!S_ISDIR(status.st_mode) && status.st_ctim.tv_sec == stamp.seconds &&
-          status.st_ctim.tv_nsec == stamp.nanoseconds && static_cast<std::uint32_t>(status.st_ino) == stamp.inode) {
+      if (!known->second.empty() && is_untouched(known->second, status)) {
+        ++found;
         continue;
       }
     }
-    remove_entry(folder, name);
+    if (!stray(folder, name)) return std::nullopt;
   }
+  return found;
+}
+
+bool Manifest::scrub(const Path& tree) const {
+  chmod(tree.c_str(), folder_mode);
+  const auto remove = [](int folder, const std::string& name) {
+    remove_entry(folder, name);
+    return true;
+  };
+  const auto open_up = [](int folder, const std::string& name, mode_t mode) {
+    if ((mode & ALLPERMS) != folder_mode) fchmodat(folder, name.c_str(), folder_mode, 0);
+  };
+  std::string prefix;
+  return survey(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), prefix, remove, open_up) == files_;
+}
+
+bool Manifest::finds_exactly(const std::string& tree_id, const Path& tree) const {
+  if (noted_tree(extensions_, files_) != tree_id) return false;
+  std::string prefix;
+  const auto is_gits = [&](int, const std::string&) { return prefix == ".git"; };
+  const auto found = capture([&] {
+    return survey(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), prefix, is_gits,
+                  [](int, const std::string&, mode_t) {});
+  });
+  return found && *found == files_;
 }
 
 }  // namespace afk

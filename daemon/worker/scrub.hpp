@@ -1,6 +1,9 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,29 +13,38 @@
 
 namespace afk {
 
-/// What git checked out, read from a copy of its index that no agent could reach.
+/// The files that a git index names, and how each was when git last looked at it.
+///
+/// A change time is the kernel's word: no process can set it.
 class Manifest {
  public:
   /// Nothing unless the file is a whole index of version 2.
-  static std::optional<Manifest> read(const Path& index);
+  static std::optional<Manifest> read(const Fd& index, std::uintmax_t largest = UINTMAX_MAX);
 
-  /// Removes from the tree whatever is not, untouched, a file of this checkout. Git then restores what is missing.
+  /// Removes from the tree whatever is not, untouched, one of its files. Returns whether they are all still there.
+  /// Only for a copy of the index that no agent could reach.
   ///
   /// `git clean` would leave nested .git folders, pipes and permissions, and would have to trust the agent's
-  /// repository. A change time, by contrast, is the kernel's word: no process can set it.
-  void scrub(const Path& tree) const;
+  /// repository.
+  bool scrub(const Path& tree) const;  // NOLINT(*-nodiscard)
+
+  /// Whether the folder holds the git tree with this id and, apart from .git, nothing else. False when in doubt.
+  [[nodiscard]] bool finds_exactly(const std::string& tree_id, const Path& tree) const;
 
  private:
-  struct Stamp {
-    std::uint32_t seconds = 0;
-    std::uint32_t nanoseconds = 0;
-    std::uint32_t inode = 0;
-    bool is_folder = false;
-  };
+  /// Calls `stray` with each name that is not an untouched file or a folder of the index, until it returns false.
+  /// Returns how many files it found untouched, or nothing when it was stopped.
+  template <class Stray, class Enter>
+  std::optional<std::size_t> survey(int folder, std::string& prefix, const Stray& stray, const Enter& enter) const;
+  [[nodiscard]] bool is_untouched(std::string_view fields, const struct stat& status) const;
 
-  void scrub_folder(int folder, std::string& prefix) const;
-
-  std::unordered_map<std::string, Stamp> entries_;
+  /// What the views point into.
+  std::shared_ptr<const std::string> bytes_;
+  /// Each file's fixed fields. A folder has none.
+  std::unordered_map<std::string_view, std::string_view> entries_;
+  std::size_t files_ = 0;
+  std::string_view extensions_;
+  timespec written_{};
 };
 
 /// Identifies the .gitattributes files in an index. When they change, other files may have to be written anew.

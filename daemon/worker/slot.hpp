@@ -15,6 +15,10 @@ struct Slot {
   [[nodiscard]] Path scratch() const { return root / "scratch"; }
   /// Git's index as it was after the last checkout.
   [[nodiscard]] Path index() const { return root / "index"; }
+  /// Names the commit of that checkout.
+  [[nodiscard]] Path commit() const { return root / "commit"; }
+  /// Shared by the slots of a session.
+  [[nodiscard]] Path setup_stock() const { return root.parent_path() / "setup"; }
   /// Names the attempt whose agent last worked in the tree.
   [[nodiscard]] Path occupant() const { return root / "occupant"; }
   [[nodiscard]] Path lock() const { return root / "lock"; }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/error.hpp"
+#include "worker/scrub.hpp"
 
 namespace afk {
 namespace {
@@ -13,14 +14,27 @@ namespace {
 constexpr std::string_view nul("\0", 1);
 constexpr std::size_t most_side_tips = 16;
 
-/// HEAD, its tree, then the tips of branches. Empty when the repository is past reading.
+/// HEAD, its tree, the tips of branches, then stashes. Empty when the repository is past reading.
 Strings read_tips(const CellGit& git) {
-  const auto output = git.attempt({"rev-parse", "HEAD^{commit}", "HEAD^{tree}", "--branches"});
-  return output.status == 0 ? split(output.out, "\n") : Strings{};
+  // The glob matches the stash if there is one, and --not marks its line.
+  const auto output =
+      git.attempt({"rev-parse", "HEAD^{commit}", "HEAD^{tree}", "--branches", "--not", "--glob=refs/stas[h]"});
+  auto tips = output.status == 0 ? split(output.out, "\n") : Strings{};
+  if (std::erase_if(tips, [](const std::string& tip) { return tip.starts_with('^'); }) > 0) {
+    std::ranges::move(split(git.attempt({"rev-list", "--walk-reflogs", "refs/stash", "--"}).out, "\n"),
+                      std::back_inserter(tips));
+  }
+  return tips;
 }
 
-Strings stashes(const CellGit& git) {
-  return split(git.attempt({"rev-list", "--walk-reflogs", "refs/stash", "--"}).out, "\n");
+/// Most agents commit everything, which their own index can confirm without git. One that forges it loses only its
+/// own edits: what is gated is the commit.
+bool is_all_committed(const Slot& slot, const std::string& heads_tree) {
+  // It is read outside the sandbox and its clocks.
+  constexpr std::uintmax_t most_growth = std::uintmax_t{256} << 10U;
+  const auto manifest =
+      Manifest::read(open_beneath(slot.tree(), ".git/index"), fs::file_size(slot.index()) + most_growth);
+  return manifest && manifest->finds_exactly(heads_tree, slot.tree());
 }
 
 /// Empty when `commit` has no submodule there, or the vault lacks it.
@@ -81,6 +95,7 @@ std::set<std::string> declared_submodules(const CellGit& git) {
 
 void Snapshot::note_setup() {
   const auto git = with_own_index(slot_.tree());
+  copy_index(slot_.index(), git.environment.at("GIT_INDEX_FILE"));
   if (git.attempt({"add", "--all"}).status == 0) tree_after_setup_ = git.run({"write-tree"});
 }
 
@@ -97,7 +112,6 @@ CellGit Snapshot::with_own_index(const Path& folder) {
   fs::permissions(slot_.scratch(), fs::perms::owner_all);
   remove_tree(index);
   remove_tree(index.string() + ".lock");
-  if (folder == slot_.tree()) copy_index(slot_.index(), index);
   git.environment["GIT_INDEX_FILE"] = index;
   git.insist_on(job_.repository, slot_.scratch());
   return git;
@@ -117,7 +131,6 @@ Strings Snapshot::ship(const Path& folder, const std::string& start) {  // NOLIN
   if (!is_outermost && head != committed_head) git.run({"update-ref", "--no-deref", "HEAD", head});
 
   Strings shipped{head};
-  if (is_outermost) std::ranges::move(stashes(git), std::back_inserter(tips));
   for (auto tip = tips.begin() + 2; tip != tips.end() && is_outermost; ++tip) {
     const bool is_news = *tip != committed_head && *tip != start && std::ranges::count(shipped, *tip) == 0;
     if (is_news && shipped.size() <= most_side_tips) shipped.push_back(*tip);
@@ -145,7 +158,11 @@ Strings Snapshot::restore_head(const CellGit& git, const std::string& start) con
 }
 
 std::string Snapshot::commit_leftovers(const CellGit& git, const std::string& head, const std::string& heads_tree) {
-  // Most agents commit everything, which one pass over the tree can confirm.
+  if (git.folder == slot_.tree()) {
+    if (is_all_committed(slot_, heads_tree)) return head;
+    copy_index(slot_.index(), git.environment.at("GIT_INDEX_FILE"));
+  }
+  // What else is there may all be ignored.
   const auto quick = git.attempt({"add", "--all"});
   const bool is_locked_out = quick.err.contains("Permission denied");
   const bool is_plain = quick.status == 0 && !is_locked_out && !quick.err.contains("embedded git repository");

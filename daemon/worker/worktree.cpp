@@ -73,8 +73,10 @@ void CellGit::insist_on(const Repository& repository, const Path& scratch) {
 }
 
 Output CellGit::attempt(const Strings& arguments, std::string input, int output_fd) const {
-  Strings argv{
-      "git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.sparseCheckout=false"};
+  Strings argv{"git"};
+  for (const auto* setting :
+       {"core.fsmonitor=false", "core.hooksPath=/dev/null", "core.sparseCheckout=false", "checkout.workers=2"})
+    argv.insert(argv.end(), {"-c", setting});
   argv.insert(argv.end(), arguments.begin(), arguments.end());
   return cell.run({.argv = argv,
                    .environment = environment,
@@ -92,30 +94,40 @@ std::string CellGit::run(const Strings& arguments, std::string input, int output
   return std::move(output.out);
 }
 
-void recycle_worktree(const Job& job) {
+Remains recycle_worktree(const Job& job) {
   const Slot slot{job.slot};
-  const auto manifest = Manifest::read(slot.index());
-  if (!manifest) return start_over(job);
-  manifest->scrub(slot.tree());
+  const auto manifest = Manifest::read(open_beneath(slot.root, slot.index().filename()));
+  if (!manifest) {
+    start_over(job);
+    return Remains::part;
+  }
+  const bool is_whole = manifest->scrub(slot.tree());
   write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
+  // Git reads every file that is from the same second as the index, and the scrub has just vouched for them all.
+  utimensat(AT_FDCWD, slot.index().c_str(), nullptr, 0);
   // Moved, so that a checkout which is cut off leaves no record and the next one starts over.
   fs::rename(slot.index(), slot.tree() / ".git/index");
+  return is_whole ? Remains::whole : Remains::part;
 }
 
-void check_out(const Job& job, Cell& cell) {
+void check_out(const Job& job, Cell& cell, Remains left) {
   const Slot slot{job.slot};
   const auto index = slot.tree() / ".git/index";
   auto git = CellGit::in(cell, job, slot.tree());
   git.interruptible = true;
-
-  const auto attributes_before = attribute_files(index);
-  read_tree(git, job.commit);
-  if (attributes_before && attributes_before != attribute_files(index)) {
-    start_over(job);
-    read_tree(git, job.commit);
+  if (left != Remains::whole || read_file_if_any(slot.commit()) != job.commit) {
+    const auto attributes_before = attribute_files(index);
+    // A merge looks only at the files that differ, where a reset looks at all.
+    if (left != Remains::whole || git.attempt({"read-tree", "-m", "-u", job.commit}).status != 0)
+      read_tree(git, job.commit);
+    if (attributes_before && attributes_before != attribute_files(index)) {
+      start_over(job);
+      read_tree(git, job.commit);
+    }
+    remove_tree(slot.commit());
+    write_file(slot.commit(), job.commit);
   }
   copy_index(index, slot.index());
-
   if (fs::exists(slot.tree() / ".gitmodules")) fill_submodules(job, git);
   if (job.seed.empty()) return;
   const auto copied = cell.run({.argv = {"cp", "-RP", "--remove-destination", job.seed + "/.", "."},

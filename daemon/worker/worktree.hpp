@@ -21,11 +21,14 @@ struct CellGit {
   std::string run(const Strings& arguments, std::string input = "", int output_fd = -1) const;  // NOLINT(*-nodiscard)
 };
 
+/// What a scrub has left of a slot's last checkout.
+enum class Remains : std::uint8_t { part, whole };
+
 /// Leaves in the slot's tree only untouched files of its last checkout, and a new git directory at the job's commit.
 /// To be called while nothing runs there.
-void recycle_worktree(const Job& job);
+Remains recycle_worktree(const Job& job);
 /// Makes the tree the job's commit, with its submodules and seed files.
-void check_out(const Job& job, Cell& cell);
+void check_out(const Job& job, Cell& cell, Remains left);
 
 /// A git directory that borrows the vault's objects. With no branch, its HEAD is detached.
 void write_git_directory(const Path& folder, const Repository& repository, const std::string& commit,
