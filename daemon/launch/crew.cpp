@@ -118,7 +118,7 @@ void Crew::release(EffectId id) {
   interrupted_early_.erase(id);
   const auto hand = hands_.extract(id);
   // A slot whose worker never answered may still hold work.
-  if (hand && hand.mapped()->result) slots_.give_back(hand.mapped()->job);
+  if (hand && hand.mapped()->result) slots_.give_back(hand.mapped()->job.slot);
 }
 
 }  // namespace afk

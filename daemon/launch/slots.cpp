@@ -22,18 +22,18 @@ std::string Slots::choose(const Job& job, bool fresh_worktree) {
     fs::create_directories(slot = folder_ / std::to_string(++made_));
   } else {
     // One at the same commit needs no checkout. Agents mostly start from the same one, so gates leave them theirs.
-    const auto fit = [&](const Free& free) {
-      return std::pair(free.commit == job.commit, free.was_an_agents == job.agent.has_value());
+    const auto fit = [&](const std::string& free) {
+      const auto& last = last_uses_[free];
+      return std::pair(last.commit == job.commit, last.was_an_agents == job.agent.has_value());
     };
     const auto best = std::ranges::max_element(free_, {}, fit);
-    slot = std::move(best->slot);
+    slot = std::move(*best);
     free_.erase(best);
   }
   write_file(record, slot);
+  last_uses_[slot] = {job.commit, job.agent.has_value()};
   return slot;
 }
-
-void Slots::give_back(const Job& job) { free_.insert(free_.begin(), {job.slot, job.commit, job.agent.has_value()}); }
 
 void remove_slots(const Path& slots) {
   std::error_code none;

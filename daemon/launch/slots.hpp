@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "common/file.hpp"
 #include "worker/job.hpp"
 
@@ -12,18 +14,19 @@ class Slots {
 
   /// A job that an earlier daemon started gets its old slot.
   std::string choose(const Job& job, bool fresh_worktree);
-  void give_back(const Job& job);
+  void give_back(std::string slot) { free_.insert(free_.begin(), std::move(slot)); }
 
  private:
-  struct Free {
-    std::string slot;
+  struct Use {
     std::string commit;
     bool was_an_agents = false;
   };
 
   Path folder_;
   std::int64_t made_ = 0;
-  std::vector<Free> free_;
+  /// The last to be given back comes first.
+  Strings free_;
+  std::map<std::string, Use> last_uses_;
 };
 
 /// Blocks. A tree whose work no worker saved is moved to its attempt's folder instead.

@@ -52,6 +52,11 @@ void Database::execute(const std::string& sql) {
   check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
+std::unique_ptr<Database, void (*)(Database*)> Database::hold_still() {
+  query("BEGIN");
+  return {this, [](Database* database) { database->roll_back(); }};
+}
+
 void Database::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_DONE) return;
   const bool is_damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;

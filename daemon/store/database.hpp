@@ -41,6 +41,9 @@ class Database {
     }
   }
 
+  /// While the result lives, queries see no later write by another connection.
+  [[nodiscard]] std::unique_ptr<Database, void (*)(Database*)> hold_still();
+
  private:
   void check(int code) const;
   void roll_back();

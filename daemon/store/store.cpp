@@ -24,7 +24,7 @@ std::map<EffectId, Body> keyed(Database& database, std::string_view table, const
 
 }  // namespace
 
-Store::Store(const Path& path) : database_(path) { migrate(database_, path); }
+Store::Store(const Path& path) : database_(path), reader_(path) { migrate(database_, path); }
 
 void Store::apply(const Writes& writes) {
   const std::scoped_lock lock(turn_);
@@ -41,64 +41,65 @@ void Store::apply(const Writes& writes) {
 }
 
 State Store::load(const std::string& session) {
-  const std::scoped_lock lock(turn_);
-  const auto head = database_.query(
+  const std::scoped_lock lock(turn_to_read_);
+  const auto one_moment = reader_.hold_still();
+  const auto head = reader_.query(
       "SELECT charters.body, sessions.body FROM charters JOIN sessions USING (session) WHERE session = ?", {session});
   if (head.empty()) fail("the record has no session ", session);
   State state{.charter = from_text<Charter>(head[0][0]),
               .session = from_text<Session>(head[0][1]),
-              .attempts = keyed<Attempt>(database_, "attempts", session),
-              .pending = keyed<Effect>(database_, "effects", session)};
-  for (const auto& row : database_.query("SELECT tasks.body, briefs.body, fingerprint FROM briefs JOIN tasks "
+              .attempts = keyed<Attempt>(reader_, "attempts", session),
+              .pending = keyed<Effect>(reader_, "effects", session)};
+  for (const auto& row : reader_.query("SELECT tasks.body, briefs.body, fingerprint FROM briefs JOIN tasks "
                                          "USING (session, key) WHERE session = ? ORDER BY key",
                                          {session})) {
     state.tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
   }
-  for (auto& [key, body] : keyed<Decision>(database_, "decisions", session)) state.decisions.push_back(std::move(body));
-  for (auto& [key, body] : keyed<JournalEntry>(database_, "journal", session)) state.journal.push_back(std::move(body));
+  for (auto& [key, body] : keyed<Decision>(reader_, "decisions", session)) state.decisions.push_back(std::move(body));
+  for (auto& [key, body] : keyed<JournalEntry>(reader_, "journal", session)) state.journal.push_back(std::move(body));
   return state;
 }
 
 Strings Store::unsettled_sessions(Time guarded_since) {
-  const std::scoped_lock lock(turn_);
-  return first_column(database_.query(
+  const std::scoped_lock lock(turn_to_read_);
+  return first_column(reader_.query(
       "SELECT session FROM sessions WHERE status = 'active' OR session IN (SELECT session FROM effects) OR "
       "(json_extract(body, '$.guard.conversation') != '' AND json_extract(body, '$.updated') > ?)",
       {guarded_since.time_since_epoch().count()}));
 }
 
 Variables Store::bot_memories() {
-  const std::scoped_lock lock(turn_);
+  const std::scoped_lock lock(turn_to_read_);
   Variables memories;
-  for (auto& row : database_.query("SELECT bot, body FROM bots")) memories[row[0]] = std::move(row[1]);
+  for (auto& row : reader_.query("SELECT bot, body FROM bots")) memories[row[0]] = std::move(row[1]);
   return memories;
 }
 
 std::optional<std::string> Store::session_that_asked(const std::string& decision) {
-  const std::scoped_lock lock(turn_);
-  const auto rows = database_.query(
+  const std::scoped_lock lock(turn_to_read_);
+  const auto rows = reader_.query(
       "SELECT session FROM decisions WHERE json_extract(body, '$.id') = ? ORDER BY rowid DESC", {decision});
   return rows.empty() ? std::nullopt : std::optional(rows[0][0]);
 }
 
 Strings Store::sessions_of(const std::string& project) {
-  const std::scoped_lock lock(turn_);
-  return first_column(database_.query("SELECT session FROM charters WHERE project = ? ORDER BY rowid DESC", {project}));
+  const std::scoped_lock lock(turn_to_read_);
+  return first_column(reader_.query("SELECT session FROM charters WHERE project = ? ORDER BY rowid DESC", {project}));
 }
 
 Strings Store::sessions_ended_before(const std::string& project, Time time) {
-  const std::scoped_lock lock(turn_);
-  return first_column(database_.query(
+  const std::scoped_lock lock(turn_to_read_);
+  return first_column(reader_.query(
       "SELECT session FROM charters JOIN sessions USING (session) WHERE project = ? AND status != 'active' "
       "AND json_extract(sessions.body, '$.updated') <= ? ORDER BY charters.rowid",
       {project, time.time_since_epoch().count()}));
 }
 
 std::vector<Precedent> Store::precedents(const std::string& project, const std::string& fingerprint) {
-  const std::scoped_lock lock(turn_);
+  const std::scoped_lock lock(turn_to_read_);
   std::vector<Precedent> found;
   for (const auto& row :
-       database_.query("SELECT session, json_extract(charters.body, '$.repository.base'), tasks.body FROM briefs "
+       reader_.query("SELECT session, json_extract(charters.body, '$.repository.base'), tasks.body FROM briefs "
                        "CROSS JOIN charters USING (session) JOIN tasks USING (session, key) "
                        "WHERE fingerprint = ? AND project = ? ORDER BY charters.rowid DESC",
                        {fingerprint, project})) {
@@ -109,10 +110,10 @@ std::vector<Precedent> Store::precedents(const std::string& project, const std::
 }
 
 std::vector<Task> Store::published_tasks(const std::string& project) {
-  const std::scoped_lock lock(turn_);
+  const std::scoped_lock lock(turn_to_read_);
   std::vector<Task> tasks;
   for (const auto& row :
-       database_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
+       reader_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
                        "JOIN briefs USING (session, key) WHERE project = ? ORDER BY number",
                        {project})) {
     tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
@@ -121,11 +122,11 @@ std::vector<Task> Store::published_tasks(const std::string& project) {
 }
 
 Store::WatchedNight Store::watched_night(const std::string& project, Time since) {
-  const std::scoped_lock lock(turn_);
+  const std::scoped_lock lock(turn_to_read_);
   WatchedNight night;
   auto& spent = night.spent;
   for (const auto& row :
-       database_.query("SELECT sessions.body FROM charters JOIN sessions USING (session) WHERE project = ? AND "
+       reader_.query("SELECT sessions.body FROM charters JOIN sessions USING (session) WHERE project = ? AND "
                        "json_extract(charters.body, '$.created') >= ? AND json_extract(charters.body, '$.is_watched')",
                        {project, since.time_since_epoch().count()})) {
     const auto session = from_text<Session>(row[0]);

@@ -43,6 +43,9 @@ class Store {
  private:
   std::mutex turn_;
   Database database_;
+  /// Apart, so that no night waits for a long look at history.
+  std::mutex turn_to_read_;
+  Database reader_;
 };
 
 }  // namespace afk

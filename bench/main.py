@@ -1,0 +1,30 @@
+"""Usage: ./dev bench [PART...]
+
+Prints the tables of docs/performance.md. With no PART, all but the last.
+
+  requests  tick, hook, MCP and the socket, and the daemon at rest
+  small     100 tasks in a tiny repository, beside ralphy and sandcastle
+  large     32 tasks in a repository of 20,000 files, beside the same
+  schedule  sleeping agents against the lower bound; SEED chooses their times
+  readers   each form of task list, up to 10,000 tasks
+  nights    10 to 1,000 tasks, a year of history, and the commands that look at them
+  load      200 agents at once, and one that prints 1 GB
+  huge      10,000 tasks in one night; this takes some minutes
+"""
+
+import os
+import sys
+
+from interfaces import readers, requests
+from overhead import large, schedule, small
+from scale import huge, load, nights
+
+PARTS = {part.__name__: part for part in (requests, small, large, schedule, readers, nights, load, huge)}
+
+chosen = sys.argv[1:] or list(PARTS)[:-1]
+if not set(chosen) <= set(PARTS):
+    print(__doc__, file=sys.stderr)
+    sys.exit(2)
+for name in chosen:
+    print(f"\n{name}: {os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f} at the start\n", flush=True)
+    PARTS[name]()

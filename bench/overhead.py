@@ -1,0 +1,89 @@
+"""What afkd adds to agents that take no time, beside two other tools, and how well it fills its slots."""
+
+import os
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+from project import COMMIT_A_FILE, Project, new_project, row, table, timed, write_files
+
+PEERS = Path(__file__).parent.parent / "build/peers"
+# Both tools run `claude`. One passes the prompt as an argument, the other on standard input.
+CLAUDE = f"""#!/bin/sh
+prompt=$*
+case $prompt in *JOB_*) ;; *) prompt=$(cat) ;; esac
+name=${{prompt#*JOB_}}
+name=job${{name%%[!0-9]*}}
+{COMMIT_A_FILE} &&
+  echo '{{"type":"result","subtype":"success","result":"<promise>COMPLETE</promise>","usage":{{}}}}'
+"""
+
+
+def add_files(project: Project, count: int) -> None:
+    if count:
+        project.commit({f"lib/part{n // 100}/unit{n}.txt": f"Unit {n}\n" * 20 for n in range(count)})
+        project.call("git", "gc", "--quiet")
+    os.sync()
+
+
+def time_peer(project: Project, tasks: int, *argv: str) -> float:
+    write_files(project.shared, {"claude": CLAUDE})
+    (project.shared / "claude").chmod(0o755)
+    project.env["PATH"] = f"{project.shared}:/usr/bin:/bin"
+    # With no network, so that nothing phones home or waits for it.
+    seconds = timed(lambda: project.call("unshare", "--map-root-user", "--net", *argv))
+    subjects = set(project.call("git", "log", "--all", "--format=%s").splitlines())
+    if not subjects >= {f"Did job{n}" for n in range(tasks)}:
+        raise RuntimeError(f"{argv[0]} left tasks out")
+    return seconds
+
+
+def compare(work: str, tasks: int, files: int) -> None:
+    node = subprocess.check_output(["node", "-p", "process.execPath"], text=True).strip()
+    ralphy = "ralphy-linux-" + {"x86_64": "x64", "aarch64": "arm64"}[os.uname().machine]
+    shutil.copy(Path(__file__).with_name("sandcastle.mjs"), PEERS)
+    peers = [[str(PEERS / "node_modules/ralphy-cli/dist" / ralphy), "--yaml", "jobs.yaml", "--parallel",
+              "--max-parallel", "4", "--base-branch", "main", "--no-browser"],
+             [node, str(PEERS / "sandcastle.mjs"), str(tasks)]]
+    with new_project() as project:
+        project.add_tasks(tasks)
+        add_files(project, files)
+        ours = project.run_night("-j", "4")
+        cpu = sum(project.cpu_seconds())
+    theirs = []
+    for argv in peers:
+        with new_project() as project:
+            project.commit({"jobs.yaml": "tasks:\n" + "".join(f"- title: JOB_{n} now\n" for n in range(tasks))})
+            add_files(project, files)
+            theirs.append(time_peer(project, tasks, *argv))
+    table("Work", "afkd", "Its CPU time", "ralphy", "sandcastle", "Against the faster")
+    row(work, *(f"{seconds:.1f} s" for seconds in (ours, cpu, *theirs)), f"{min(theirs) / ours:.1f}x")
+
+
+def small() -> None:
+    compare("100 tasks, a tiny repository", 100, 0)
+
+
+def large() -> None:
+    compare("32 tasks, 20,000 files", 32, 20_000)
+
+
+def schedule() -> None:
+    """A chain of five, listed after twelve tasks that need nothing: taking them in order would start it too late."""
+    dice = random.Random(int(os.environ.get("SEED", "1")))
+    gate, slots = 0.25, 4
+    chain = {f"link{n}": round(dice.uniform(0.8, 1.6), 2) for n in range(5)}
+    sleeps = {f"free{n}": round(dice.uniform(0.8, 1.6), 2) for n in range(12)} | chain
+    table("Order", "Took", "Lower bound", "Ratio")
+    for options, gates_in_the_chain in (((), len(chain)), (("--eager",), 1)):
+        with new_project() as project:
+            project.configure(VERIFY_CMD=f"sleep {gate}", VERIFY_LOCK="0",
+                              AGENT_CMD=f'name=$AFK_TASK; sleep "$(cat {project.shared}/$name)"; {COMMIT_A_FILE}')
+            write_files(project.shared, {name: str(seconds) for name, seconds in sleeps.items()})
+            blockers = {f"link{n}": f"Blocked by: link{n - 1}\n" for n in range(1, len(chain))}
+            write_files(project.tasks, {f"{name}.md": f"# Do {name}\n\n{blockers.get(name, '')}" for name in sleeps})
+            took = project.run_night("-j", str(slots), *options)
+        # The base's gate comes before all, and the integration's after.
+        bound = 2 * gate + max(sum(chain.values()) + gates_in_the_chain * gate, sum(sleeps.values()) / slots + gate)
+        row(f"`{options[0]}`" if options else "Default", f"{took:.1f} s", f"{bound:.1f} s", f"{took / bound:.2f}x")

@@ -1,0 +1,143 @@
+"""A throw-away repository with a home and a daemon of its own, and the ways to time it."""
+
+import json
+import os
+import socket
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+PROGRAMS = Path(os.environ.get("AFK_BIN", Path(__file__).parent.parent / "build/bin")).resolve()
+AFKCTL = str(PROGRAMS / "afkctl")
+COMMIT_A_FILE = 'echo "$name" > "$name.txt" && git add "$name.txt" && git commit -qm "Did $name"'
+
+
+class Project:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.repo, self.tasks, self.state, self.shared = (root / name for name in ("repo", "tasks", "state", "shared"))
+        for folder in (self.repo, self.tasks, self.shared, root / "home"):
+            folder.mkdir()
+        (root / "home/.gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n")
+        self.env = {"PATH": f"{PROGRAMS}:/usr/bin:/bin", "HOME": str(root / "home"), "AFKD_HOME": str(self.state)}
+        self.call("git", "init", "-qb", "main")
+        self.commit({".gitignore": ".afk.env\n"})
+        self.configure()
+
+    def call(self, *argv: str, stdin: str = "") -> str:
+        done = subprocess.run(argv, cwd=self.repo, env=self.env, input=stdin, capture_output=True, text=True,
+                              errors="replace")
+        if done.returncode != 0:
+            raise RuntimeError(f"{' '.join(argv)}: exit {done.returncode}: {done.stderr[-500:]}")
+        return done.stdout
+
+    def ctl(self, *words: str, stdin: str = "") -> str:
+        return self.call(AFKCTL, *words, stdin=stdin)
+
+    def commit(self, files: dict[str, str]) -> None:
+        write_files(self.repo, files)
+        self.call("git", "add", "--all")
+        self.call("git", "commit", "-qm", "Start")
+
+    def configure(self, **changes: str) -> None:
+        settings = {"PIPELINE": "quick", "VERIFY_CMD": "true", "AGENT_CMD": f"name=$AFK_TASK; {COMMIT_A_FILE}",
+                    "SANDBOX_WRITABLE": str(self.shared)} | changes
+        (self.repo / ".afk.env").write_text("".join(f"{key}='{value}'\n" for key, value in settings.items()))
+
+    def add_tasks(self, count: int) -> None:
+        write_files(self.tasks, {f"job{n}.md": f"# Job {n}\n" for n in range(count)})
+
+    def run_night(self, *options: str) -> float:
+        """Its wall time. A night that did not deliver and integrate every task measures nothing."""
+        start = time.perf_counter()
+        report = json.loads(self.ctl("run", str(self.tasks), "--json", *options))
+        seconds = time.perf_counter() - start
+        if len(report["integration"]["included"]) != len(list(self.tasks.iterdir())):
+            raise RuntimeError("the night left tasks out")
+        return seconds
+
+    def daemon(self) -> Path:
+        return Path("/proc", (self.state / "afkd.pid").read_text().strip())
+
+    def cpu_seconds(self) -> tuple[float, float]:
+        """The daemon's own, and that of all the processes under it that have ended."""
+        ticks = [int(field) for field in (self.daemon() / "stat").read_text().rpartition(")")[2].split()[11:15]]
+        return sum(ticks[:2]) / os.sysconf("SC_CLK_TCK"), sum(ticks[2:]) / os.sysconf("SC_CLK_TCK")
+
+    def time_process(self, argv: Sequence[str], stdin: Path = Path(os.devnull)) -> float:
+        """With as little of Python in the figure as can be."""
+        files = [(os.POSIX_SPAWN_OPEN, 0, str(stdin), os.O_RDONLY, 0),
+                 (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+        start = time.perf_counter()
+        status = os.waitpid(os.posix_spawn(argv[0], list(argv), self.env, file_actions=files), 0)[1]
+        if status != 0:
+            raise RuntimeError(f"{' '.join(argv)} failed")
+        return time.perf_counter() - start
+
+    @contextmanager
+    def ticker(self) -> Iterator[Callable[[int], None]]:
+        """A function that sends so many ticks down one connection, and waits for their answers."""
+        request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tick", "params": {"path": str(self.repo)}}) + "\n"
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(str(self.state / "afkd.sock"))
+            with connection.makefile("rb") as answers:
+                def tick(count: int) -> None:
+                    connection.sendall(request.encode() * count)
+                    for _ in range(count):
+                        if b'"exitCode":0' not in (answer := answers.readline()):
+                            raise RuntimeError(f"a tick was answered with {answer!r}")
+                yield tick
+
+
+@contextmanager
+def new_project() -> Iterator[Project]:
+    with tempfile.TemporaryDirectory(prefix="afk") as root:
+        project = Project(Path(root))
+        try:
+            yield project
+        finally:
+            if (project.state / "afkd.sock").exists():
+                project.ctl("shutdown")
+
+
+def write_files(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def status_field(process: Path, name: str, file: str = "status") -> int:
+    lines = (process / file).read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(f"{name}:"))
+
+
+def timed(action: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def median_time(action: Callable[[], Any], runs: int = 3) -> float:
+    return statistics.median(timed(action) for _ in range(runs))
+
+
+def ms(seconds: float) -> str:
+    return f"{seconds * 1e3:,.{0 if seconds >= 0.01 else 2}f} ms"
+
+
+def mb(kilobytes: float) -> str:
+    return f"{kilobytes / 1024:.1f} MB"
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def table(*headings: str) -> None:
+    row(*headings)
+    print("|---" * len(headings) + "|")

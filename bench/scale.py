@@ -1,0 +1,104 @@
+"""Whether time and memory stay flat with many tasks, many agents, much output and a long history."""
+
+import sqlite3
+import statistics
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from interfaces import time_commands
+from project import COMMIT_A_FILE, Project, mb, ms, new_project, row, status_field, table, timed
+
+TASKS_IN_A_USUAL_NIGHT = 10
+
+
+def copy_the_night(project: Project) -> None:
+    """Makes it every night of a year, and of a month in each of 49 other projects."""
+    project.ctl("shutdown")
+    places = [f"{project.repo}{n}" for n in range(49) for _ in range(30)] + [str(project.repo)] * 364
+    with closing(sqlite3.connect(project.state / "afkd.db")) as record, record:
+        (session,), = record.execute("SELECT session FROM charters")
+        for name in ("charters", "sessions", "briefs", "tasks", "attempts"):
+            rows = record.execute(f"SELECT * FROM {name}").fetchall()
+            record.execute(f"DELETE FROM {name}")
+            insert = f"INSERT INTO {name} VALUES ({', '.join('?' * len(rows[0]))})"
+            for n, place in enumerate(places):
+                record.executemany(insert, ([cell.replace(session, f"2000-{n:04}").replace(str(project.repo), place)
+                                             if isinstance(cell, str) else cell for cell in old] for old in rows))
+            record.executemany(insert, rows)
+
+
+def time_nights(sizes: tuple[int, ...]) -> None:
+    commands = {}
+    table("Tasks in the night", "Wall time a task", "The daemon's CPU time a task", "Its children's", "Peak size")
+    for size in sizes:
+        with new_project() as project:
+            # In folders, as in a real project. Every commit to one folder of thousands would write it all again.
+            project.configure(AGENT_CMD="name=$AFK_TASK; mkdir -p ${name%??} && "
+                                        f"cd ${{name%??}} && {COMMIT_A_FILE}")
+            project.add_tasks(size)
+            wall = project.run_night("-j", "4")
+            row(f"{size:,}", *(ms(seconds / size) for seconds in (wall, *project.cpu_seconds())),
+                mb(status_field(project.daemon(), "VmHWM")))
+            commands[f"{size:,} tasks"] = time_commands(project)
+            if size == TASKS_IN_A_USUAL_NIGHT:
+                copy_the_night(project)
+                commands[f"{size} tasks, after 1,834 nights"] = time_commands(project)
+    print()
+    table("Command", *commands)
+    for name in next(iter(commands.values())):
+        row(name, *(ms(times[name]) for times in commands.values()))
+
+
+def nights() -> None:
+    time_nights((TASKS_IN_A_USUAL_NIGHT, 100, 1000))
+
+
+def huge() -> None:
+    time_nights((10_000,))
+
+
+def wait_until(project: Project, is_there: Callable[[], bool]) -> None:
+    while not is_there():
+        project.ctl("tick")
+        time.sleep(0.1)
+
+
+def tick_until(project: Project, is_over: Callable[[], bool]) -> list[str]:
+    """The median and the 99th percentile of ticks sent 2 ms apart."""
+    times = []
+    with project.ticker() as tick:
+        while len(times) < 2 or not is_over():
+            times.append(timed(lambda: tick(1)))
+            time.sleep(0.002)
+    return [ms(statistics.median(times)), ms(statistics.quantiles(times, n=100)[98])]
+
+
+def largest_worker(project: Project) -> int:
+    """Its resident size in kilobytes."""
+    children = [Path("/proc", pid) for pid in (project.daemon() / f"task/{project.daemon().name}/children")
+                .read_text().split()]
+    return max(status_field(child, "VmRSS") for child in children if (child / "comm").read_text() == "afk-worker\n")
+
+
+def under_load(label: str, agents: int, talk: str, is_over: Callable[[Project, float], bool]) -> None:
+    with new_project() as project:
+        project.configure(AGENT_CMD=f": > {project.shared}/$AFK_TASK; {talk}")
+        project.add_tasks(agents)
+        project.ctl("run", str(project.tasks), "--detach", "-j", str(agents))
+        wait_until(project, lambda: len(list(project.shared.glob("job*"))) == agents)
+        start = time.monotonic()
+        ticks = tick_until(project, lambda: is_over(project, time.monotonic() - start))
+        row(label, *ticks, mb(status_field(project.daemon(), "VmHWM")), mb(largest_worker(project)))
+        project.ctl("stop")
+
+
+def load() -> None:
+    table("Load", "`tick`, median", "99th percentile", "The daemon's peak", "Largest worker")
+    under_load("200 agents, each printing 10 lines a second", 200,
+               'exec perl -e "\\$| = 1; print qq(word ) x 40, qq(\\n) until select undef, undef, undef, 0.1"',
+               lambda _, seconds: seconds > 5)
+    under_load("An agent printing 1 GB of random bytes", 1,
+               'head -c 1G /dev/urandom; : > "${AFK_WORKTREE%/state/*}/shared/over"; exec sleep 600',
+               lambda project, _: (project.shared / "over").exists())
