@@ -16,7 +16,6 @@ constexpr const char* stock_place = "place";
 }  // namespace
 
 SetupStock::SetupStock(const Job& job) : job_(job), slot_{job.slot} {
-  // With no sandbox, an agent could write to it.
   if (job.sandbox && !job.setup_inputs.empty())
     place_ = read_file_if_any(slot_.setup_stock() / stock_place).value_or("");
 }
@@ -52,12 +51,13 @@ bool SetupStock::restore(Cell& cell) const {
 }
 
 bool SetupStock::is_wanted(Cell& cell) {
-  if (!job_.stocks_setup || !job_.sandbox || job_.setup_inputs.empty() || !place_.empty()) return false;
+  if (!job_.stocks_setup || job_.setup_inputs.empty() || !place_.empty()) return false;
   inputs_ = list_inputs(cell);
   return true;
 }
 
 void SetupStock::keep(Cell& cell) const {
+  if (!job_.sandbox) fail("with no sandbox, an agent could write to what is kept");
   if (inputs_.empty()) fail("no committed file matches SETUP_INPUTS");
   const auto git = CellGit::in(cell, job_, slot_.tree());
   if (const auto changed = git.run({"diff", "--name-only", "--no-ext-diff", job_.commit}); !changed.empty())

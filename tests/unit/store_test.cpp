@@ -42,6 +42,17 @@ TEST_F(Record, GivesBackWhatWasStoredAfterReopening) {
   EXPECT_EQ(Database(file).query("PRAGMA journal_mode")[0][0], "wal");
 }
 
+TEST_F(Record, AReaderNeitherHoldsUpAWriterNorSeesHalfOfItsWork) {
+  Store store(file);
+  Database reader(file);
+  auto one_moment = reader.hold_still();
+  EXPECT_THAT(reader.query("SELECT 1 FROM charters"), IsEmpty());
+  store.apply(writes_for_new(sample("one", "/project")));
+  EXPECT_THAT(reader.query("SELECT 1 FROM tasks"), IsEmpty());
+  one_moment.reset();
+  EXPECT_THAT(reader.query("SELECT 1 FROM tasks"), SizeIs(1));
+}
+
 TEST_F(Record, KeepsProjectsApartAndListsTheNewestFirst) {
   Store store(file);
   for (const auto& state : {sample("z", "/ours"), sample("m", "/theirs"), sample("a", "/ours")})
