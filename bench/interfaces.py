@@ -60,7 +60,7 @@ def requests() -> None:
         print()
         table("Daemon", "")
         with project.ticker() as tick:
-            seconds = timed(lambda: [tick(100) for _ in range(500)])  # type: ignore[func-returns-value]
+            seconds = sum(timed(lambda: tick(100)) for _ in range(500))
         row("Ticks a second on one connection, 100 in flight", f"{50_000 / seconds:,.0f}")
         row("At rest", at_rest)
 

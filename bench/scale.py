@@ -67,7 +67,7 @@ def wait_until(project: Project, is_there: Callable[[], bool]) -> None:
 
 def tick_until(project: Project, is_over: Callable[[], bool]) -> list[str]:
     """The median and the 99th percentile of ticks sent 2 ms apart."""
-    times = []
+    times: list[float] = []
     with project.ticker() as tick:
         while len(times) < 2 or not is_over():
             times.append(timed(lambda: tick(1)))

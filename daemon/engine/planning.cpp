@@ -1,5 +1,7 @@
 #include "engine/planning.hpp"
 
+#include <functional>
+
 #include "engine/corrections.hpp"
 #include "engine/flow.hpp"
 #include "engine/review.hpp"

@@ -1,5 +1,6 @@
 #include "git/git.hpp"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@ namespace {
 
 // Smaller packs become loose objects: every lookup in a repository pays for each pack that it has.
 constexpr off_t smallest_kept_pack = off_t{64} << 10U;
+constexpr std::uint32_t most_loose_objects = 100;
 
 // What can take longer on a large repository is asked to show its progress.
 constexpr Duration longest_git_silence = 10min;
@@ -132,7 +134,11 @@ void Git::transfer(const Git& to, const Strings& options, std::string wanted, co
 }
 
 void Git::receive(const Fd& pack, bool strict) const {
-  const bool is_small = lseek(pack.get(), 0, SEEK_END) < smallest_kept_pack;
+  // From gitformat-pack(5).
+  constexpr off_t count_offset = 8;
+  std::uint32_t objects = 0;
+  std::ignore = pread(pack.get(), &objects, sizeof objects, count_offset);
+  const bool is_small = lseek(pack.get(), 0, SEEK_END) < smallest_kept_pack && ntohl(objects) <= most_loose_objects;
   lseek(pack.get(), 0, SEEK_SET);
   auto unpacking = command(is_small ? Strings{"unpack-objects", "-q"} : Strings{"index-pack", "-v", "--stdin"});
   if (strict) unpacking.argv.emplace_back("--strict");

@@ -73,13 +73,12 @@ Cell::Cell(Strings sandbox, Path worktree, int slot_lock, Leash& leash, Log& log
   auto [ours, theirs] = make_stream_pair();
   stream_ = std::move(ours);
   keeper_ = Channel(stream_.get(), stream_.get());
-  const auto complaints = anonymous_file();
   sandbox.insert(sandbox.end(), {own_folder() / "afk-worker", "--keeper"});
-  process_ = spawn({.argv = std::move(sandbox), .descriptors = {theirs.get(), -1, complaints.get(), slot_lock}});
-  theirs.close();
-  if (keeper_.receive()) return;
-  reap(process_);
-  fail("the sandbox did not start: ", one_line(read_back(complaints), 400));
+  process_ = spawn({.argv = std::move(sandbox), .descriptors = {theirs.get(), -1, complaints_.get(), slot_lock}});
+}
+
+void Cell::await_start() {
+  if (!keeper_.receive()) fail("the sandbox did not start: ", one_line(read_back(complaints_), 400));
 }
 
 Cell::~Cell() {

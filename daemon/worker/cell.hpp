@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/process.hpp"
+#include "common/system.hpp"
 #include "proto/channel.hpp"
 #include "worker/job.hpp"
 #include "worker/keeper.hpp"
@@ -50,6 +51,8 @@ class Cell {
   Cell& operator=(Cell&&) = delete;
   ~Cell();
 
+  /// To be called once, before any of the others. Until then the sandbox starts by itself, and runs nothing.
+  void await_start();
   Fate supervise(const Supervised& command);
   /// Like afk::run. Throws when it is cut off.
   Output run(const Command& command, bool interruptible);
@@ -77,6 +80,7 @@ class Cell {
   Log& log_;
   Pipe output_;
   Pipe events_;
+  Fd complaints_ = anonymous_file();
   Fd stream_;
   Channel keeper_{-1, -1};
   pid_t process_ = 0;

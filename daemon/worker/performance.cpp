@@ -58,7 +58,7 @@ class Performance {
     } else {
       if (!leash_.called_off().empty()) fail(leash_.called_off());
       fs::remove(slot_.occupant());
-      left_ = recycle_worktree(job_);
+      fs::create_directory(slot_.tree());
     }
     if (job_.agent) {
       remove_tree(slot_.scratch());
@@ -68,6 +68,7 @@ class Performance {
     // Also reached when the agent brought its own cell down.
     if (has_unsaved_work_) {
       Cell cell(sandbox(), slot_.tree(), lock.get(), leash_, log_);
+      cell.await_start();
       Snapshot snapshot(job_, cell);
       save(snapshot);
     }
@@ -82,7 +83,9 @@ class Performance {
 
   void work(int lock) {
     Cell cell(sandbox(), slot_.tree(), lock, leash_, log_);
-    check_out(job_, cell, left_);
+    const auto left = recycle_worktree(job_);
+    cell.await_start();
+    check_out(job_, cell, left);
     if (set_up(cell)) {
       if (!job_.agent) {
         run_gate(cell);
@@ -195,7 +198,6 @@ class Performance {
   Leash& leash_;
   Log log_;
   SetupStock stock_{job_};
-  Remains left_ = Remains::part;
   JobResult result_;
   bool has_unsaved_work_ = false;
 };

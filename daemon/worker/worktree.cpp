@@ -21,7 +21,6 @@ std::string quoted(std::string_view text) {
 /// The tree itself stays: it may be a mount point.
 void start_over(const Job& job) {
   const Slot slot{job.slot};
-  fs::create_directories(slot.tree());
   Manifest().scrub(slot.tree());
   write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
 }
@@ -60,7 +59,9 @@ void CellGit::insist_on(const Repository& repository, const Path& scratch) {
   auto settings = repository.config;
   for (const auto& [key, text] :
        Variables{{"core.excludesFile", repository.excludes}, {"core.attributesFile", repository.attributes}}) {
-    remove_tree(settings[key] = scratch / key);
+    settings[key] = text.empty() ? "/dev/null" : scratch / key;
+    if (text.empty()) continue;
+    remove_tree(settings[key]);
     write_file(settings[key], text);
   }
   int count = 0;
@@ -124,8 +125,9 @@ void check_out(const Job& job, Cell& cell, Remains left) {
       start_over(job);
       read_tree(git, job.commit);
     }
-    remove_tree(slot.commit());
-    write_file(slot.commit(), job.commit);
+    // In place: ext4 flushes a file that is truncated and written again.
+    if (!write_all(open_file(slot.commit(), O_WRONLY | O_CREAT).get(), job.commit))
+      fail_with_errno(slot.commit().string());
   }
   copy_index(index, slot.index());
   if (fs::exists(slot.tree() / ".gitmodules")) fill_submodules(job, git);
@@ -153,7 +155,7 @@ void write_git_directory(const Path& folder, const Repository& repository, const
   write_file(git / "objects/info/alternates", repository.vault + "/objects\n");
   fs::create_directory(git / "refs");
   write_file(git / "HEAD", branch.empty() ? commit + '\n' : cat("ref: refs/heads/", branch, '\n'));
-  if (!branch.empty()) write_file(git / "refs/heads" / branch, commit + '\n');
+  if (!branch.empty()) write_file(git / "packed-refs", cat(commit, " refs/heads/", branch, '\n'));
   if (!repository.excludes.empty()) write_file(git / "info/exclude", repository.excludes);
   if (!repository.attributes.empty()) write_file(git / "info/attributes", repository.attributes);
   if (const auto shallow = read_file_if_any(Path(repository.vault) / "shallow")) write_file(git / "shallow", *shallow);
