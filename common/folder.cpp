@@ -45,12 +45,13 @@ Strings names_in(int folder) {
   return names;
 }
 
-void remove_entry(int parent, const std::string& name) {
+void remove_entry(int parent, const std::string& name, const std::function<bool()>& gives_up) {
   if (remove_unless_folder(parent, name)) return;
   // Holds one descriptor and climbs back through "..", so that no depth exhausts descriptors or the stack.
   auto folder = open_for_emptying(parent, name);
   std::vector<Strings> left{names_in(folder.get())};
   while (left.size() > 1 || !left.back().empty()) {
+    if (gives_up && gives_up()) return;
     if (left.back().empty()) {
       left.pop_back();
       folder = open_folder(folder.get(), "..");

@@ -6,6 +6,7 @@
 #include "common/process.hpp"
 #include "git/stock.hpp"
 #include "git/vault.hpp"
+#include "launch/bulk_removal.hpp"
 
 namespace afk {
 namespace {
@@ -168,6 +169,7 @@ void Sessions::listen() {
 
 void Sessions::suspend_all(Callback suspended) {
   if (std::exchange(suspending_, true)) return;
+  wind_up_removals();
   suspended_ = std::move(suspended);
   for (const auto& [id, session] : unsettled_) session->feed(Suspended{});
   check_suspension();

@@ -40,9 +40,8 @@ class Merger {
     const Strings sides{head_, part.commit};
     if (std::ranges::count(met, head_) > 0) {
       head_ = part.commit;
-    } else if (auto quick = met.size() == 1 && knows_all_ancestors_
-                                ? batch_.merge_apart(met[0], sides, message)
-                                : std::nullopt) {
+    } else if (auto quick = met.size() == 1 && knows_all_ancestors_ ? batch_.merge_apart(met[0], sides, message)
+                                                                    : std::nullopt) {
       head_ = std::move(*quick);
     } else {
       batch_.save();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "launch/bulk_removal.hpp"
 #include "worker/slot.hpp"
 
 namespace afk {
@@ -44,7 +45,7 @@ void remove_slots(const Path& slots) {
     fs::rename(slot.tree(), attempt / attempt_file::worktree);
     fs::remove(slot.occupant());
   }
-  remove_tree(slots);
+  remove_in_bulk(slots);
 }
 
 }  // namespace afk

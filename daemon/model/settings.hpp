@@ -63,11 +63,11 @@ struct Settings {
   std::string notify_cmd;
 };
 AFK_FIELDS(Settings, verify_cmd, integration_verify_cmd, advisory_cmd, allow_red_base, setup_cmd, teardown_cmd,
-           seed_globs, setup_inputs, agent, agent_cmd, model, effort, fallback_model, fallback_agent, fallback_agent_cmd,
-           review_agent, review_agent_cmd, review_model, pipeline, jobs, max_attempts, max_cost, max_task_cost,
-           max_tokens, max_weekly, timeout, idle_timeout, verify_lock, integration, eager, base_branch, ci_timeout,
-           label, label_review, label_ko, allow_gates, max_parallel, continue_sequence, max_workspaces, sandbox,
-           sandbox_writable, sandbox_readable, pass_env, notify_cmd)
+           seed_globs, setup_inputs, agent, agent_cmd, model, effort, fallback_model, fallback_agent,
+           fallback_agent_cmd, review_agent, review_agent_cmd, review_model, pipeline, jobs, max_attempts, max_cost,
+           max_task_cost, max_tokens, max_weekly, timeout, idle_timeout, verify_lock, integration, eager, base_branch,
+           ci_timeout, label, label_review, label_ko, allow_gates, max_parallel, continue_sequence, max_workspaces,
+           sandbox, sandbox_writable, sandbox_readable, pass_env, notify_cmd)
 
 /// Which program runs an agent's stage, and how.
 struct AgentChoice {

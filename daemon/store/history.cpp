@@ -18,9 +18,9 @@ Strings Store::recent_sessions(const std::string& project, std::int64_t most, bo
   const std::scoped_lock lock(turn_to_read_);
   return session_ids(
       reader_.query("SELECT session FROM charters WHERE (?1 = '' OR project = ?1) AND "
-                      "(NOT ?2 OR EXISTS (SELECT 1 FROM attempts WHERE attempts.session = charters.session)) ORDER BY "
-                      "rowid DESC LIMIT ?3",
-                      {project, std::int64_t{with_attempts ? 1 : 0}, most}));
+                    "(NOT ?2 OR EXISTS (SELECT 1 FROM attempts WHERE attempts.session = charters.session)) ORDER BY "
+                    "rowid DESC LIMIT ?3",
+                    {project, std::int64_t{with_attempts ? 1 : 0}, most}));
 }
 
 Strings Store::latest_of_each_project() {

@@ -51,8 +51,8 @@ State Store::load(const std::string& session) {
               .attempts = keyed<Attempt>(reader_, "attempts", session),
               .pending = keyed<Effect>(reader_, "effects", session)};
   for (const auto& row : reader_.query("SELECT tasks.body, briefs.body, fingerprint FROM briefs JOIN tasks "
-                                         "USING (session, key) WHERE session = ? ORDER BY key",
-                                         {session})) {
+                                       "USING (session, key) WHERE session = ? ORDER BY key",
+                                       {session})) {
     state.tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
   }
   for (auto& [key, body] : keyed<Decision>(reader_, "decisions", session)) state.decisions.push_back(std::move(body));
@@ -100,9 +100,9 @@ std::vector<Precedent> Store::precedents(const std::string& project, const std::
   std::vector<Precedent> found;
   for (const auto& row :
        reader_.query("SELECT session, json_extract(charters.body, '$.repository.base'), tasks.body FROM briefs "
-                       "CROSS JOIN charters USING (session) JOIN tasks USING (session, key) "
-                       "WHERE fingerprint = ? AND project = ? ORDER BY charters.rowid DESC",
-                       {fingerprint, project})) {
+                     "CROSS JOIN charters USING (session) JOIN tasks USING (session, key) "
+                     "WHERE fingerprint = ? AND project = ? ORDER BY charters.rowid DESC",
+                     {fingerprint, project})) {
     auto progress = from_text<Progress>(row[2]);
     if (!progress.work.commit.empty() || progress.saved_work) found.push_back({row[0], row[1], std::move(progress)});
   }
@@ -114,8 +114,8 @@ std::vector<Task> Store::published_tasks(const std::string& project) {
   std::vector<Task> tasks;
   for (const auto& row :
        reader_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
-                       "JOIN briefs USING (session, key) WHERE project = ? ORDER BY number",
-                       {project})) {
+                     "JOIN briefs USING (session, key) WHERE project = ? ORDER BY number",
+                     {project})) {
     tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
   }
   return tasks;
@@ -127,8 +127,8 @@ Store::WatchedNight Store::watched_night(const std::string& project, Time since)
   auto& spent = night.spent;
   for (const auto& row :
        reader_.query("SELECT sessions.body FROM charters JOIN sessions USING (session) WHERE project = ? AND "
-                       "json_extract(charters.body, '$.created') >= ? AND json_extract(charters.body, '$.is_watched')",
-                       {project, since.time_since_epoch().count()})) {
+                     "json_extract(charters.body, '$.created') >= ? AND json_extract(charters.body, '$.is_watched')",
+                     {project, since.time_since_epoch().count()})) {
     const auto session = from_text<Session>(row[0]);
     spent.cost_usd += session.cost_usd;
     spent.tokens += session.tokens;

@@ -103,7 +103,8 @@ Output Cell::run(const Command& command, bool interruptible) {
   const auto out = anonymous_file();
   const auto err = anonymous_file();
   send({Order::run, command.argv, command.environment, command.folder},
-       {command.input_fd >= 0 ? command.input_fd : input.get(), command.output_fd >= 0 ? command.output_fd : out.get(), err.get()});
+       {command.input_fd >= 0 ? command.input_fd : input.get(), command.output_fd >= 0 ? command.output_fd : out.get(),
+        err.get()});
   const auto fate = await({.timeout = command.limit, .idle_timeout = command.limit, .interruptible = interruptible});
   if (!fate.status) fail(join(command.argv, " "), ": ", fate.why);
   return {*fate.status, read_back(out), read_back(err)};

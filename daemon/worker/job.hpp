@@ -109,7 +109,8 @@ struct Job {
   bool is_a_trial = false;
 };
 AFK_FIELDS(Job, folder, slot, repository, commit, branch, agent, commands, setup_cmd, teardown_cmd, setup_may_fail,
-           seed, environment, sandbox, timeout, idle_timeout, remaining, revival, is_a_trial, setup_inputs, stocks_setup)
+           seed, environment, sandbox, timeout, idle_timeout, remaining, revival, is_a_trial, setup_inputs,
+           stocks_setup)
 
 /// An agent's work as it leaves the worktree. Nothing in it is trusted until the vault has checked it.
 struct Shipment {

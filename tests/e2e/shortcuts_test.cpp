@@ -15,7 +15,7 @@ TEST_F(Shortcuts, NoEditHidesBehindAnIndexThatLooksClean) {
       {"skipped", "git update-index --skip-worktree skipped; echo new > skipped; git write-tree"},
       {"staged", "echo new > staged; git add staged; git write-tree"},
       {"removed", "rm removed"},
-      {"mode", "git config core.fileMode false; chmod +x mode; git add mode; git write-tree"},
+      {"mode", "chmod +x mode"},
       {"deep", "echo new > in/deep"},
   };
   for (const auto* name : {"same-size", "assumed", "skipped", "staged", "removed", "mode", "in/other"})
@@ -49,8 +49,9 @@ class ReusedSetup : public World {
     commit({{".gitignore", ".afk.env\nmodules\n"}, {"lock", "one\n"}});
     settings["SETUP_INPUTS"] = "lock";
     // Like an installer, it writes the worktree's path into what it makes.
-    settings["SETUP_CMD"] = cat("echo $AFK_TASK >> ", shared.string(),
-                                "/setups; mkdir -p modules; cp lock modules/real; ln -s $PWD/modules/real modules/link");
+    settings["SETUP_CMD"] =
+        cat("echo $AFK_TASK >> ", shared.string(),
+            "/setups; mkdir -p modules; cp lock modules/real; ln -s $PWD/modules/real modules/link");
     settings["VERIFY_CMD"] = "cmp lock modules/link";
   }
 

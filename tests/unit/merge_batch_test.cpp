@@ -26,7 +26,8 @@ class QuickMerges : public Test {
   static std::string commit_of(int mark, int parent, const Files& files) {
     auto text = cat("commit refs/heads/c", mark, "\nmark :", mark, "\ncommitter T <t@example.invalid> ", mark,
                     " +0000\ndata 0\n", parent == 0 ? "" : cat("from :", parent, '\n'), "deleteall\n");
-    for (const auto& [path, content] : files) text += cat("M 644 inline ", path, "\ndata ", content.size(), '\n', content, '\n');
+    for (const auto& [path, content] : files)
+      text += cat("M 644 inline ", path, "\ndata ", content.size(), '\n', content, '\n');
     return text;
   }
 
@@ -56,7 +57,8 @@ class QuickMerges : public Test {
   }
 
   Scratch scratch;
-  Repository repository{.vault = scratch / "vault", .config = {{"user.name", "T"}, {"user.email", "t@example.invalid"}}};
+  Repository repository{.vault = scratch / "vault",
+                        .config = {{"user.name", "T"}, {"user.email", "t@example.invalid"}}};
   Vault vault{repository.vault};
   Git git = Git::in_vault(repository.vault, own_environment());
   std::mt19937 dice{1};  // NOLINT(cert-*): the same cases every time
@@ -90,12 +92,10 @@ TEST_F(QuickMerges, AgreeWithGitWheneverTheyAnswer) {
 }
 
 TEST_F(QuickMerges, TakeTurnsWithGitInOneCombination) {
-  const auto commits = import(commit_of(1, 0, {{"d/f", "1\n2\n3\n4\n5\n"}}) +
-                              commit_of(2, 1, {{"d/f", "one\n2\n3\n4\n5\n"}}) +
-                              commit_of(3, 1, {{"d/f", "1\n2\n3\n4\n5\n"}, {"d/g", "g\n"}}) +
-                              commit_of(4, 1, {{"d/f", "1\n2\n3\n4\nfive\n"}}) +
-                              commit_of(5, 3, {{"d/f", "1\n2\n3\n4\n5\n"}, {"h", "h\n"}}) +
-                              commit_of(6, 1, {{"d/f", "uno\n2\n3\n4\n5\n"}}));
+  const auto commits = import(
+      commit_of(1, 0, {{"d/f", "1\n2\n3\n4\n5\n"}}) + commit_of(2, 1, {{"d/f", "one\n2\n3\n4\n5\n"}}) +
+      commit_of(3, 1, {{"d/f", "1\n2\n3\n4\n5\n"}, {"d/g", "g\n"}}) + commit_of(4, 1, {{"d/f", "1\n2\n3\n4\nfive\n"}}) +
+      commit_of(5, 3, {{"d/f", "1\n2\n3\n4\n5\n"}, {"h", "h\n"}}) + commit_of(6, 1, {{"d/f", "uno\n2\n3\n4\n5\n"}}));
   vault.add_base(repository.base = commits[0]);
   std::vector<Part> parts;
   for (std::size_t at = 1; at < commits.size(); ++at) parts.push_back({.id = cat(at + 1), .commit = commits[at]});
