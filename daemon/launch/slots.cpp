@@ -1,6 +1,9 @@
 #include "launch/slots.hpp"
 
+#include <algorithm>
+
 #include "common/text.hpp"
+#include "launch/bulk_removal.hpp"
 #include "worker/slot.hpp"
 
 namespace afk {
@@ -19,10 +22,17 @@ std::string Slots::choose(const Job& job, bool fresh_worktree) {
   if (fresh_worktree || free_.empty()) {
     fs::create_directories(slot = folder_ / std::to_string(++made_));
   } else {
-    slot = std::move(free_.back());
-    free_.pop_back();
+    // One at the same commit needs no checkout. Agents mostly start from the same one, so gates leave them theirs.
+    const auto fit = [&](const std::string& free) {
+      const auto& last = last_uses_[free];
+      return std::pair(last.commit == job.commit, last.was_an_agents == job.agent.has_value());
+    };
+    const auto best = std::ranges::max_element(free_, {}, fit);
+    slot = std::move(*best);
+    free_.erase(best);
   }
   write_file(record, slot);
+  last_uses_[slot] = {job.commit, job.agent.has_value()};
   return slot;
 }
 
@@ -35,7 +45,7 @@ void remove_slots(const Path& slots) {
     fs::rename(slot.tree(), attempt / attempt_file::worktree);
     fs::remove(slot.occupant());
   }
-  remove_tree(slots);
+  remove_in_bulk(slots);
 }
 
 }  // namespace afk

@@ -73,13 +73,12 @@ Cell::Cell(Strings sandbox, Path worktree, int slot_lock, Leash& leash, Log& log
   auto [ours, theirs] = make_stream_pair();
   stream_ = std::move(ours);
   keeper_ = Channel(stream_.get(), stream_.get());
-  const auto complaints = anonymous_file();
   sandbox.insert(sandbox.end(), {own_folder() / "afk-worker", "--keeper"});
-  process_ = spawn({.argv = std::move(sandbox), .descriptors = {theirs.get(), -1, complaints.get(), slot_lock}});
-  theirs.close();
-  if (keeper_.receive()) return;
-  reap(process_);
-  fail("the sandbox did not start: ", one_line(read_back(complaints), 400));
+  process_ = spawn({.argv = std::move(sandbox), .descriptors = {theirs.get(), -1, complaints_.get(), slot_lock}});
+}
+
+void Cell::await_start() {
+  if (!keeper_.receive()) fail("the sandbox did not start: ", one_line(read_back(complaints_), 400));
 }
 
 Cell::~Cell() {
@@ -100,18 +99,20 @@ Fate Cell::supervise(const Supervised& command) {
 }
 
 Output Cell::run(const Command& command, bool interruptible) {
+  const auto input = input_file(command.input);
   const auto out = anonymous_file();
   const auto err = anonymous_file();
   send({Order::run, command.argv, command.environment, command.folder},
-       {input_file(command.input).get(), command.output_fd >= 0 ? command.output_fd : out.get(), err.get()});
+       {command.input_fd >= 0 ? command.input_fd : input.get(), command.output_fd >= 0 ? command.output_fd : out.get(),
+        err.get()});
   const auto fate = await({.timeout = command.limit, .idle_timeout = command.limit, .interruptible = interruptible});
   if (!fate.status) fail(join(command.argv, " "), ": ", fate.why);
   return {*fate.status, read_back(out), read_back(err)};
 }
 
-void Cell::spare_survivors() {
+bool Cell::spare_survivors() {
   send({Order::spare});
-  receive_status();
+  return receive_status() > 0;
 }
 
 void Cell::sweep() {

@@ -21,7 +21,6 @@ std::string quoted(std::string_view text) {
 /// The tree itself stays: it may be a mount point.
 void start_over(const Job& job) {
   const Slot slot{job.slot};
-  fs::create_directories(slot.tree());
   Manifest().scrub(slot.tree());
   write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
 }
@@ -60,7 +59,9 @@ void CellGit::insist_on(const Repository& repository, const Path& scratch) {
   auto settings = repository.config;
   for (const auto& [key, text] :
        Variables{{"core.excludesFile", repository.excludes}, {"core.attributesFile", repository.attributes}}) {
-    remove_tree(settings[key] = scratch / key);
+    settings[key] = text.empty() ? "/dev/null" : scratch / key;
+    if (text.empty()) continue;
+    remove_tree(settings[key]);
     write_file(settings[key], text);
   }
   int count = 0;
@@ -73,8 +74,10 @@ void CellGit::insist_on(const Repository& repository, const Path& scratch) {
 }
 
 Output CellGit::attempt(const Strings& arguments, std::string input, int output_fd) const {
-  Strings argv{
-      "git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.sparseCheckout=false"};
+  Strings argv{"git"};
+  for (const auto* setting :
+       {"core.fsmonitor=false", "core.hooksPath=/dev/null", "core.sparseCheckout=false", "checkout.workers=2"})
+    argv.insert(argv.end(), {"-c", setting});
   argv.insert(argv.end(), arguments.begin(), arguments.end());
   return cell.run({.argv = argv,
                    .environment = environment,
@@ -92,30 +95,41 @@ std::string CellGit::run(const Strings& arguments, std::string input, int output
   return std::move(output.out);
 }
 
-void recycle_worktree(const Job& job) {
+Remains recycle_worktree(const Job& job) {
   const Slot slot{job.slot};
-  const auto manifest = Manifest::read(slot.index());
-  if (!manifest) return start_over(job);
-  manifest->scrub(slot.tree());
+  const auto manifest = Manifest::read(open_beneath(slot.root, slot.index().filename()));
+  if (!manifest) {
+    start_over(job);
+    return Remains::part;
+  }
+  const bool is_whole = manifest->scrub(slot.tree());
   write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
+  // Git reads every file that is from the same second as the index, and the scrub has just vouched for them all.
+  utimensat(AT_FDCWD, slot.index().c_str(), nullptr, 0);
   // Moved, so that a checkout which is cut off leaves no record and the next one starts over.
   fs::rename(slot.index(), slot.tree() / ".git/index");
+  return is_whole ? Remains::whole : Remains::part;
 }
 
-void check_out(const Job& job, Cell& cell) {
+void check_out(const Job& job, Cell& cell, Remains left) {
   const Slot slot{job.slot};
   const auto index = slot.tree() / ".git/index";
   auto git = CellGit::in(cell, job, slot.tree());
   git.interruptible = true;
-
-  const auto attributes_before = attribute_files(index);
-  read_tree(git, job.commit);
-  if (attributes_before && attributes_before != attribute_files(index)) {
-    start_over(job);
-    read_tree(git, job.commit);
+  if (left != Remains::whole || read_file_if_any(slot.commit()) != job.commit) {
+    const auto attributes_before = attribute_files(index);
+    // A merge looks only at the files that differ, where a reset looks at all.
+    if (left != Remains::whole || git.attempt({"read-tree", "-m", "-u", job.commit}).status != 0)
+      read_tree(git, job.commit);
+    if (attributes_before && attributes_before != attribute_files(index)) {
+      start_over(job);
+      read_tree(git, job.commit);
+    }
+    // In place: ext4 flushes a file that is truncated and written again.
+    if (!write_all(open_file(slot.commit(), O_WRONLY | O_CREAT).get(), job.commit))
+      fail_with_errno(slot.commit().string());
   }
   copy_index(index, slot.index());
-
   if (fs::exists(slot.tree() / ".gitmodules")) fill_submodules(job, git);
   if (job.seed.empty()) return;
   const auto copied = cell.run({.argv = {"cp", "-RP", "--remove-destination", job.seed + "/.", "."},
@@ -141,7 +155,7 @@ void write_git_directory(const Path& folder, const Repository& repository, const
   write_file(git / "objects/info/alternates", repository.vault + "/objects\n");
   fs::create_directory(git / "refs");
   write_file(git / "HEAD", branch.empty() ? commit + '\n' : cat("ref: refs/heads/", branch, '\n'));
-  if (!branch.empty()) write_file(git / "refs/heads" / branch, commit + '\n');
+  if (!branch.empty()) write_file(git / "packed-refs", cat(commit, " refs/heads/", branch, '\n'));
   if (!repository.excludes.empty()) write_file(git / "info/exclude", repository.excludes);
   if (!repository.attributes.empty()) write_file(git / "info/attributes", repository.attributes);
   if (const auto shallow = read_file_if_any(Path(repository.vault) / "shallow")) write_file(git / "shallow", *shallow);
