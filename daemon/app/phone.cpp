@@ -9,7 +9,7 @@ namespace {
 
 // Telegram's dates are whole seconds, by its own clock.
 constexpr Duration slack = 3s;
-constexpr std::string_view commands = "STOP, /status, /pause, /resume, /extend 1h";
+constexpr std::string_view phone_commands = "STOP, /status, /pause, /resume, /extend 1h";
 
 struct Question {
   SessionPtr session;
@@ -48,7 +48,7 @@ class Listener {
       return decision.status == DecisionStatus::pending && update_.date + slack >= decision.asked;
     });
     if (open.size() == 1 && !replies_to_an_older_message(open[0])) return on_reply(open[0]);
-    say(open.empty() ? cat("No question is open. I understand: ", commands)
+    say(open.empty() ? cat("No question is open. I understand: ", phone_commands)
                      : "To say which question you mean, tap one of its buttons, or reply to its message.");
   }
 
@@ -127,7 +127,7 @@ class Listener {
     }
     if (chosen.empty()) chosen = sessions_;
     if (command.name == "extend") return extend(chosen, cat(trim(words)), names);
-    if (!holds({"stop", "status", "pause", "resume"}, command.name)) return say(cat("I understand: ", commands));
+    if (!holds({"stop", "status", "pause", "resume"}, command.name)) return say(cat("I understand: ", phone_commands));
     if (!holds({"", "all", "now", "please"}, trim(words)))
       return say(cat("Name one of these, or none for all: ", join(names, ", ")));
     for (const auto& session : chosen) {
