@@ -17,14 +17,16 @@ import sys
 
 from interfaces import readers, requests
 from overhead import large, schedule, small
+from project import room_for_projects
 from scale import huge, load, nights
 
-PARTS = {part.__name__: part for part in (requests, small, large, schedule, readers, nights, load, huge)}
+PARTS = {part.__name__: part for part in (requests, small, schedule, readers, nights, load, large, huge)}
 
 chosen = sys.argv[1:] or list(PARTS)[:-1]
 if not set(chosen) <= set(PARTS):
     print(__doc__, file=sys.stderr)
     sys.exit(2)
-for name in chosen:
-    print(f"\n{name}: {os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f} at the start\n", flush=True)
-    PARTS[name]()
+with room_for_projects():
+    for name in chosen:
+        print(f"\n{name}: {os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f} before\n", flush=True)
+        PARTS[name]()

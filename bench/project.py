@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -94,15 +95,33 @@ class Project:
                 yield tick
 
 
+def remove_files(folder: str, names: list[str]) -> None:
+    for name in names:
+        Path(folder, name).unlink()
+
+
+@contextmanager
+def room_for_projects() -> Iterator[None]:
+    """Nothing is removed before the end, because a file system that has just freed many files is slow to make more."""
+    with tempfile.TemporaryDirectory(prefix="afk") as room:
+        tempfile.tempdir = room
+        try:
+            yield
+        finally:
+            print("\nRemoving the projects. A disk that discards each freed block takes minutes.", flush=True)
+            with ThreadPoolExecutor(32) as pool:
+                for folder, _, names in os.walk(room):
+                    pool.submit(remove_files, folder, names)
+
+
 @contextmanager
 def new_project() -> Iterator[Project]:
-    with tempfile.TemporaryDirectory(prefix="afk") as root:
-        project = Project(Path(root))
-        try:
-            yield project
-        finally:
-            if (project.state / "afkd.sock").exists():
-                project.ctl("shutdown")
+    project = Project(Path(tempfile.mkdtemp(prefix="")))
+    try:
+        yield project
+    finally:
+        if (project.state / "afkd.sock").exists():
+            project.ctl("shutdown")
 
 
 def write_files(folder: Path, files: dict[str, str]) -> None:
