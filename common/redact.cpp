@@ -24,8 +24,8 @@ std::string_view url_credentials(std::string_view text) {
 
 bool sounds_secret(std::string_view name) {
   const auto words = split(lower(name), "_:/");
-  const Strings telling{"key",  "apikey",      "token",   "secret", "password", "passwd",
-                        "pass", "credentials", "headers", "auth",   "authtoken"};
+  const Strings telling{"key",  "apikey",      "token",   "secret", "password",  "passwd",
+                        "pass", "credentials", "headers", "auth",   "authtoken", "pat"};
   return std::ranges::find_first_of(words, telling) != words.end();
 }
 

@@ -73,7 +73,7 @@ struct Credentials {
   /// The text of AgentHome::login.
   std::string login;
   /// Those that it will be asked for; "" is its own choice.
-  Strings models = Strings(1);
+  Strings models{""};
 };
 
 enum class Payment : std::uint8_t { unknown, by_token, subscription };

@@ -31,13 +31,17 @@ Machine machine_called(const std::string& chosen, const std::vector<Machine>& na
 
 /// Also under another name, and whatever the settings pass on.
 Variables without_owners_credentials(Variables variables) {
-  static const RE2 owners("(GH|GITHUB|GITEA|FORGEJO|AFK_FORGE)_(.*_)?TOKEN|.*TELEGRAM.*");
+  static const RE2 owners("(GH|GITHUB|GITEA|FORGEJO|AFK_FORGE)_(.*_)?(TOKEN|PAT)|.*TELEGRAM.*");
   Strings secrets;
   for (const auto& [name, value] : variables) {
     if (RE2::FullMatch(name, owners) && sounds_secret(name) && !value.empty()) secrets.push_back(value);
   }
   std::erase_if(variables, [&](const auto& variable) {
-    return RE2::FullMatch(variable.first, owners) || holds(secrets, variable.second);
+    // A short one would be found in honest values.
+    const auto is_in_it = [&](const std::string& secret) {
+      return secret.size() < 8 ? variable.second == secret : variable.second.contains(secret);
+    };
+    return RE2::FullMatch(variable.first, owners) || std::ranges::any_of(secrets, is_in_it);
   });
   return variables;
 }

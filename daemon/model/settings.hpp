@@ -51,8 +51,7 @@ struct Settings {
   std::string label_review = "in-review";
   std::string label_ko = "ready-for-human";
 
-  // Not a braced list, which g++ 12 frees twice when an aggregate around it is cut short by an exception.
-  Strings allow_gates = split("advisory validating", " ");
+  Strings allow_gates{"advisory", "validating"};
   int max_parallel = 10;
   bool continue_sequence = false;
   int max_workspaces = 5;

@@ -62,7 +62,7 @@ class Courier {
     for (const auto* name : {attempt_file::log, cargo_file::objects, cargo_file::seed, cargo_file::lfs})
       fs::remove(folder_ / name);
     if (!leash_.called_off().empty()) return {{.ending = Ending::interrupted, .detail = leash_.called_off()}};
-    return {.seen = {.detail = cause}, .fault = has_queued_ ? LauncherFault::queued : LauncherFault::refused};
+    return {.seen = {.detail = cause}, .fault = is_within_reach_ ? LauncherFault::queued : LauncherFault::refused};
   }
 
  private:
@@ -82,7 +82,8 @@ class Courier {
       leash_.wait({}, since_boot() + pause);
     }
     JobResult lost{{.ending = Ending::interrupted, .usage = with_whole_share(Tab(job_).recall(), *job_.agent)}};
-    lost.seen.kept_at = cat(ticket_->host, ':', ticket_->depot, ", branch ", saved_branch(ticket_->name));
+    lost.seen.kept_at = cat(ticket_->host, ':', ticket_->depot, ", branch ", saved_branch(ticket_->name),
+                            ", or else in ../attempts/", ticket_->name);
     excuse(lost, cat(machine_.name, " was lost (", cause, "; then ", hindrance, "). What it could save is in ",
                      lost.seen.kept_at));
     return lost;
@@ -121,6 +122,7 @@ class Courier {
       if (job_.agent) replace_file(folder_ / attempt_file::ticket, to_text(ticket_.emplace(std::move(ticket))));
     }
     wire.send("run", {{"tips", ticket_ ? ticket_->tips : tips_}, {"ms", leash_.remaining().count()}});
+    is_within_reach_ = true;
     return follow(wire, host);
   }
 
@@ -132,7 +134,7 @@ class Courier {
     wire.on_wait = [&] {
       heed_the_leash(ticket_ ? last_call : 0ms);
       if (since_boot() < started + limit) return;
-      has_queued_ = true;
+      is_within_reach_ = true;
       fail("no worker started within ", format_duration(limit));
     };
     const auto hello = await(wire, "hello");
@@ -239,7 +241,8 @@ class Courier {
       auto result = admit_result(member(params, "result"), job_, host);
       if (result.seen.ending == Ending::interrupted && has_interrupted) {
         result.seen.detail = leash_.called_off();
-      } else if (is_true(params, "evicted") && result.seen.ending != Ending::normal) {
+      } else if (is_true(params, "evicted")) {
+        // An agent can answer the signal with an exit that looks like success.
         excuse(result, cat(machine_.name, " ended its worker"));
       }
       return result;
@@ -253,7 +256,8 @@ class Courier {
   Depot vault_;
   std::optional<Ticket> ticket_;
   Strings tips_;
-  bool has_queued_ = false;
+  /// It queued the job or began it, so it is not misspelt.
+  bool is_within_reach_ = false;
   std::optional<Duration> give_up_at_;
   std::optional<Duration> called_off_at_;
 };

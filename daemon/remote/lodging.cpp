@@ -108,6 +108,9 @@ void Lodging::provide_for_job() {
     if (!find_program(program, value_of(caller_, "PATH")))
       refuse(program, " is not on the PATH there. Install it, or name its folder in the launcher's \"path\"");
   }
+  if ((job.agent || !needs.agents.empty()) && !find_program("afkctl", own_folder().string()))
+    refuse("afkctl is not beside afk-worker there, so an agent could not ask or file a finding. Copy it to ",
+           own_folder().string());
   std::vector<Path> files;
   const auto hire = [&](const AgentChoice& choice) {
     auto hired = hire_agent(charter, choice, caller_);
@@ -173,7 +176,8 @@ void Lodging::clear_out() const {
   if (fs::exists(mark) && now - fs::last_write_time(mark) < 24h) return;
   write_file(mark, "");
   for (const auto& [time, attempt] : by_age(project_ / "attempts")) {
-    if (now - time > attempts_kept_for) remove_tree(attempt);
+    // A pack that was never taken into the depot is the only copy of its work.
+    if (now - time > attempts_kept_for && !fs::exists(attempt / "work0.pack")) remove_tree(attempt);
   }
 }
 

@@ -154,6 +154,7 @@ enum class LauncherFault : std::uint8_t {
   none,
   /// After these two nothing was spent or made, so the job can go elsewhere.
   refused,
+  /// Also for a gate that was cut off.
   queued,
   /// It went away in the middle.
   cut,

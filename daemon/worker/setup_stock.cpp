@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "common/error.hpp"
 
 namespace afk {
@@ -10,8 +12,22 @@ namespace {
 
 constexpr const char* stock_archive = "files.tar";
 constexpr const char* stock_inputs = "inputs";
+constexpr const char* stock_names = "names";
 /// Written last, so that it marks a stock that is whole.
 constexpr const char* stock_place = "place";
+
+/// Whether a tracked path is one that the set-up makes, or lies in one.
+bool tracks_any_of(const CellGit& git, const std::string& names) {
+  constexpr std::string_view separator("\0", 1);
+  std::set<std::string> made;
+  for (const auto& name : split(names, separator))
+    made.insert(name.substr(2, name.size() - (name.ends_with('/') ? 3 : 2)));
+  for (auto path : split(git.run({"ls-files", "-z"}), separator)) {
+    for (; !made.contains(path) && path.contains('/');) path.resize(path.rfind('/'));
+    if (made.contains(path)) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -38,6 +54,8 @@ std::string SetupStock::list_inputs(Cell& cell) const {
 bool SetupStock::restore(Cell& cell) const {
   if (place_.empty() || job_.stocks_setup || list_inputs(cell) != read_file(slot_.setup_stock() / stock_inputs))
     return false;
+  // Only the command itself can say whether it would overwrite such a file.
+  if (tracks_any_of(CellGit::in(cell, job_, slot_.tree()), read_file(slot_.setup_stock() / stock_names))) return false;
   const auto archive = open_file(slot_.setup_stock() / stock_archive, O_RDONLY);
   // Only tar, and no code from the commit, ever holds its descriptor.
   const auto unpacked = cell.run({.argv = {"tar", "-x", "-p", "-o", "-f", "-"},
@@ -45,8 +63,6 @@ bool SetupStock::restore(Cell& cell) const {
                                   .folder = slot_.tree(),
                                   .input_fd = archive.get()},
                                  true);
-  // Where the commit has a file of the same name, the commit wins.
-  CellGit::in(cell, job_, slot_.tree()).run({"read-tree", "--reset", "-u", job_.commit});
   return unpacked.status == 0;
 }
 
@@ -83,6 +99,7 @@ void SetupStock::keep(Cell& cell) const {
     fail("its files cannot be stored: ", one_line(packed.err));
   }
   replace_file(folder / stock_inputs, inputs_);
+  replace_file(folder / stock_names, names);
   replace_file(folder / stock_place, slot_.tree().native());
 }
 

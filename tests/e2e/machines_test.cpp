@@ -89,7 +89,9 @@ TEST_F(Ssh, ANightRunsThereInASandboxWithNoneOfTheOwnersCredentials) {
   write_file(far / "it's a $folder/tool", "#!/bin/sh\necho found\n");
   fs::permissions(far / "it's a $folder/tool", fs::perms::owner_all);
   write_file(far / ".ssh/id_ed25519", "dummy-ssh-key");
-  env.insert({{"GH_TOKEN", "dummy-forge-token"}, {"SAME_AGAIN", "dummy-forge-token"}, {"WANTED", "a 'b' $c"}});
+  env.insert({{"GH_TOKEN", "dummy-forge-token"},
+              {"SAME_AGAIN", "https://x:dummy-forge-token@example.invalid"},
+              {"WANTED", "a 'b' $c"}});
   settings.insert({{"PASS_ENV", "GH_TOKEN SAME_AGAIN WANTED"}, {"SEED_GLOBS", "local.conf"}});
   write_file(repo / "local.conf", "seeded");
   task("a", R"sh(env > $S/env; pwd > $S/where; cat ~/.ssh/id_ed25519 > $S/key; echo "$(tool) $(cat local.conf)" > $S/had

@@ -97,5 +97,11 @@ TEST_F(ReusedSetup, IsNotKeptWhenFilesAloneWouldNotStandForIt) {
   }
 }
 
+TEST_F(ReusedSetup, ACommittedFileDoesNotPassForWhatTheSetUpMakes) {
+  settings["INTEGRATION"] = "0";
+  task("a", "echo patched > modules/real; git add -f modules/real; work", "Verify: `grep patched modules/real`");
+  EXPECT_EQ(run().states(), "a:failed");
+}
+
 }  // namespace
 }  // namespace afk

@@ -368,7 +368,7 @@ class Simulated {
 
   std::mt19937_64 random_;
   Time now_{1'800'000'000s};
-  Store store_{":memory:"};
+  Store store_{"file:/night?vfs=memdb"};
   std::optional<Engine> engine_;
   std::set<EffectId> performed_;
   std::set<EffectId> interrupted_;

@@ -55,12 +55,9 @@ void command::start(Daemon& daemon, const CallPtr& call) {
   Request request(call->params());
   request.budget =
       positive_duration(*call, "hours", 1h, 2h, "HOURS must be a positive number, or a duration such as 90m");
-  Charter charter{
-      .driver = Driver::agent,
-
-      .checkpoint_every = std::max<Duration>(
-          positive_duration(*call, "checkpoint", 1min, 30min, "--checkpoint must be a positive number of minutes"),
-          100ms)};
+  const auto checkpoint =
+      positive_duration(*call, "checkpoint", 1min, 30min, "--checkpoint must be a positive number of minutes");
+  Charter charter{.driver = Driver::agent, .checkpoint_every = std::max<Duration>(checkpoint, 100ms)};
   const auto weekly_percent = budget_percent(*call);
   auto reservation = daemon.sessions.reserve(request.project);
   const auto starter = daemon.conversations.starter(request.project, request.caller);
