@@ -22,7 +22,8 @@ Path usual_user_settings(const Variables& caller) {
 }
 
 Contact find_contact(const Charter& charter, const Variables& caller, Strings& notices) {
-  Contact contact{.network = Network::from(caller)};
+  Contact contact;
+  contact.network = Network::from(caller);
   if (!charter.settings.notify_cmd.empty()) contact.environment = caller;
   contact.environment.erase(forge_token_variable);
   const auto file = find_user_settings(charter.project, caller);
