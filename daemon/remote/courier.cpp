@@ -82,8 +82,8 @@ class Courier {
       leash_.wait({}, since_boot() + pause);
     }
     JobResult lost{{.ending = Ending::interrupted, .usage = with_whole_share(Tab(job_).recall(), *job_.agent)}};
-    lost.seen.kept_at = cat(ticket_->host, ':', ticket_->depot, ", branch ", saved_branch(ticket_->name),
-                            ", or else in ../attempts/", ticket_->name);
+    lost.seen.kept_at = cat(ticket_->host, ':', ticket_->depot, " (or as a pack in ../attempts/", ticket_->name,
+                            "), branch ", saved_branch(ticket_->name));
     excuse(lost, cat(machine_.name, " was lost (", cause, "; then ", hindrance, "). What it could save is in ",
                      lost.seen.kept_at));
     return lost;

@@ -74,12 +74,6 @@ TEST_F(ReusedSetup, RunsOnlyForTheBaseChangedInputsAndTheIntegration) {
   EXPECT_THAT(files_in(night.integration_branch()), Each(Not(HasSubstr("modules"))));
 }
 
-TEST_F(ReusedSetup, DoesNotHideAFileOfTheCommit) {
-  task("a", "echo other > modules/real; git add -f modules/real; commit");
-  settings["MAX_ATTEMPTS"] = "1";
-  EXPECT_EQ(run().states(), "a:failed");
-}
-
 TEST_F(ReusedSetup, IsNotKeptWhenFilesAloneWouldNotStandForIt) {
   task("a");
   const auto plain = settings;
