@@ -1,5 +1,6 @@
 #include "app/opening/issue_source.hpp"
 
+#include <functional>
 #include <set>
 
 #include "git/digest.hpp"
