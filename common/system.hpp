@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <vector>
 
 #include "common/file.hpp"
@@ -52,6 +53,8 @@ void adopt_orphans(bool adopts);
 /// It holds off sleep until its standard input closes.
 Strings stay_awake_command();
 std::vector<pid_t> own_children();
+/// The processor time that a process group's members and their ended children have had, in the system's own unit.
+std::uint64_t effort_of_group(pid_t group);
 /// Readable when one of the signals is pending; they are no longer delivered in the usual way.
 Fd watch_signals(const std::vector<int>& signals);
 /// Consumes one pending signal.

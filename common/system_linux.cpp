@@ -7,6 +7,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 
 #include "common/error.hpp"
@@ -16,11 +17,20 @@
 namespace afk {
 namespace {
 
-/// From /proc/PID/stat, where the parent follows the command's name and its state.
-std::optional<std::int64_t> parent_of(const std::string& pid) {
-  const auto status = capture([&] { return read_file(cat("/proc/", pid, "/stat")); }).value_or("");
-  const auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), " ");
-  return fields.size() > 1 ? parse_integer(fields[1]) : std::nullopt;
+// The columns of /proc/PID/stat, counted from the one after the command's name.
+constexpr std::size_t parent_column = 1;
+constexpr std::size_t group_column = 2;
+constexpr std::array<std::size_t, 4> time_columns{11, 12, 13, 14};
+
+template <class Visit>
+void for_each_process(const Visit& visit) {
+  for (const auto& name : names_in(open_file("/proc", O_RDONLY).get())) {
+    const auto pid = parse_integer(name);
+    if (!pid) continue;
+    const auto status = capture([&] { return read_file(cat("/proc/", name, "/stat")); }).value_or("");
+    const auto columns = split(std::string_view(status).substr(status.rfind(')') + 1), " ");
+    if (columns.size() > time_columns.back()) visit(static_cast<pid_t>(*pid), columns);
+  }
 }
 
 }  // namespace
@@ -81,12 +91,20 @@ Strings stay_awake_command() {
 
 std::vector<pid_t> own_children() {
   std::vector<pid_t> children;
-  const auto self = getpid();
-  for (const auto& name : names_in(open_file("/proc", O_RDONLY).get())) {
-    const auto pid = parse_integer(name);
-    if (pid && parent_of(name) == self) children.push_back(static_cast<pid_t>(*pid));
-  }
+  for_each_process([&, self = getpid()](pid_t pid, const Strings& columns) {
+    if (parse_integer(columns[parent_column]) == self) children.push_back(pid);
+  });
   return children;
+}
+
+std::uint64_t effort_of_group(pid_t group) {
+  std::uint64_t ticks = 0;
+  for_each_process([&](pid_t, const Strings& columns) {
+    if (parse_integer(columns[group_column]) != group) return;
+    for (const auto column : time_columns)
+      ticks += static_cast<std::uint64_t>(parse_integer(columns[column]).value_or(0));
+  });
+  return ticks;
 }
 
 Fd watch_signals(const std::vector<int>& signals) {

@@ -48,6 +48,16 @@ Watched& watched_processes() {
   return all;
 }
 
+std::vector<pid_t> list_processes(std::uint32_t relation, pid_t to) {
+  const auto subject = static_cast<std::uint32_t>(to);
+  // Asked with no buffer, it gives the bytes that all the system's processes would need.
+  const int room = std::max(proc_listpids(relation, subject, nullptr, 0), 0);
+  std::vector<pid_t> found(static_cast<std::size_t>(room) / sizeof(pid_t));
+  if (proc_listpids(relation, subject, found.data(), room) < 0) fail_with_errno("cannot list processes");
+  std::erase(found, 0);
+  return found;
+}
+
 }  // namespace
 
 // Unlike Linux's, this CLOCK_MONOTONIC runs on during sleep.
@@ -121,14 +131,17 @@ void adopt_orphans(bool /*adopts*/) {}
 
 Strings stay_awake_command() { return {"caffeinate", "-i", "-s", "cat"}; }
 
-std::vector<pid_t> own_children() {
-  const auto self = static_cast<std::uint32_t>(getpid());
-  // Asked with no buffer, it gives the bytes that all the system's processes would need.
-  const int room = std::max(proc_listpids(PROC_PPID_ONLY, self, nullptr, 0), 0);
-  std::vector<pid_t> children(static_cast<std::size_t>(room) / sizeof(pid_t));
-  if (proc_listpids(PROC_PPID_ONLY, self, children.data(), room) < 0) fail_with_errno("cannot list processes");
-  std::erase(children, 0);
-  return children;
+std::vector<pid_t> own_children() { return list_processes(PROC_PPID_ONLY, getpid()); }
+
+std::uint64_t effort_of_group(pid_t group) {
+  std::uint64_t effort = 0;
+  for (const auto pid : list_processes(PROC_PGRP_ONLY, group)) {
+    rusage_info_v1 use{};
+    // NOLINTNEXTLINE(*-reinterpret-cast): as the call is declared
+    if (proc_pid_rusage(pid, RUSAGE_INFO_V1, reinterpret_cast<rusage_info_t*>(&use)) != 0) continue;
+    effort += use.ri_user_time + use.ri_system_time + use.ri_child_user_time + use.ri_child_system_time;
+  }
+  return effort;
 }
 
 Fd watch_signals(const std::vector<int>& signals) {

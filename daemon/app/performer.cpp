@@ -11,6 +11,8 @@ namespace afk {
 namespace {
 
 constexpr std::size_t most_clients_of_an_attempt = 8;
+// More checkouts at once would only slow the gate beside them.
+constexpr std::int64_t most_prepared = 8;
 
 }  // namespace
 
@@ -122,8 +124,20 @@ void Performer::launch(EffectId id, Result<Job> job) {
   }
   if (!job)
     return loop_.post([this, id, cause = cat(job.error().what())] { answer_(AttemptEnded{id, {.detail = cause}}); });
-  fleet_.start(id, std::move(*job), std::get<RunAttempt>(state_.pending.at(id)).fresh_worktree,
+  const bool is_the_first = state_.attempts.size() == 1 && !job->agent && !fs::exists(job->folder);
+  fleet_.start(id, is_the_first ? *job : std::move(*job), std::get<RunAttempt>(state_.pending.at(id)).fresh_worktree,
                [this, id](JobResult result) { bring_in(id, std::move(result)); });
+  if (is_the_first) prepare_worktrees(*job);
+}
+
+/// The agents would otherwise each wait for a whole checkout after the base's gate, and so would the integration.
+void Performer::prepare_worktrees(const Job& job) {
+  const auto to_do = std::ranges::count_if(
+      state_.tasks, [](const Task& task) { return task.is_listed() && is_in_flight(task.state); });
+  // The gate's own will be free as well.
+  for (auto count = std::min<std::int64_t>({state_.session.jobs, to_do - 1, most_prepared}); count > 0; --count)
+    fleet_.prepare(job, false);
+  if (to_do > 1 && state_.integration_task() != nullptr) fleet_.prepare(job, true);
 }
 
 void Performer::bring_in(EffectId id, JobResult result) {

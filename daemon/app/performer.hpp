@@ -24,6 +24,7 @@ class Performer {
 
   void perform(EffectId id, Time now);
   void interrupt(EffectId id) { fleet_.interrupt(id); }
+  void stop_preparing() { fleet_.stop_preparing(); }
   /// The answer is on record.
   void forget(EffectId id);
   /// Tells workers of a deadline that has moved.
@@ -34,6 +35,7 @@ class Performer {
   void move_work(EffectId id, const Graft& effect);
   void launch(EffectId id, Result<Job> job);
   void open_socket(EffectId id, Job& job);
+  void prepare_worktrees(const Job& job);
   void bring_in(EffectId id, JobResult result);
   [[nodiscard]] std::string vault_ref(EffectId id) const;
 

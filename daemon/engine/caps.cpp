@@ -7,6 +7,8 @@ namespace {
 constexpr double crumb = 1e-6;
 // An input token of the dearest model, for a run that was killed before it named its cost when no other has named one.
 constexpr double dollars_a_token = 5e-6;
+// The least by which a weekly reading moves, in percent.
+constexpr double weekly_step = 1;
 
 /// How many agents could want a share before one that starts now has ended: not those of tasks that are still blocked.
 int takers(const Turn& turn) {
@@ -28,6 +30,14 @@ std::optional<Amount> part_of(const Turn& turn, Amount free, Amount outgrown) {
   return part > 0 ? part : free;
 }
 
+/// A reading does not say whose use it shows, so each agent is given the room that a run has taken so far.
+bool has_weekly_room(const Turn& turn) {
+  const auto& session = turn.state.session;
+  if (session.caps.weekly_percent == 0 || turn.board.agents_at_work == 0) return true;
+  const auto each = session.metered_runs == 0 ? weekly_step : session.allowance.used / session.metered_runs;
+  return session.allowance.used + each * (turn.board.agents_at_work + 1) <= session.caps.weekly_percent + crumb;
+}
+
 }  // namespace
 
 std::optional<std::string> reached_cap(const State& state) {
@@ -44,7 +54,7 @@ std::optional<std::string> reached_cap(const State& state) {
 
 std::optional<Share> next_share(const Turn& turn, const Task& task) {
   const auto& session = turn.state.session;
-  if (reached_cap(turn.state)) return std::nullopt;
+  if (reached_cap(turn.state) || !has_weekly_room(turn)) return std::nullopt;
   Share free{session.caps.cost_usd - session.cost_usd, session.caps.tokens - session.tokens};
   for (const auto& [id, effect] : turn.state.pending) {
     if (!std::holds_alternative<RunAttempt>(effect)) continue;
@@ -76,6 +86,7 @@ void charge(Turn& turn, Attempt& attempt) {
   session.cost_usd += usage.cost_usd;
   session.tokens += tokens;
   for (const auto& reading : usage.allowance) session.allowance.take(reading);
+  if (session.allowance.last && tokens > 0) ++session.metered_runs;
   if (session.caps.weekly_percent > 0 && !session.allowance.last && tokens > 0 && attempt.seen.ending == Ending::normal)
     turn.begin_ending(SessionStatus::stopped,
                       "its agent reports nothing of the weekly allowance, so that cap cannot bind");

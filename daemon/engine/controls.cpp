@@ -46,7 +46,7 @@ void on(Turn& turn, const SkipRequested& event) {
   auto& task = turn.edit(event.task);
   task.skipped = true;
   journal(turn, event.task, "Skip");
-  if (task.busy_with && turn.state.attempts.contains(*task.busy_with)) turn.step.interrupt.push_back(*task.busy_with);
+  turn.interrupt_attempt_of(event.task);
   turn.to_advance.push_back(event.task);
 }
 

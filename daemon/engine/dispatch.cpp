@@ -114,6 +114,13 @@ void release_scopes(Turn& turn) {
     board.for_agent.emplace(-board.graph.chain[index], index);
 }
 
+int gates_at_once(const Turn& turn) {
+  const auto& charter = turn.state.charter;
+  if (!charter.settings.verify_lock) return std::max(turn.state.session.jobs, 2);
+  // While an agent works, its gate could yet be more urgent than one that was lined up.
+  return charter.gate_machines + (charter.queues_gates && turn.board.agents_at_work == 0 ? 1 : 0);
+}
+
 /// Null for a task that has ended since it joined the queue.
 const Stage* pop(Turn& turn, Board::Queue& queue, std::size_t& index) {
   index = queue.extract(queue.begin()).value().second;
@@ -139,9 +146,7 @@ void dispatch(Turn& turn) {
     }
     start_attempt(turn, index, *stage, std::move(*agent), *share);
   }
-  const int gates_at_once =
-      turn.settings().verify_lock ? turn.state.charter.gate_machines : std::max(turn.state.session.jobs, 2);
-  while (!board.for_gate.empty() && board.gates_at_work < gates_at_once) {
+  while (!board.for_gate.empty() && board.gates_at_work < gates_at_once(turn)) {
     if (const auto* stage = pop(turn, board.for_gate, index)) start_attempt(turn, index, *stage);
   }
 }

@@ -90,7 +90,7 @@ void on(Turn& turn, const CommitsLost& event) {
     report_loss(turn, index, cat("the commit ", short_commit(commit)), "its work is done again");
     open_again(turn, index);
     turn.edit(index).is_lost = true;
-    if (task.busy_with && turn.state.attempts.contains(*task.busy_with)) turn.step.interrupt.push_back(*task.busy_with);
+    turn.interrupt_attempt_of(index);
   }
   turn.look_afresh();
 }

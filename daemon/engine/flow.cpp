@@ -47,9 +47,7 @@ void block_dependants(Turn& turn, std::size_t index) {
       } else if (is_in_flight(turn.task(dependant).state)) {
         const auto through = blocker == index ? "" : cat(turn.task(blocker).spec.id, ", and through it ");
         turn.announce(dependant, TaskState::blocked, cat("it needs ", through, cause));
-        if (const auto busy_with = turn.task(dependant).busy_with;
-            busy_with && turn.state.attempts.contains(*busy_with))
-          turn.step.interrupt.push_back(*busy_with);
+        turn.interrupt_attempt_of(dependant);
         open.push_back(dependant);
       }
     }

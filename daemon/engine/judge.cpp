@@ -144,6 +144,7 @@ void on_attempt_ended(Turn& turn, const AttemptEnded& event) {
   auto& attempt = turn.state.attempts.at(event.id);
   turn.step.changes.attempts.insert(event.id);
   attempt.ended = turn.now;
+  if (event.seen.waited > 0ms) attempt.started = std::min(attempt.started + event.seen.waited, attempt.ended);
   attempt.seen = event.seen;
   turn.board.dismissals.erase(event.id);
   --(attempt.kind == StageKind::agent ? turn.board.agents_at_work : turn.board.gates_at_work);

@@ -17,19 +17,8 @@ const Task& task_called(const Turn& turn, const std::string& id) { return turn.t
 
 /// Also those behind tasks that were finished earlier.
 Indexes borrowers(const Turn& turn, std::size_t index) {
-  Indexes found;
-  std::set<std::size_t> seen;
-  for (auto open = turn.board.graph.dependants[index]; !open.empty();) {
-    const auto dependant = open.back();
-    open.pop_back();
-    if (!seen.insert(dependant).second) continue;
-    if (was_finished(turn.task(dependant))) {
-      std::ranges::copy(turn.board.graph.dependants[dependant], std::back_inserter(open));
-    } else {
-      found.push_back(dependant);
-    }
-  }
-  std::ranges::sort(found);
+  auto found = neighbours(turn.state.tasks, turn.board.graph.dependants, index);
+  std::erase_if(found, [&](std::size_t dependant) { return was_finished(turn.task(dependant)); });
   return found;
 }
 
@@ -169,7 +158,7 @@ void recall_the_loan(Turn& turn, std::size_t index) {
     withdraw_questions(turn, borrower);
     turn.edit(borrower).is_recalled = true;
     turn.tell(task.spec.id, cat("cancelled at no charge: ", turn.task(index).spec.id, " did not pass"));
-    if (task.busy_with && turn.state.attempts.contains(*task.busy_with)) turn.step.interrupt.push_back(*task.busy_with);
+    turn.interrupt_attempt_of(borrower);
     if (task.can_be_retried() && !task.skipped) reopen(turn, borrower, "it had started on work that did not pass");
     turn.to_advance.push_back(borrower);
   }

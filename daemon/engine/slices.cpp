@@ -192,8 +192,7 @@ void tell_the_family(Turn& turn, std::size_t index) {
   }
   for (const auto& slice : turn.task(index).plan.slices) {
     if (slice.task.empty()) continue;
-    const auto busy_with = turn.task(position_of(turn, slice)).busy_with;
-    if (busy_with && turn.state.attempts.contains(*busy_with)) turn.step.interrupt.push_back(*busy_with);
+    turn.interrupt_attempt_of(position_of(turn, slice));
     turn.to_advance.push_back(position_of(turn, slice));
   }
 }

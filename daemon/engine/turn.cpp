@@ -120,6 +120,10 @@ void Turn::interrupt_attempts() {
   }
 }
 
+void Turn::interrupt_attempt_of(std::size_t index) {
+  if (const auto id = task(index).busy_with; id && state.attempts.contains(*id)) step.interrupt.push_back(*id);
+}
+
 EffectId Turn::start(Effect effect) {
   const auto id = ++state.session.effects_started;
   state.pending.emplace(id, std::move(effect));

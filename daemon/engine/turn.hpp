@@ -92,6 +92,8 @@ struct Turn {
   /// Interrupts every attempt. The session closes once they have ended.
   void begin_ending(SessionStatus status, std::string reason);
   void interrupt_attempts();
+  /// If it has one under way.
+  void interrupt_attempt_of(std::size_t index);
   EffectId start(Effect effect);
   /// Removes a pending effect; nothing when the answer is stale.
   std::optional<Effect> answer(EffectId id);

@@ -15,6 +15,8 @@ namespace {
 // Smaller packs become loose objects: every lookup in a repository pays for each pack that it has.
 constexpr off_t smallest_kept_pack = off_t{64} << 10U;
 constexpr std::uint32_t most_loose_objects = 100;
+// A batch of flushes needs a folder of its own, which costs more than it saves on a few objects.
+constexpr std::uint32_t most_flushed_singly = 6;
 
 // What can take longer on a large repository is asked to show its progress.
 constexpr Duration longest_git_silence = 10min;
@@ -140,7 +142,9 @@ void Git::receive(const Fd& pack, bool strict) const {
   std::ignore = pread(pack.get(), &objects, sizeof objects, count_offset);
   const bool is_small = lseek(pack.get(), 0, SEEK_END) < smallest_kept_pack && ntohl(objects) <= most_loose_objects;
   lseek(pack.get(), 0, SEEK_SET);
-  auto unpacking = command(is_small ? Strings{"unpack-objects", "-q"} : Strings{"index-pack", "-v", "--stdin"});
+  const auto* flushes = ntohl(objects) <= most_flushed_singly ? "core.fsyncMethod=fsync" : "core.fsyncMethod=batch";
+  auto unpacking =
+      command(is_small ? Strings{"-c", flushes, "unpack-objects", "-q"} : Strings{"index-pack", "-v", "--stdin"});
   if (strict) unpacking.argv.emplace_back("--strict");
   unpacking.input_fd = pack.get();
   checked(unpacking, is_small ? "unpack-objects" : "index-pack");

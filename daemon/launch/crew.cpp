@@ -49,6 +49,21 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
   }
 }
 
+void Crew::prepare(Job job, bool is_kept_fresh) {
+  // If it fails, the slot's first job does the checkout, and reports what is wrong.
+  std::ignore = capture([&] {
+    const auto [slot, lock] = slots_.add_prepared(job.commit, is_kept_fresh);
+    job.slot = job.folder = slot;
+    job.seed.clear();
+    job.is_a_trial = true;
+    job.revival.clear();
+    auto [pid, ours] = start_worker(lock.get());
+    loop_.when_ended(pid, [](int) {});
+    preparers_.emplace_back(std::make_unique<Stream>(loop_, std::move(ours), Stream::Limits{}))
+        ->send(frame(prepare_request(job)));
+  });
+}
+
 void Crew::launch(EffectId id) {
   auto& hand = *hands_.at(id);
   const auto started = capture([&] {

@@ -22,6 +22,11 @@ class Fleet {
   void vouch_for(const std::string& machine);
   void start(EffectId id, Job job, bool fresh_worktree, Crew::Done done);
   void interrupt(EffectId id);
+  /// Only when every job runs here.
+  void prepare(Job job, bool is_kept_fresh) {
+    if (berths_.empty()) crew_.prepare(std::move(job), is_kept_fresh);
+  }
+  void stop_preparing() { crew_.stop_preparing(); }
   void set_remaining(Duration remaining);
   void release(EffectId id);
 

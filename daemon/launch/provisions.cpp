@@ -37,6 +37,7 @@ Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Varia
   const auto& settings = charter.settings;
   Provisions provisions{.caller = caller, .environment = attempt_environment(caller, settings), .prices = prices};
   provisions.postings = std::move(postings);
+  charter.queues_gates = provisions.postings.empty();
   const auto here = local_share(provisions.postings);
   std::vector<Path> files;
   Strings billing;
@@ -84,6 +85,7 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
   if (attempt.uncached) switch_caches_off(job.environment);
   job.environment["AFK_ATTEMPT"] = std::to_string(attempt.number);
   job.revival = revival_for(provisions.caller, places);
+  job.takes_turns = attempt.kind == StageKind::gate && settings.verify_lock && state.charter.queues_gates;
   if (attempt.kind != StageKind::agent) return job;
 
   const auto& agent = provisions.agents.at(attempt.agent);

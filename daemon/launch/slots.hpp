@@ -14,6 +14,8 @@ class Slots {
 
   /// A job that an earlier daemon started gets its old slot.
   std::string choose(const Job& job, bool fresh_worktree);
+  /// A new slot that is to be at `commit`, and its lock, which jobs wait for.
+  std::pair<std::string, Fd> add_prepared(const std::string& commit, bool is_kept_fresh);
   void give_back(std::string slot) { free_.insert(free_.begin(), std::move(slot)); }
 
  private:
@@ -22,10 +24,14 @@ class Slots {
     bool was_an_agents = false;
   };
 
+  std::string make_one();
+
   Path folder_;
   std::int64_t made_ = 0;
   /// The last to be given back comes first.
   Strings free_;
+  /// For the next job that wants a worktree in which nothing has run.
+  std::string kept_fresh_;
   std::map<std::string, Use> last_uses_;
 };
 

@@ -7,19 +7,27 @@
 #include "proto/transport.hpp"
 
 namespace afk {
+namespace {
 
-std::pair<pid_t, Fd> start_worker() {
+Json request_for(std::string_view method, const Job& job) {
+  return make_request(1, method, {{"version", version()}, {"job", encode(job)}});
+}
+
+}  // namespace
+
+std::pair<pid_t, Fd> start_worker(int slot_lock) {
   // The job brings all else that it needs.
   auto environment = own_environment();
   std::erase_if(environment, [](const auto& variable) { return !variable.first.ends_with("SAN_OPTIONS"); });
   auto [ours, theirs] = make_stream_pair();
   const auto pid = spawn({.argv = {own_folder() / "afk-worker"},
                           .environment = environment,
-                          .descriptors = {theirs.get(), theirs.get(), -1}});
+                          .descriptors = {theirs.get(), theirs.get(), -1, slot_lock}});
   return {pid, std::move(ours)};
 }
 
-Json run_request(const Job& job) { return make_request(1, "run", {{"version", version()}, {"job", encode(job)}}); }
+Json run_request(const Job& job) { return request_for("run", job); }
+Json prepare_request(const Job& job) { return request_for("prepare", job); }
 
 JobResult read_worker_reply(const Json& reply) {
   const auto result = capture([&] {

@@ -88,9 +88,11 @@ struct Observation {
   std::string kept_at;
   /// The shell command with which a person takes the agent's session over.
   std::string reopen;
+  /// For another gate to end.
+  Duration waited{};
 };
 AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at, needs_owner, signs,
-           kept_at, reopen)
+           kept_at, reopen, waited)
 
 struct ChangedFiles {
   std::size_t count = 0;

@@ -38,18 +38,21 @@ Graph::Graph(const std::vector<Task>& tasks)
   }
 }
 
-Indexes foundations(const std::vector<Task>& tasks, const Graph& graph, std::size_t index) {
-  Indexes found;
+Indexes neighbours(const std::vector<Task>& tasks, const std::vector<Indexes>& edges, std::size_t index) {
   std::set<std::size_t> seen;
-  for (auto open = graph.blockers[index]; !open.empty();) {
-    const auto blocker = open.back();
+  for (auto open = edges[index]; !open.empty();) {
+    const auto next = open.back();
     open.pop_back();
-    if (!seen.insert(blocker).second) continue;
-    const auto& task = tasks[blocker];
-    if ((!task.spec.done && !task.merged) || task.is_outside()) found.push_back(blocker);
-    if (was_finished(task)) std::ranges::copy(graph.blockers[blocker], std::back_inserter(open));
+    if (seen.insert(next).second && was_finished(tasks[next])) std::ranges::copy(edges[next], std::back_inserter(open));
   }
-  std::ranges::sort(found);
+  return {seen.begin(), seen.end()};
+}
+
+Indexes foundations(const std::vector<Task>& tasks, const Graph& graph, std::size_t index) {
+  auto found = neighbours(tasks, graph.blockers, index);
+  std::erase_if(found, [&](std::size_t blocker) {
+    return (tasks[blocker].spec.done || tasks[blocker].merged) && !tasks[blocker].is_outside();
+  });
   return found;
 }
 

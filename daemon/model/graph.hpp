@@ -26,6 +26,9 @@ struct Graph {
   std::vector<int> chain;
 };
 
+/// Those one edge away, and those behind any of them that were finished earlier, in the list's order.
+Indexes neighbours(const std::vector<Task>& tasks, const std::vector<Indexes>& edges, std::size_t index);
+
 /// The tasks whose commits this one starts from: its blockers, and those behind any that were finished earlier.
 Indexes foundations(const std::vector<Task>& tasks, const Graph& graph, std::size_t index);
 

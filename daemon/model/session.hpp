@@ -62,6 +62,8 @@ struct Charter {
 
   /// How many gates VERIFY_LOCK allows at once: one for each machine.
   int gate_machines = 1;
+  /// Workers see to VERIFY_LOCK themselves, so a gate can be checked out while the one before it runs.
+  bool queues_gates = false;
   Driver driver = Driver::daemon;
   /// These three are for a session that an agent drives.
   Duration checkpoint_every{};
@@ -70,8 +72,8 @@ struct Charter {
 };
 AFK_FIELDS(Charter, id, project, created, utc_offset, source, form, is_stepwise, repository, base_tree, branch_prefix,
            folder, settings, pipeline, slice_pipeline, resolve, repair, prompts, billing, notices, forge, expects_ci,
-           is_watched, command, asks_to_ship, ships_to, gate_machines, driver, checkpoint_every, work_branch,
-           baseline_tag)
+           is_watched, command, asks_to_ship, ships_to, gate_machines, queues_gates, driver, checkpoint_every,
+           work_branch, baseline_tag)
 
 enum class SessionStatus : std::uint8_t { active, expired, stopped, completed };
 AFK_VALUES(SessionStatus, active, expired, stopped, completed)
@@ -206,11 +208,13 @@ struct Session {
   /// What the owner has been told is wrong, so that they are told once.
   Strings alerts;
   AllowanceMeter allowance;
+  /// The agents' runs that have added to it.
+  int metered_runs = 0;
   Guard guard;
 };
 AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, jobs, caps, base_at,
            integration_at, cost_usd, tokens, weight, longest_gate, slots, outages, integration, resolutions,
            advisory_fails_on_base, export_problem, export_failures, shipped, ship_problem, paused, hold, reach,
-           counters, last_tick, last_heard, last_checkpoint, alerts, allowance, guard)
+           counters, last_tick, last_heard, last_checkpoint, alerts, allowance, metered_runs, guard)
 
 }  // namespace afk

@@ -14,6 +14,8 @@ namespace {
 
 constexpr Duration grace = 5s;
 constexpr Duration linger_after_result = 10s;
+// A busy disk can hold git up for a moment, and to give up on it could cost an attempt.
+constexpr Duration shortest_stall = 10s;
 // A pipe holds at most a megabyte, so this many reads empty it of what an ended command wrote.
 constexpr int reads_to_drain = 40;
 
@@ -68,8 +70,8 @@ Cell::Pipe::Pipe() {
   fcntl(read_end.get(), F_SETFL, O_NONBLOCK);
 }
 
-Cell::Cell(Strings sandbox, Path worktree, int slot_lock, Leash& leash, Log& log)
-    : worktree_(std::move(worktree)), leash_(leash), log_(log) {
+Cell::Cell(Strings sandbox, Path worktree, int slot_lock, Duration idle_timeout, Leash& leash, Log& log)
+    : worktree_(std::move(worktree)), stall_limit_(std::max(idle_timeout, shortest_stall)), leash_(leash), log_(log) {
   auto [ours, theirs] = make_stream_pair();
   stream_ = std::move(ours);
   keeper_ = Channel(stream_.get(), stream_.get());
@@ -102,12 +104,13 @@ Output Cell::run(const Command& command, bool interruptible) {
   const auto input = input_file(command.input);
   const auto out = anonymous_file();
   const auto err = anonymous_file();
-  send({Order::run, command.argv, command.environment, command.folder},
+  send({Order::run, command.argv, command.environment, command.folder, 0, stall_limit_},
        {command.input_fd >= 0 ? command.input_fd : input.get(), command.output_fd >= 0 ? command.output_fd : out.get(),
         err.get()});
-  const auto fate = await({.timeout = command.limit, .idle_timeout = command.limit, .interruptible = interruptible});
-  if (!fate.status) fail(join(command.argv, " "), ": ", fate.why);
-  return {*fate.status, read_back(out), read_back(err)};
+  const Supervised clocks{.timeout = command.limit, .idle_timeout = command.limit, .interruptible = interruptible};
+  const auto fate = capture([&] { return await(clocks); });
+  if (!fate || !fate->status) fail(join(command.argv, " "), ": ", fate ? fate->why : fate.error().what());
+  return {*fate->status, read_back(out), read_back(err)};
 }
 
 bool Cell::spare_survivors() {

@@ -44,7 +44,7 @@ struct Fate {
 class Cell {
  public:
   /// The keeper holds `slot_lock` until its last process is gone.
-  Cell(Strings sandbox, Path worktree, int slot_lock, Leash& leash, Log& log);
+  Cell(Strings sandbox, Path worktree, int slot_lock, Duration idle_timeout, Leash& leash, Log& log);
   Cell(const Cell&) = delete;
   Cell& operator=(const Cell&) = delete;
   Cell(Cell&&) = delete;
@@ -54,7 +54,7 @@ class Cell {
   /// To be called once, before any of the others. Until then the sandbox starts by itself, and runs nothing.
   void await_start();
   Fate supervise(const Supervised& command);
-  /// Like afk::run. Throws when it is cut off.
+  /// Like afk::run, for tools that work in silence. Throws when it is cut off, or stalls.
   Output run(const Command& command, bool interruptible);
   /// Lets what is running now, such as a database that the set-up started, live on until the cell ends. Returns
   /// whether there was any.
@@ -76,6 +76,7 @@ class Cell {
   bool pump(AgentReader* reader);
 
   Path worktree_;
+  Duration stall_limit_;
   Leash& leash_;
   Log& log_;
   Pipe output_;

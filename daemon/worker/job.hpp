@@ -131,13 +131,18 @@ struct Job {
   Duration remaining{};
   /// The environment in which to start the daemon again if it dies. Empty: leave that to others.
   Variables revival;
+  /// Once it is checked out, it waits until no other such gate of the session is running.
+  bool takes_turns = false;
   /// No later daemon would adopt it, so it ends with this one.
   bool is_a_trial = false;
   std::optional<Posting> posting;
 };
 AFK_FIELDS(Job, folder, slot, repository, commit, branch, agent, commands, setup_cmd, teardown_cmd, setup_may_fail,
            seed, environment, sandbox, timeout, idle_timeout, remaining, revival, is_a_trial, setup_inputs,
-           stocks_setup, posting)
+           stocks_setup, takes_turns, posting)
+
+/// The descriptor on which a worker that prepares a slot is given that slot's lock.
+constexpr int lent_lock = 3;
 
 /// An agent's work as it leaves the worktree. Nothing in it is trusted until the vault has checked it.
 struct Shipment {

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <optional>
+#include <utility>
 
 #include "common/codec.hpp"
 #include "common/process.hpp"
@@ -18,6 +20,30 @@ bool has_children() {
   return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
+/// The idle clock of a command that prints nothing while it works.
+class StallClock {
+ public:
+  StallClock(pid_t group, Duration limit) : group_(group), limit_(limit) {}
+
+  [[nodiscard]] Duration between_looks() const { return limit_ / looks; }
+  [[nodiscard]] bool has_run_out() const { return idle_looks_ >= looks; }
+  [[nodiscard]] std::string complaint() const { return cat("it did nothing for ", format_duration(limit_)); }
+
+  void look() {
+    const auto effort = effort_of_group(group_);
+    idle_looks_ = std::exchange(effort_, effort) == effort ? idle_looks_ + 1 : 0;
+    if (has_run_out()) kill(-group_, SIGKILL);
+  }
+
+ private:
+  static constexpr int looks = 4;
+
+  pid_t group_;
+  Duration limit_;
+  std::uint64_t effort_ = 0;
+  int idle_looks_ = 0;
+};
+
 class Keeper {
  public:
   void serve() {
@@ -25,7 +51,9 @@ class Keeper {
     const auto child_ended = watch_signals({SIGCHLD});
     channel_.send({{"status", 0}});
     while (true) {
-      const auto ready = wait_readable({STDIN_FILENO, child_ended.get()}, longest_duration);
+      const auto ready =
+          wait_readable({STDIN_FILENO, child_ended.get()}, stall_ ? stall_->between_looks() : longest_duration);
+      if (stall_ && !ready[0] && !ready[1]) stall_->look();
       if (ready[1]) {
         take_signal(child_ended.get());
         collect_the_dead();
@@ -44,7 +72,9 @@ class Keeper {
       spared_.erase(pid);
       if (pid != running_) continue;
       running_ = 0;
-      channel_.send({{"status", status_from_wait(raw)}});
+      const auto stall = std::exchange(stall_, std::nullopt);
+      channel_.send(stall && stall->has_run_out() ? Json{{"error", stall->complaint()}}
+                                                  : Json{{"status", status_from_wait(raw)}});
     }
   }
 
@@ -77,10 +107,12 @@ class Keeper {
       fail(request.argv.front(), " is not on PATH, or the sandbox hides what it links to (see SANDBOX_READABLE)");
     launch.argv.front() = program->string();
     running_ = spawn(launch);
+    if (request.stall_limit) stall_.emplace(running_, *request.stall_limit);
   }
 
   Channel channel_{STDIN_FILENO, STDIN_FILENO};
   pid_t running_ = 0;
+  std::optional<StallClock> stall_;
   std::set<pid_t> spared_;
 };
 

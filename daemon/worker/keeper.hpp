@@ -6,10 +6,12 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <optional>
 #include <set>
 
 #include "common/describe.hpp"
 #include "common/text.hpp"
+#include "common/time.hpp"
 
 namespace afk {
 
@@ -31,8 +33,10 @@ struct KeeperRequest {
   Variables environment;
   std::string folder;
   int signal = 0;
+  /// For a command that works in silence: it is killed once it has had no processor time for this long.
+  std::optional<Duration> stall_limit;
 };
-AFK_FIELDS(KeeperRequest, order, argv, environment, folder, signal)
+AFK_FIELDS(KeeperRequest, order, argv, environment, folder, signal, stall_limit)
 
 /// Serves the stream on standard input until it closes.
 [[noreturn]] void keep();

@@ -1,11 +1,10 @@
 #include "worker/performance.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include "common/error.hpp"
 #include "worker/agent_run.hpp"
 #include "worker/excerpt.hpp"
+#include "worker/layout.hpp"
+#include "worker/lock.hpp"
 #include "worker/login.hpp"
 #include "worker/quarters.hpp"
 #include "worker/sandbox.hpp"
@@ -40,6 +39,7 @@ class Performance {
       log_.begin_section(cat("afkd: ", result_.seen.detail));
     }
     log_.flush();
+    result_.seen.waited = waited_;
     for (auto* text : {&result_.seen.detail, &result_.seen.final_message, &result_.seen.excerpt}) {
       *text = log_.redactor().clean(*text);
     }
@@ -49,8 +49,7 @@ class Performance {
  private:
   void in_slot() {
     fs::create_directories(slot_.root);
-    const auto lock = open_file(slot_.lock(), O_RDWR | O_CREAT);
-    flock(lock.get(), LOCK_EX);
+    const auto lock = lock_slot(slot_);
     has_unsaved_work_ = job_.agent && read_file_if_any(slot_.occupant()) == job_.folder;
     if (has_unsaved_work_) {
       std::ignore = capture([&] { return SharedLogin(job_).sync(); });
@@ -60,14 +59,11 @@ class Performance {
       fs::remove(slot_.occupant());
       fs::create_directory(slot_.tree());
     }
-    if (job_.agent) {
-      remove_tree(slot_.scratch());
-      fs::create_directory(slot_.scratch());
-    }
+    if (job_.agent) lay_out(slot_.scratch(), {});
     if (!has_unsaved_work_) work(lock.get());
     // Also reached when the agent brought its own cell down.
     if (has_unsaved_work_) {
-      Cell cell(sandbox(), slot_.tree(), lock.get(), leash_, log_);
+      Cell cell(sandbox(), slot_.tree(), lock.get(), job_.idle_timeout, leash_, log_);
       cell.await_start();
       Snapshot snapshot(job_, cell);
       save(snapshot);
@@ -82,10 +78,14 @@ class Performance {
   }
 
   void work(int lock) {
-    Cell cell(sandbox(), slot_.tree(), lock, leash_, log_);
-    const auto left = recycle_worktree(job_);
+    Bin bin(slot_.bin(), leash_);
+    // Outlasts the cell, and so whatever the gate left running.
+    Fd turn;
+    Cell cell(sandbox(), slot_.tree(), lock, job_.idle_timeout, leash_, log_);
+    const auto left = recycle_worktree(job_, bin);
     cell.await_start();
     check_out(job_, cell, left);
+    if (job_.takes_turns) turn = await_turn();
     if (set_up(cell)) {
       if (!job_.agent) {
         run_gate(cell);
@@ -97,6 +97,13 @@ class Performance {
       }
     }
     tear_down(cell);
+  }
+
+  Fd await_turn() {
+    const auto since = since_boot();
+    auto turn = await_lock(slot_.gate_lock(), leash_, [&](const Fd&) { fail(leash_.called_off()); });
+    waited_ = since_boot() - since;
+    return turn;
   }
 
   Fate run_shell(Cell& cell, const std::string& command, Duration timeout, bool interruptible = true) {
@@ -199,11 +206,23 @@ class Performance {
   Log log_;
   SetupStock stock_{job_};
   JobResult result_;
+  Duration waited_{};
   bool has_unsaved_work_ = false;
 };
 
 }  // namespace
 
 JobResult perform(const Job& job, Leash& leash) { return Performance(job, leash).run(); }
+
+void prepare_slot(const Job& job, Leash& leash, int slot_lock) {
+  const Slot slot{job.slot};
+  fs::create_directory(slot.tree());
+  Log log(slot.root / attempt_file::log, redactor_for(job));
+  const auto sandbox = job.sandbox ? sandbox_command(job.sandbox->program, furnish(job, *job.sandbox)) : Strings{};
+  Cell cell(sandbox, slot.tree(), slot_lock, job.idle_timeout, leash, log);
+  write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
+  cell.await_start();
+  check_out(job, cell, Remains::part);
+}
 
 }  // namespace afk

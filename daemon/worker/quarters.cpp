@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
+#include "worker/layout.hpp"
 #include "worker/worktree.hpp"
 
 namespace afk {
 namespace {
-
-void renew(const Path& folder) {
-  remove_tree(folder);
-  fs::create_directory(folder);
-}
 
 /// Where a sandbox must show a place for the agent to find it by the user's name for it. The home there is new, and
 /// lacks the links that people keep to a folder of dotfiles.
@@ -30,7 +26,7 @@ void furnish_agent(const Job& job, const SandboxPlan& plan, std::vector<Mount>& 
   const Slot slot{job.slot};
   const auto& home = job.agent->home;
   const auto folder = as_seen_inside(home.folder, job, plan);
-  renew(slot.agent_home());
+  lay_out(slot.agent_home(), {});
   mounts.push_back({folder, Access::writable, slot.agent_home()});
   for (const auto& name : home.shared) {
     const auto path = Path(home.folder) / name;
@@ -63,12 +59,12 @@ void furnish_agent(const Job& job, const SandboxPlan& plan, std::vector<Mount>& 
 std::vector<Mount> furnish(const Job& job, const SandboxPlan& plan) {
   const Slot slot{job.slot};
   const Path vault = job.repository.vault;
-  renew(slot.home());
-  for (const auto& [name, text] : plan.home_files) write_file(slot.home() / name, text);
+  auto files = plan.home_files;
   // For the repositories that a project's tests make.
   const auto& config = job.repository.config;
-  write_file(slot.home() / ".gitconfig", git_settings({{"user.name", value_of(config, "user.name")},
-                                                       {"user.email", value_of(config, "user.email")}}));
+  files[".gitconfig"] =
+      git_settings({{"user.name", value_of(config, "user.name")}, {"user.email", value_of(config, "user.email")}});
+  lay_out(slot.home(), files);
 
   auto mounts = plan.mounts;
   mounts.push_back({plan.home, Access::writable, slot.home()});

@@ -137,17 +137,17 @@ std::optional<std::size_t> Manifest::survey(int folder, std::string& prefix, con
   return found;
 }
 
-bool Manifest::scrub(const Path& tree) const {
+bool Manifest::scrub(const Path& tree, const Remover& remove) const {
   chmod(tree.c_str(), folder_mode);
-  const auto remove = [](int folder, const std::string& name) {
-    remove_entry(folder, name);
+  std::string prefix;
+  const auto stray = [&](int folder, const std::string& name) {
+    if (prefix != ".git") remove(folder, name);
     return true;
   };
   const auto open_up = [](int folder, const std::string& name, mode_t mode) {
     if ((mode & ALLPERMS) != folder_mode) fchmodat(folder, name.c_str(), folder_mode, 0);
   };
-  std::string prefix;
-  return survey(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), prefix, remove, open_up) == files_;
+  return survey(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), prefix, stray, open_up) == files_;
 }
 
 bool Manifest::finds_exactly(const std::string& tree_id, const Path& tree) const {

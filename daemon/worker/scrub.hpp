@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,15 +19,17 @@ namespace afk {
 /// A change time is the kernel's word: no process can set it.
 class Manifest {
  public:
+  using Remover = std::function<void(int folder, const std::string& name)>;
+
   /// Nothing unless the file is a whole index of version 2.
   static std::optional<Manifest> read(const Fd& index, std::uintmax_t largest = UINTMAX_MAX);
 
-  /// Removes from the tree whatever is not, untouched, one of its files. Returns whether they are all still there.
-  /// Only for a copy of the index that no agent could reach.
+  /// Hands `remove` whatever in the tree is not .git or, untouched, one of its files. Returns whether they are all
+  /// there. Only for a copy of the index that no agent could reach.
   ///
   /// `git clean` would leave nested .git folders, pipes and permissions, and would have to trust the agent's
   /// repository.
-  bool scrub(const Path& tree) const;  // NOLINT(*-nodiscard)
+  bool scrub(const Path& tree, const Remover& remove) const;  // NOLINT(*-nodiscard)
 
   /// Whether the folder holds the git tree with this id and, apart from .git, nothing else. False when in doubt.
   [[nodiscard]] bool finds_exactly(const std::string& tree_id, const Path& tree) const;

@@ -1,6 +1,5 @@
 #include "worker/serve.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -8,6 +7,7 @@
 #include "common/codec.hpp"
 #include "common/system.hpp"
 #include "proto/message.hpp"
+#include "worker/lock.hpp"
 #include "worker/performance.hpp"
 
 namespace afk {
@@ -16,19 +16,9 @@ namespace {
 /// Takes the attempt's lock. A worker that holds it has outlived its daemon: it is followed to its end.
 Fd claim(const Job& job, Leash& leash) {
   fs::create_directories(job.folder);
-  auto file = open_file(Path(job.folder) / "lock", O_RDWR | O_CREAT);
-  while (true) {
-    struct flock lock{.l_type = F_WRLCK};
-    if (fcntl(file.get(), F_SETLK, &lock) == 0) return file;
-    if (fcntl(file.get(), F_GETLK, &lock) != 0) fail_with_errno("cannot lock the attempt");
-    const auto holder = lock.l_type == F_UNLCK ? Fd() : watch_process(lock.l_pid);
-    // On a shared disk the holder may be on another machine, where it cannot be watched.
-    if (!holder && lock.l_type != F_UNLCK) leash.wait({}, since_boot() + 100ms);
-    for (bool has_ended = !holder; !has_ended;) {
-      if (!leash.called_off().empty()) signal_process(holder.get(), SIGTERM);
-      has_ended = leash.wait({holder.get()}, since_boot() + longest_duration)[0];
-    }
-  }
+  return await_lock(Path(job.folder) / "lock", leash, [](const Fd& holder) {
+    if (holder) signal_process(holder.get(), SIGTERM);
+  });
 }
 
 Json run_once(const Job& job, Channel& daemon, Performing& elsewhere) {
@@ -56,7 +46,11 @@ void serve_one_job(Performing& elsewhere) {
       fail("afk-worker is version ", version(), " but the daemon is ", text_at(params, "version"),
            ". Run: afkctl shutdown");
     }
-    return run_once(decode<Job>(member(params, "job")), daemon, elsewhere);
+    const auto job = decode<Job>(member(params, "job"));
+    if (text_at(*request, "method") == "run") return run_once(job, daemon, elsewhere);
+    Leash leash(daemon, job);
+    prepare_slot(job, leash, lent_lock);
+    return Json::object();
   });
   const auto& id = member(*request, "id");
   daemon.send(result ? make_result(id, *result) : make_error(id, 1, result.error().what()));

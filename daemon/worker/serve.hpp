@@ -7,7 +7,8 @@ namespace afk {
 
 using Performing = JobResult(const Job& job, Leash& leash);
 
-/// Answers one `run` request on the standard streams. A job that is posted to another machine goes to `elsewhere`.
+/// Answers one `run` or `prepare` request on the standard streams. A job that is posted to another machine goes to
+/// `elsewhere`.
 void serve_one_job(Performing& elsewhere);
 
 }  // namespace afk

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "common/file.hpp"
 
 namespace afk {
@@ -22,6 +25,16 @@ struct Slot {
   /// Names the attempt whose agent last worked in the tree.
   [[nodiscard]] Path occupant() const { return root / "occupant"; }
   [[nodiscard]] Path lock() const { return root / "lock"; }
+  [[nodiscard]] Path bin() const { return root / "bin"; }
+  /// Held by the gate whose turn it is. Shared by the slots of a session.
+  [[nodiscard]] Path gate_lock() const { return root.parent_path() / "gate-lock"; }
 };
+
+/// Waits until nothing else is at work there.
+inline Fd lock_slot(const Slot& slot) {
+  auto lock = open_file(slot.lock(), O_RDWR | O_CREAT);
+  flock(lock.get(), LOCK_EX);
+  return lock;
+}
 
 }  // namespace afk

@@ -7,12 +7,11 @@
 
 #include "common/error.hpp"
 #include "common/folder.hpp"
+#include "worker/layout.hpp"
 #include "worker/scrub.hpp"
 
 namespace afk {
 namespace {
-
-constexpr Duration longest_git_command = 15min;
 
 std::string quoted(std::string_view text) {
   return cat('"', replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"), '"');
@@ -21,8 +20,15 @@ std::string quoted(std::string_view text) {
 /// The tree itself stays: it may be a mount point.
 void start_over(const Job& job) {
   const Slot slot{job.slot};
-  Manifest().scrub(slot.tree());
+  Manifest().scrub(slot.tree(), [](int folder, const std::string& name) { remove_entry(folder, name); });
   write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
+}
+
+/// The next scrub trusts only files that are older than the index, and nothing has run since git wrote them.
+void stamp_afresh(const Path& index) {
+  // Linux gives a file whose time has just been read a finer one.
+  std::ignore = fs::last_write_time(index);
+  utimensat(AT_FDCWD, index.c_str(), nullptr, 0);
 }
 
 void read_tree(const CellGit& git, const std::string& commit) { git.run({"read-tree", "--reset", "-u", commit}); }
@@ -79,13 +85,9 @@ Output CellGit::attempt(const Strings& arguments, std::string input, int output_
        {"core.fsmonitor=false", "core.hooksPath=/dev/null", "core.sparseCheckout=false", "checkout.workers=2"})
     argv.insert(argv.end(), {"-c", setting});
   argv.insert(argv.end(), arguments.begin(), arguments.end());
-  return cell.run({.argv = argv,
-                   .environment = environment,
-                   .folder = folder,
-                   .input = std::move(input),
-                   .output_fd = output_fd,
-                   .limit = longest_git_command},
-                  interruptible);
+  return cell.run(
+      {.argv = argv, .environment = environment, .folder = folder, .input = std::move(input), .output_fd = output_fd},
+      interruptible);
 }
 
 std::string CellGit::run(const Strings& arguments, std::string input, int output_fd) const {
@@ -95,15 +97,14 @@ std::string CellGit::run(const Strings& arguments, std::string input, int output
   return std::move(output.out);
 }
 
-Remains recycle_worktree(const Job& job) {
+Remains recycle_worktree(const Job& job, Bin& bin) {
   const Slot slot{job.slot};
   const auto manifest = Manifest::read(open_beneath(slot.root, slot.index().filename()));
-  if (!manifest) {
-    start_over(job);
-    return Remains::part;
-  }
-  const bool is_whole = manifest->scrub(slot.tree());
+  const Manifest::Remover discard = [&](int folder, const std::string& name) { bin.take(folder, name); };
+  const bool is_whole = manifest ? manifest->scrub(slot.tree(), discard) : Manifest().scrub(slot.tree(), discard);
+  bin.start_emptying();
   write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
+  if (!manifest) return Remains::part;
   // Git reads every file that is from the same second as the index, and the scrub has just vouched for them all.
   utimensat(AT_FDCWD, slot.index().c_str(), nullptr, 0);
   // Moved, so that a checkout which is cut off leaves no record and the next one starts over.
@@ -130,6 +131,7 @@ void check_out(const Job& job, Cell& cell, Remains left) {
       fail_with_errno(slot.commit().string());
   }
   copy_index(index, slot.index());
+  stamp_afresh(slot.index());
   if (fs::exists(slot.tree() / ".gitmodules")) fill_submodules(job, git);
   if (job.seed.empty()) return;
   const auto copied = cell.run({.argv = {"cp", "-RP", "--remove-destination", job.seed + "/.", "."},
@@ -143,7 +145,6 @@ void check_out(const Job& job, Cell& cell, Remains left) {
 
 void write_git_directory(const Path& folder, const Repository& repository, const std::string& commit,
                          const std::string& branch) {
-  const auto git = folder / ".git";
   auto settings = repository.config;
   settings.insert({{"core.repositoryformatversion", "0"},
                    {"core.logallrefupdates", "true"},
@@ -151,14 +152,20 @@ void write_git_directory(const Path& folder, const Repository& repository, const
                    {"index.version", "2"},
                    {"gc.auto", "0"},
                    {"maintenance.auto", "false"}});
-  write_file(git / "config", git_settings(settings));
-  write_file(git / "objects/info/alternates", repository.vault + "/objects\n");
-  fs::create_directory(git / "refs");
-  write_file(git / "HEAD", branch.empty() ? commit + '\n' : cat("ref: refs/heads/", branch, '\n'));
-  if (!branch.empty()) write_file(git / "packed-refs", cat(commit, " refs/heads/", branch, '\n'));
-  if (!repository.excludes.empty()) write_file(git / "info/exclude", repository.excludes);
-  if (!repository.attributes.empty()) write_file(git / "info/attributes", repository.attributes);
-  if (const auto shallow = read_file_if_any(Path(repository.vault) / "shallow")) write_file(git / "shallow", *shallow);
+  Variables files{{"config", git_settings(settings)},
+                  {"objects/info/alternates", repository.vault + "/objects\n"},
+                  {"refs/", ""},
+                  {"HEAD", branch.empty() ? commit + '\n' : cat("ref: refs/heads/", branch, '\n')}};
+  if (!branch.empty()) {
+    files["packed-refs"] = cat(commit, " refs/heads/", branch, '\n');
+    // The first commit would make these, and the next job remove them.
+    const auto above = cat("refs/heads/", branch.substr(0, branch.rfind('/') + 1));
+    files.insert({{above, ""}, {"logs/" + above, ""}});
+  }
+  if (!repository.excludes.empty()) files["info/exclude"] = repository.excludes;
+  if (!repository.attributes.empty()) files["info/attributes"] = repository.attributes;
+  if (const auto shallow = read_file_if_any(Path(repository.vault) / "shallow")) files["shallow"] = *shallow;
+  lay_out(folder / ".git", files);
 }
 
 void copy_index(const Path& from, const Path& to) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/bin.hpp"
 #include "worker/cell.hpp"
 #include "worker/job.hpp"
 #include "worker/slot.hpp"
@@ -26,11 +27,11 @@ enum class Remains : std::uint8_t { part, whole };
 
 /// Leaves in the slot's tree only untouched files of its last checkout, and a new git directory at the job's commit.
 /// To be called while nothing runs there.
-Remains recycle_worktree(const Job& job);
+Remains recycle_worktree(const Job& job, Bin& bin);
 /// Makes the tree the job's commit, with its submodules and seed files.
 void check_out(const Job& job, Cell& cell, Remains left);
 
-/// A git directory that borrows the vault's objects. With no branch, its HEAD is detached.
+/// Replaces the git directory with one that borrows the vault's objects. With no branch, its HEAD is detached.
 void write_git_directory(const Path& folder, const Repository& repository, const std::string& commit,
                          const std::string& branch);
 /// Keeps the time of writing, by which git judges which entries it can trust. Replaces whatever is at `to`.

@@ -96,6 +96,15 @@ TEST_F(Faults, SilenceNoiseAndPromptsHoldNothingUp) {
   EXPECT_EQ(sh("find $AFKD_HOME -name worktrees -prune -o -size +9M -print"), "");
 }
 
+TEST_F(Faults, GitThatHangsInAWorktreeIsGivenUpAndTheFilesAreKept) {
+  settings["IDLE_TIMEOUT"] = "5s";
+  task("jammed", "echo precious > notes.txt; if first; then mkdir d; mkfifo d/.gitignore; fi");
+  const auto night = run();
+  EXPECT_EQ(night.states(), "jammed:proven");
+  EXPECT_THAT(dump(night.task("jammed")), HasSubstr("it did nothing for 10s"));
+  EXPECT_EQ(sh("cat $AFKD_HOME/sessions/*/attempts/*/worktree/notes.txt"), "precious");
+}
+
 TEST_F(Faults, ClientsThatOnlySitThereLockNobodyOut) {
   ctl({"start"});
   std::list<Fd> idlers;

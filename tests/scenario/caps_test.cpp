@@ -34,6 +34,34 @@ TEST_F(Limits, ATaskWhoseShareRanOutGoesOnWhileTheSessionHasMoney) {
   EXPECT_EQ(attempt("dear").start_commit, "base+dear1");
 }
 
+TEST_F(Limits, EachAgentIsGivenTheRoomInTheWeeklyShareThatARunHasTaken) {
+  const auto uses = [&](const std::string& id, double from, double to) {
+    const Usage usage{.input_tokens = 100, .allowance = {{from, now}, {to, now}}};
+    agent_ends(id, {.ending = Ending::normal, .usage = usage}, true);
+    gate_passes(id);
+  };
+  settings.jobs = 3;
+  settings.max_weekly = 10;
+  start({task("a"), task("b"), task("c"), task("d"), task("e")});
+  uses("a", 40, 43);
+  EXPECT_EQ(running(), "b:implement c:implement") << "7% are left, and a run takes 3";
+  restart();
+  uses("b", 43, 44);
+  EXPECT_EQ(running(), "c:implement d:implement e:implement") << "6% are left, and a run takes 2";
+}
+
+TEST_F(Limits, BeforeAnyWeeklyReadingEachAgentIsGivenAPercentAndOneMayAlwaysStart) {
+  settings.jobs = 4;
+  settings.max_weekly = 2.5;
+  start({task("a"), task("b"), task("c"), task("d")});
+  EXPECT_EQ(running(), "a:implement b:implement");
+  for (const auto* id : {"a", "b"}) {
+    agent_ends(id, {.ending = Ending::normal, .usage = {.input_tokens = 1, .allowance = {{10, now}, {12, now}}}}, true);
+    gate_passes(id);
+  }
+  EXPECT_EQ(running(), "c:implement");
+}
+
 TEST_F(Limits, NothingIsSetAsideForTasksThatCannotStart) {
   settings.jobs = 4;
   settings.max_cost = 6;
