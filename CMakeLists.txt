@@ -76,6 +76,7 @@ find_package(Threads REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
+pkg_check_modules(packing REQUIRED libmd zlib)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 # By name and not by path, so that a static program gets the static library.
 set_target_properties(PkgConfig::re2 PROPERTIES INTERFACE_LINK_LIBRARIES "${re2_LDFLAGS}")

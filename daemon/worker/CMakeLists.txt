@@ -1,4 +1,5 @@
-afk_library(worker afk_agents afk_proto)
+afk_library(worker afk_agents afk_proto ${packing_LDFLAGS})
+target_include_directories(afk_worker SYSTEM PRIVATE ${packing_INCLUDE_DIRS})
 add_executable(afk-worker main.cpp)
 target_link_libraries(afk-worker PRIVATE afk_remote)
 afk_link_statically(afk-worker)

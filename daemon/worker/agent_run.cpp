@@ -94,7 +94,7 @@ class AgentRun {
       seen.needs_owner = false;
       seen.detail = "it was refused while its login was being refreshed";
     }
-    if (seen.ending != Ending::normal) seen.excerpt = relevant_lines(keep_end(log_.section(), 4000));
+    if (seen.ending != Ending::normal) seen.excerpt = relevant_lines(keep_end(log_.section(8000), 4000));
     if (seen.ending == Ending::broken) seen.detail += cat(": ", one_line(last_line(seen.excerpt)));
     if (agent_.reopen != nullptr && !seen.usage.agent_session.empty()) {
       const auto transcripts = Path(job_.folder) / attempt_file::transcripts;

@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::size_t head_bytes = std::size_t{8} << 20U;
 constexpr std::size_t tail_bytes = std::size_t{256} << 10U;
+// So that the tail is not moved for every line.
+constexpr std::size_t tail_slack = std::size_t{32} << 10U;
 
 }  // namespace
 
@@ -24,23 +26,26 @@ void Log::write(std::string_view bytes) { store(redactor_.feed(bytes)); }
 
 void Log::flush() {
   store(redactor_.flush());
-  if (overflow_ > tail_.size()) append(cat("\n[", overflow_ - tail_.size(), " bytes of output left out]\n"));
+  if (left_out_ > 0) append(cat("\n[", std::exchange(left_out_, 0), " bytes of output left out]\n"));
   append(std::exchange(tail_, {}));
-  overflow_ = 0;
   if (!at_line_start_) append("\n");
 }
 
-std::string Log::section() {
+std::string Log::section(std::size_t most) {
   flush();
-  lseek(file_.get(), static_cast<off_t>(section_start_), SEEK_SET);
+  lseek(file_.get(), static_cast<off_t>(size_ - std::min(size_ - section_start_, most)), SEEK_SET);
   return read_all(file_.get());
 }
 
 void Log::store(std::string_view bytes) {
   if (size_ < head_bytes) return append(bytes);
-  overflow_ += bytes.size();
+  tail_.reserve(tail_bytes + tail_slack);
+  if (tail_.size() + bytes.size() > tail_bytes + tail_slack) {
+    const auto dropped = std::min(tail_.size(), tail_.size() + bytes.size() - tail_bytes);
+    tail_.erase(0, dropped);
+    left_out_ += dropped;
+  }
   tail_ += bytes;
-  if (tail_.size() > 2 * tail_bytes) tail_.erase(0, tail_.size() - tail_bytes);
 }
 
 void Log::append(std::string_view bytes) {

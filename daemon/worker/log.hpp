@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -17,8 +18,8 @@ class Log {
   void write(std::string_view bytes);
   /// Writes out whatever was held back.
   void flush();
-  /// Flushes, and returns what the file has of the current section.
-  std::string section();
+  /// Flushes, and returns what the file has of the current section, or its last `most` bytes.
+  std::string section(std::size_t most = SIZE_MAX);
 
   Redactor& redactor() { return redactor_; }
 
@@ -32,7 +33,7 @@ class Log {
   std::size_t section_start_ = 0;
   bool at_line_start_ = true;
   std::string tail_;
-  std::size_t overflow_ = 0;
+  std::size_t left_out_ = 0;
 };
 
 }  // namespace afk

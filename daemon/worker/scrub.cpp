@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <boost/algorithm/hex.hpp>
 #include <climits>
 #include <cstdint>
 #include <tuple>
@@ -53,13 +54,7 @@ std::string noted_tree(std::string_view extensions, std::size_t files) {
   if (extensions.size() < heading_size || !extensions.starts_with("TREE")) return "";
   const auto root = extensions.substr(heading_size);
   if (!root.starts_with('\0' + std::to_string(files) + ' ')) return "";
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string id;
-  for (const char byte : root.substr(root.find('\n') + 1, object_size)) {
-    id += digits[static_cast<unsigned char>(byte) / digits.size()];
-    id += digits[static_cast<unsigned char>(byte) % digits.size()];
-  }
-  return id;
+  return boost::algorithm::hex_lower(std::string(root.substr(root.find('\n') + 1, object_size)));
 }
 
 }  // namespace
@@ -93,6 +88,25 @@ std::optional<std::string> attribute_files(const Path& index) {
     if (name.ends_with(".gitattributes")) found.append(name).append(fields.substr(object_offset, object_size));
   });
   return rest ? std::optional(found) : std::nullopt;
+}
+
+std::string tree_of_index(const Path& index) {
+  const auto bytes = read_file(index);
+  std::size_t files = 0;
+  const auto extensions = for_each_entry(bytes, [&](std::string_view, std::string_view) { ++files; });
+  return noted_tree(extensions.value_or(""), files);
+}
+
+bool index_names_all(const Path& index, const std::set<std::string>& ids) {
+  std::set<std::string, std::less<>> missing;
+  for (const auto& id : ids) missing.insert(boost::algorithm::unhex(id));
+  const auto bytes = read_file(index);
+  const auto trees = for_each_entry(bytes, [&](std::string_view, std::string_view fields) {
+    if (const auto found = missing.find(fields.substr(object_offset, object_size)); found != missing.end())
+      missing.erase(found);
+  });
+  return trees && std::ranges::all_of(
+                      missing, [&](const std::string& id) { return id.size() == object_size && trees->contains(id); });
 }
 
 bool Manifest::is_untouched(std::string_view fields, const struct stat& status) const {
@@ -151,7 +165,7 @@ bool Manifest::scrub(const Path& tree, const Remover& remove) const {
 }
 
 bool Manifest::finds_exactly(const std::string& tree_id, const Path& tree) const {
-  if (noted_tree(extensions_, files_) != tree_id) return false;
+  if (tree_id.empty() || noted_tree(extensions_, files_) != tree_id) return false;
   std::string prefix;
   const auto is_gits = [&](int, const std::string&) { return prefix == ".git"; };
   const auto found = capture([&] {

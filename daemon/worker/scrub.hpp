@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -52,5 +53,9 @@ class Manifest {
 
 /// Identifies the .gitattributes files in an index. When they change, other files may have to be written anew.
 std::optional<std::string> attribute_files(const Path& index);
+/// Empty unless git has noted it there.
+std::string tree_of_index(const Path& index);
+/// Whether each object is one of its files or folders.
+bool index_names_all(const Path& index, const std::set<std::string>& ids);
 
 }  // namespace afk

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/error.hpp"
+#include "worker/plain_work.hpp"
 #include "worker/scrub.hpp"
 
 namespace afk {
@@ -100,6 +101,13 @@ void Snapshot::note_setup() {
 }
 
 Shipment Snapshot::take() {
+  if (const auto plain = read_plain_work(job_); plain && is_all_committed(slot_, plain->tree)) {
+    shipment_.head = plain->head;
+    if (plain->pack.empty()) return std::move(shipment_);
+    if (!write_all(next_pack().get(), plain->pack)) fail_with_errno("cannot write the pack");
+    ship_lfs_objects(slot_.tree());
+    return std::move(shipment_);
+  }
   auto tips = ship(slot_.tree(), job_.commit);
   shipment_.head = tips.front();
   shipment_.asides.assign(tips.begin() + 1, tips.end());
@@ -136,13 +144,15 @@ Strings Snapshot::ship(const Path& folder, const std::string& start) {  // NOLIN
     if (is_news && shipped.size() <= most_side_tips) shipped.push_back(*tip);
   }
   if (shipped == Strings{start}) return shipped;
-  const auto name = cat("work", shipment_.packs.size(), ".pack");
   git.run({"pack-objects", "--revs", "--local", "--stdout", "--quiet", "--threads=1"},
-          cat(join(shipped, "\n"), '\n', start.empty() ? "" : cat('^', start, '\n')),
-          open_file(Path(job_.folder) / name, O_WRONLY | O_CREAT | O_TRUNC).get());
-  shipment_.packs.push_back(name);
+          cat(join(shipped, "\n"), '\n', start.empty() ? "" : cat('^', start, '\n')), next_pack().get());
   ship_lfs_objects(folder);
   return shipped;
+}
+
+Fd Snapshot::next_pack() {
+  const auto& name = shipment_.packs.emplace_back(cat("work", shipment_.packs.size(), ".pack"));
+  return open_file(Path(job_.folder) / name, O_WRONLY | O_CREAT | O_TRUNC);
 }
 
 Strings Snapshot::restore_head(const CellGit& git, const std::string& start) const {

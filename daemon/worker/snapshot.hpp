@@ -22,6 +22,7 @@ class Snapshot {
   /// Commits what is uncommitted in one repository, and packs what the vault lacks. Returns its head and side tips.
   /// `start` is empty for a submodule that the attempt added.
   Strings ship(const Path& folder, const std::string& start);
+  Fd next_pack();
   /// Gives a repository that has no HEAD left one at `start`.
   Strings restore_head(const CellGit& git, const std::string& start) const;
   std::string commit_leftovers(const CellGit& git, const std::string& head, const std::string& heads_tree);

@@ -130,8 +130,8 @@ void check_out(const Job& job, Cell& cell, Remains left) {
     if (!write_all(open_file(slot.commit(), O_WRONLY | O_CREAT).get(), job.commit))
       fail_with_errno(slot.commit().string());
   }
+  stamp_afresh(index);
   copy_index(index, slot.index());
-  stamp_afresh(slot.index());
   if (fs::exists(slot.tree() / ".gitmodules")) fill_submodules(job, git);
   if (job.seed.empty()) return;
   const auto copied = cell.run({.argv = {"cp", "-RP", "--remove-destination", job.seed + "/.", "."},

@@ -43,6 +43,79 @@ TEST_F(Shortcuts, EveryGateSeesItsOwnCommitAndNoOtherInARecycledWorktree) {
   EXPECT_EQ(noted("c"), "./.gitignore ./check.sh ./new ./new/one ./shape ./text\nbase\n");
 }
 
+TEST_F(Shortcuts, WorkArrivesWholeWhetherOrNotGitPacksIt) {
+  commit({{"in/old", "old\n"}, {"other/old", "other\n"}});
+  const Variables deeds{
+      {"sizes", "for n in 0 15 16 2047 2048 70000; do head -c $n /dev/urandom > in/$n; commit; done"},
+      {"large", "head -c 400000 /dev/urandom > large; commit"},
+      {"many", "mkdir many; for n in $(seq 300); do echo $n > many/$n; done; commit"},
+      {"moved", "git mv other moved; commit"},
+      {"merged",
+       "git checkout -qb side; work; git checkout -q -; echo 1 > one; commit; git merge -q side; git branch -D side"},
+      {"packed", "work; git repack -qdl; echo 1 > after; commit"},
+      {"beside", "git checkout -qb side; echo 1 > kept; commit; git checkout -q -; work"},
+  };
+  // An index that is no newer than the files would not be trusted.
+  for (const auto& [id, deed] : deeds)
+    task(id, cat(deed, "; git rev-parse HEAD > $S/$AFK_TASK.head; touch -d tomorrow .git/index"));
+  const auto night = run({"-j", "2"});
+  ASSERT_EQ(night.code, 0) << night;
+  for (const auto& [id, deed] : deeds) EXPECT_EQ(sh("git rev-parse " + night.branch(id)), trim(noted(id + ".head")));
+  EXPECT_THAT(files_in(night.branch("beside") + ".aside1"), Contains("kept"));
+  EXPECT_EQ(sh("git fsck --strict --no-dangling"), "");
+}
+
+TEST_F(Shortcuts, PlainWorkIsPackedWithoutGit) {
+  write_file(shared / "bin/git", cat("#!/bin/sh\necho \"$AFK_TASK $*\" >> ", shared.string(), "/gits\nexec ",
+                                     sh("command -v git"), " \"$@\"\n"));
+  fs::permissions(shared / "bin/git", fs::perms::owner_all);
+  env["PATH"] = cat(shared.string(), "/bin:", env["PATH"]);
+  task("plain", "work; touch -d tomorrow .git/index");
+  task("untidy", "work; echo 1 > left");
+  ASSERT_EQ(run().states(), "plain:proven untidy:proven");
+  EXPECT_EQ(sh(cat("grep '^[a-z].* pack-objects' ", shared.string(), "/gits | cut -d ' ' -f 1")), "untidy");
+}
+
+TEST_F(Shortcuts, ACommitWithAPartMissingDoesNotCostTheFiles) {
+  task("a",
+       "if first; then echo precious > lost; commit; rm -f .git/objects/$(git rev-parse HEAD:lost | sed 's,..,&/,');"
+       " touch -d tomorrow .git/index; else work; fi");
+  EXPECT_EQ(run().states(), "a:proven");
+  EXPECT_EQ(sh("cat $AFKD_HOME/sessions/*/attempts/*/worktree/lost"), "precious");
+}
+
+TEST_F(Shortcuts, WorktreesAreCheckedOutWhileTheBaseIsGated) {
+  settings["VERIFY_CMD"] =
+      cat("until test -e ", shared.string(), "/go; do sleep 0.05; done; pwd >> ", shared.string(), "/places");
+  for (const auto* id : {"a", "b", "c"}) task(id, "pwd >> $S/places; work");
+  detach({"-j", "2"});
+  const auto* count = "ls $AFKD_HOME/sessions/*/worktrees/*/index 2>/dev/null | wc -l";
+  await("the gate's, two agents' and the integration's", [&] { return sh(count) == "4"; });
+  write_file(shared / "go", "");
+  ASSERT_EQ(report({"wait"}).code, 0);
+  const auto places = split(noted("places"), "\n");
+  EXPECT_THAT(places.back(), EndsWith("/worktrees/4/tree"));
+  EXPECT_EQ(std::ranges::count(places, places.back()), 1) << "nothing ran there before the integration";
+}
+
+TEST_F(Shortcuts, AGateThatIsLinedUpRunsNothingBeforeItsTurn) {
+  const auto port = shared / "port";
+  settings["SETUP_CMD"] = cat("test $AFK_STAGE = implement || mkdir ", port.string());
+  settings["VERIFY_CMD"] =
+      cat("case $AFK_TASK in _*) ;; *) until test -e ", shared.string(), "/go; do sleep 0.05; done; esac");
+  settings["TEARDOWN_CMD"] = cat("test $AFK_STAGE = implement || rmdir ", port.string());
+  for (const auto* id : {"a", "b", "c"}) task(id);
+  detach({"-j", "3"});
+  const auto* checked_out = "grep -Lx $(git rev-parse HEAD) $AFKD_HOME/sessions/*/worktrees/*/commit | wc -l";
+  await("two gates", [&] { return sh(checked_out) == "2"; });
+  crash_daemon();
+  EXPECT_EQ(ctl({"status"}).status, 0);
+  write_file(shared / "go", "");
+  const auto night = report({"wait"});
+  EXPECT_EQ(night.states(), "a:proven b:proven c:proven");
+  for (const auto* id : {"a", "b", "c"}) EXPECT_EQ(night.task(id)["history"].size(), 2) << night;
+}
+
 class ReusedSetup : public World {
  protected:
   ReusedSetup() {

@@ -27,6 +27,23 @@ TEST_F(Scheduling, GatesTakeTurnsUnlessTheLockIsOff) {
   }
 }
 
+TEST_F(Scheduling, OneGateIsLinedUpOnceNoAgentWorksAndItsWaitIsNotItsTime) {
+  charter.queues_gates = true;
+  settings.jobs = 3;
+  start({task("a"), task("b"), task("c")});
+  agent_commits("a");
+  agent_commits("b");
+  EXPECT_EQ(running(), "c:implement a:gate");
+  agent_commits("c");
+  EXPECT_EQ(running(), "a:gate b:gate");
+  pass(10min);
+  gate_passes("a");
+  pass(10min);
+  feed(AttemptEnded{attempt("b").id, {.ending = Ending::normal, .waited = 10min}});
+  EXPECT_EQ(state("b"), TaskState::proven);
+  EXPECT_EQ(state().session.longest_gate, 10min);
+}
+
 TEST_F(Scheduling, ATaskStartsAsSoonAsItsOwnBlockersAreDelivered) {
   settings.jobs = 3;
   start({task("slow"), task("a"), task("b"), task("both").after({"a", "b"})});

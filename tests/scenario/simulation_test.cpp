@@ -95,6 +95,7 @@ class Simulated {
                         .max_parallel = 1 + static_cast<int>(below(3)),
                         .continue_sequence = one_in(2),
                         .max_workspaces = 2};
+    charter.queues_gates = one_in(2);
     std::vector<Task> tasks(1 + below(charter.pipeline.seals ? 2 : 5));
     for (std::size_t index = 0; index < tasks.size(); ++index) {
       tasks[index].spec = {.id = cat('t', index), .scope = one_in(3) ? Strings{"src"} : Strings{}};
