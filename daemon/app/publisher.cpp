@@ -58,8 +58,7 @@ class Delivery {
     for (const auto& assignee : now->assignees) {
       if (!holds(issue_.assignees, assignee)) return withdrawn(taken_over_by(assignee));
     }
-    const auto is_the_label = [&](const std::string& label) { return lower(label) == lower(settings_.label); };
-    if (issue_.had_the_label && known_.offered.empty() && std::ranges::none_of(now->labels, is_the_label))
+    if (issue_.had_the_label && known_.offered.empty() && !has_label(now->labels, settings_.label))
       return withdrawn(cat("its issue lost the label ", settings_.label, " meanwhile"));
     return std::nullopt;
   }

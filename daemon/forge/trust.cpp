@@ -4,10 +4,6 @@
 
 namespace afk {
 
-bool has_label(const Strings& labels, std::string_view label) {
-  return std::ranges::any_of(labels, [&](const std::string& name) { return lower(name) == lower(label); });
-}
-
 bool Writers::include(const std::string& login) {
   if (login == nobody) return false;
   const std::scoped_lock lock(mutex_);

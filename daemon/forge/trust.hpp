@@ -36,8 +36,6 @@ struct History {
   std::vector<Utterance> remarks;
 };
 
-bool has_label(const Strings& labels, std::string_view label);
-
 /// Who has write access. Answers are kept for a minute.
 class Writers {
  public:

@@ -35,8 +35,7 @@ Draft draft_of(const Issue& issue, const std::string& label, Strings& notices) {
     spec.brief += cat("\n\n### A comment by ", comment.author, "\n\n", trim(normalise_text(comment.body)));
   check_brief_size(spec.brief.size(), name);
   spec.identity = cat(issue.url, '\n', spec.title, '\n', spec.brief);
-  const auto is_the_label = [&](const std::string& other) { return lower(other) == lower(label); };
-  spec.issue = {issue.number, issue.assignees, std::ranges::any_of(issue.labels, is_the_label)};
+  spec.issue = {issue.number, issue.assignees, has_label(issue.labels, label)};
   if (spec.done && draft.left_out.empty()) draft.left_out = "its text says that it is done";
   if (!issue.stranger.empty() && (!spec.verify.empty() || spec.changes_gate)) {
     notices.push_back(cat(name, ": its Verify: and Changes gate: lines are ignored, because ", one_line(issue.stranger),

@@ -2,6 +2,7 @@
 
 // What afkd knows of a forge, in terms that fit all of them.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -60,6 +61,11 @@ struct IssueState {
   Strings labels;
   Strings assignees;
 };
+
+/// Forges ignore the case of a label's name.
+inline bool has_label(const Strings& labels, std::string_view label) {
+  return std::ranges::any_of(labels, [&](const std::string& name) { return lower(name) == lower(label); });
+}
 
 struct Issue : IssueState {
   std::string body;

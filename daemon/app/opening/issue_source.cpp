@@ -67,11 +67,8 @@ class IssueSource {
 
   /// The one pull request to stand on. Sets `why` when there is none.
   Number pull_for(const IssueState& blocker, std::string& why) {
-    const auto is_handed_back = [&](const std::string& label) {
-      return lower(label) == lower(charter_.settings.label_ko);
-    };
     const auto& pulls = pulls_for_[blocker.number];
-    if (std::ranges::any_of(blocker.labels, is_handed_back)) {
+    if (has_label(blocker.labels, charter_.settings.label_ko)) {
       why = "waits for a person";
     } else if (blocker.is_pull_request) {
       if (!view_.pull(blocker.number).is_from_a_fork) return blocker.number;
