@@ -3,11 +3,11 @@
 #include <future>
 
 #include "app/opening/carry_over.hpp"
-#include "app/opening/issue_source.hpp"
+#include "app/opening/forge_base.hpp"
 #include "app/opening/objective.hpp"
 #include "app/opening/project_settings.hpp"
-#include "app/opening/stack_source.hpp"
 #include "app/opening/task_source.hpp"
+#include "app/opening/watched.hpp"
 #include "app/retention.hpp"
 #include "app/session_files.hpp"
 #include "common/clock.hpp"
@@ -59,11 +59,11 @@ class Preparation {
 
   Prepared run() && {
     require_gate();
-    deduct_what_is_spent();
+    deduct_what_is_spent(mission_.spent, charter_.settings);
     locate();
     keep_chosen_tasks(request_.only, precedents_, tasks_, charter_.notices);
     if (!forgotten_.empty()) store_.apply(forgotten_);
-    const auto digest = digest_of_the_work();
+    const auto digest = digest_of_the_work(charter_.repository.base, tasks_);
     if (mission_.reads_the_forge() && (digest.empty() || holds(mission_.served, digest))) {
       if (!mission_.numbers.empty()) refuse("none of those issues can run.\n", join(charter_.notices, "\n"));
       return {.state = {std::move(charter_)}, .has_work = false};
@@ -117,25 +117,6 @@ class Preparation {
     return tasks;
   }
 
-  /// A watch's caps are for its whole night.
-  void deduct_what_is_spent() {
-    const auto deduct = [](double& cap, double spent, double crumb) {
-      if (cap > 0 && spent > 0 && (cap -= spent) < crumb) throw Error(Exit::budget_spent, "its budget is spent");
-    };
-    deduct(charter_.settings.max_cost, mission_.spent.cost_usd, 1e-6);
-    deduct(charter_.settings.max_tokens, static_cast<double>(mission_.spent.tokens), 1);
-    deduct(charter_.settings.max_weekly, mission_.spent.weekly_percent, 1e-6);
-  }
-
-  /// Empty when there is none.
-  [[nodiscard]] std::string digest_of_the_work() const {
-    std::string work;
-    for (const auto& task : tasks_) {
-      if (!task.spec.done) work += task.fingerprint + task.publication.tried;
-    }
-    return work.empty() ? "" : sha256(charter_.repository.base + work);
-  }
-
   void require_gate() const {
     if (!charter_.settings.verify_cmd.empty()) return;
     refuse("VERIFY_CMD is not set, and without a gate nothing can be proven. Put your test command in ",
@@ -152,36 +133,14 @@ class Preparation {
     }
     if (!is_repository()) refuse(charter_.project, " is not in a git repository. Run afkctl from one, or give --path.");
     if (mission_.reads_the_forge() || mission_.publishes) {
-      locate_on_the_forge();
+      forgotten_ =
+          locate_on_the_forge(view_.emplace(checkout_, caller_), checkout_, store_, request_, charter_, tasks_);
     } else {
       charter_.repository = locate_base(checkout_, charter_.settings.base_branch);
       if (charter_.pipeline.seals || mission_.asks_to_ship) charter_.ships_to = forge_of(checkout_, caller_);
     }
     charter_.repository.vault = vault_for(places_, charter_.project);
     if (!request_.fresh && mission_.source != Mission::Source::stacks) find_precedents();
-  }
-
-  void locate_on_the_forge() {
-    auto& view = view_.emplace(checkout_, caller_);
-    charter_.forge = view.remote();
-    view.published = store_.published_tasks(charter_.project);
-    auto branch = charter_.settings.base_branch;
-    if (branch.starts_with("origin/")) branch.erase(0, branch.find('/') + 1);
-    if (mission_.source == Mission::Source::issues)
-      tasks_ = read_issue_source(view, store_, mission_.numbers, charter_);
-    if (mission_.source == Mission::Source::stacks) {
-      auto work = read_stack_source(view, request_, charter_);
-      tasks_ = std::move(work.tasks);
-      branch = work.base_branch;
-      for (const auto number : work.finished) forgotten_.push_back(write_to_forget_pull(charter_.project, number));
-    }
-    const auto local = mission_.reads_the_forge() ? Repository{} : locate_base(checkout_, branch);
-    if (branch.empty()) branch = local.base_branch.empty() ? view.default_branch() : local.base_branch;
-    charter_.repository = locate_base(checkout_, view.tip_of(branch));
-    charter_.repository.base_branch = branch;
-    if (!local.base.empty() && !checkout_.descends_from(charter_.repository.base, local.base))
-      refuse("origin's ", branch,
-             " lacks commits of yours, and every pull request would bring them along. Push them first.");
   }
 
   /// With a sequence, each objective that an earlier session sealed brings the next into this one.
