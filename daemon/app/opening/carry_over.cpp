@@ -71,10 +71,10 @@ bool follow_its_pull_request(ForgeView& view, const std::string& base_branch, Pr
 
 }  // namespace
 
-std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, ForgeView* view, Charter& charter,
+std::map<std::string, Precedent> carry_over(TrackRecord& record, const Git& checkout, ForgeView* view, Charter& charter,
                                             const std::vector<Task>& tasks) {
   std::map<std::string, Precedent> usable;
-  if (store.sessions_of(charter.project).empty()) return usable;
+  if (record.is_empty()) return usable;
   const Vault vault(charter.repository.vault);
   History history(checkout, charter.repository.base);
   Strings stranded;
@@ -82,7 +82,7 @@ std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, F
   Strings rejected;
   for (const auto& task : tasks) {
     if (task.spec.done) continue;
-    auto earlier = store.precedents(charter.project, task.fingerprint);
+    auto earlier = record.precedents_of(task);
     // A pull request is what its latest session left of it.
     std::set<Number> pulls;
     std::erase_if(earlier, [&](const Precedent& old) {
@@ -126,23 +126,6 @@ std::map<std::string, Precedent> carry_over(Store& store, const Git& checkout, F
   point_out("On record, but their commits are lost", lost);
   point_out("Their pull requests were closed unmerged", rejected);
   return usable;
-}
-
-void weigh_by_history(Store& store, const std::string& project, std::vector<Task>& tasks) {
-  constexpr int mean_weight = 10;
-  std::map<std::size_t, Duration> times;
-  Duration total{};
-  const bool has_history = !store.sessions_of(project).empty();
-  for (std::size_t index = 0; has_history && index < tasks.size(); ++index) {
-    Duration longest{};
-    for (const auto& old : store.precedents(project, tasks[index].fingerprint))
-      longest = std::max(longest, old.progress.agent_time);
-    if (longest > 0ms) total += times[index] = longest;
-  }
-  for (std::size_t index = 0; !times.empty() && index < tasks.size(); ++index) {
-    const auto relative = times.contains(index) ? times[index] * mean_weight * std::ssize(times) / total : mean_weight;
-    tasks[index].weight = static_cast<int>(std::clamp<std::int64_t>(relative, 1, 1000));
-  }
 }
 
 }  // namespace afk

@@ -80,7 +80,7 @@ class Preparation {
     if (view_) view_->stock(charter_.repository);
     charter_.expects_ci = view_ && charter_.settings.ci_timeout > 0s && view_->has_ci(charter_.repository);
     record_parallel(request_);
-    weigh_by_history(store_, charter_.project, tasks_);
+    record_.weigh(tasks_);
     if (is_dirty.get())
       charter_.notices.emplace_back("Your uncommitted changes stay as they are, and agents do not see them.");
 
@@ -146,13 +146,13 @@ class Preparation {
   /// With a sequence, each objective that an earlier session sealed brings the next into this one.
   void find_precedents() {
     auto* view = view_ ? &*view_ : nullptr;
-    precedents_ = carry_over(store_, checkout_, view, charter_, tasks_);
+    precedents_ = carry_over(record_, checkout_, view, charter_, tasks_);
     for (std::size_t index = 0; index < tasks_.size() && charter_.pipeline.seals; ++index) {
       const auto found = precedents_.find(tasks_[index].fingerprint);
       if (found == precedents_.end() || found->second.progress.state != TaskState::proven) continue;
       auto next = continuation_of(charter_.settings, tasks_, tasks_[index], found->second.progress.plan);
       if (!next) continue;
-      precedents_.merge(carry_over(store_, checkout_, view, charter_, {*next}));
+      precedents_.merge(carry_over(record_, checkout_, view, charter_, {*next}));
       tasks_.push_back(std::move(*next));
     }
   }
@@ -168,6 +168,7 @@ class Preparation {
   const Mission& mission_ = request_.mission;
   const Places& places_;
   Store& store_;
+  TrackRecord record_{store_, request_.project.string()};
   Charter charter_;
   std::vector<Task> tasks_;
   Variables caller_;
