@@ -7,13 +7,13 @@ namespace afk {
 const Strings& migrations() {
   // Bodies are JSON. What is frozen sits apart from what changes, so that a step never rewrites a long brief.
   static const Strings steps{R"(
-    CREATE TABLE charters (session TEXT NOT NULL UNIQUE, project TEXT NOT NULL, body TEXT NOT NULL);
+    CREATE TABLE charters (session TEXT NOT NULL UNIQUE, project TEXT NOT NULL, base TEXT NOT NULL, body TEXT NOT NULL);
     CREATE INDEX charters_by_project ON charters (project);
     CREATE TABLE sessions (session TEXT PRIMARY KEY, status TEXT NOT NULL, body TEXT NOT NULL);
     CREATE TABLE briefs (
-      session TEXT NOT NULL, key INTEGER NOT NULL, fingerprint TEXT NOT NULL, body TEXT NOT NULL,
+      session TEXT NOT NULL, key INTEGER NOT NULL, project TEXT NOT NULL, fingerprint TEXT NOT NULL, body TEXT NOT NULL,
       PRIMARY KEY (session, key));
-    CREATE INDEX briefs_by_fingerprint ON briefs (fingerprint);
+    CREATE INDEX briefs_by_fingerprint ON briefs (project, fingerprint);
     CREATE TABLE tasks (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
     CREATE TABLE attempts (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
     CREATE TABLE effects (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));

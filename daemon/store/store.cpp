@@ -22,6 +22,21 @@ std::map<EffectId, Body> keyed(Database& database, std::string_view table, const
   return bodies;
 }
 
+State read_outline(Database& database, const std::string& session) {
+  const auto head = database.query(
+      "SELECT charters.body, sessions.body FROM charters JOIN sessions USING (session) WHERE session = ?", {session});
+  if (head.empty()) fail("the record has no session ", session);
+  State state{.charter = from_text<Charter>(head[0][0]), .session = from_text<Session>(head[0][1])};
+  const auto rows = database.query(
+      "SELECT tasks.body, briefs.body, fingerprint FROM briefs JOIN tasks USING (session, key) "
+      "WHERE session = ? ORDER BY key",
+      {session});
+  state.tasks.reserve(rows.size());
+  for (const auto& row : rows)
+    state.tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
+  return state;
+}
+
 }  // namespace
 
 Store::Store(const Path& path) : database_(path), reader_(path) { migrate(database_, path); }
@@ -43,21 +58,18 @@ void Store::apply(const Writes& writes) {
 State Store::load(const std::string& session) {
   const std::scoped_lock lock(turn_to_read_);
   const auto one_moment = reader_.hold_still();
-  const auto head = reader_.query(
-      "SELECT charters.body, sessions.body FROM charters JOIN sessions USING (session) WHERE session = ?", {session});
-  if (head.empty()) fail("the record has no session ", session);
-  State state{.charter = from_text<Charter>(head[0][0]),
-              .session = from_text<Session>(head[0][1]),
-              .attempts = keyed<Attempt>(reader_, "attempts", session),
-              .pending = keyed<Effect>(reader_, "effects", session)};
-  for (const auto& row : reader_.query("SELECT tasks.body, briefs.body, fingerprint FROM briefs JOIN tasks "
-                                       "USING (session, key) WHERE session = ? ORDER BY key",
-                                       {session})) {
-    state.tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
-  }
+  auto state = read_outline(reader_, session);
+  state.attempts = keyed<Attempt>(reader_, "attempts", session);
+  state.pending = keyed<Effect>(reader_, "effects", session);
   for (auto& [key, body] : keyed<Decision>(reader_, "decisions", session)) state.decisions.push_back(std::move(body));
   for (auto& [key, body] : keyed<JournalEntry>(reader_, "journal", session)) state.journal.push_back(std::move(body));
   return state;
+}
+
+State Store::load_outline(const std::string& session) {
+  const std::scoped_lock lock(turn_to_read_);
+  const auto one_moment = reader_.hold_still();
+  return read_outline(reader_, session);
 }
 
 Strings Store::unsettled_sessions(Time guarded_since) {
@@ -98,13 +110,13 @@ Strings Store::sessions_ended_before(const std::string& project, Time time) {
 std::vector<Precedent> Store::precedents(const std::string& project, const std::string& fingerprint) {
   const std::scoped_lock lock(turn_to_read_);
   std::vector<Precedent> found;
-  for (const auto& row :
-       reader_.query("SELECT session, json_extract(charters.body, '$.repository.base'), tasks.body FROM briefs "
-                     "CROSS JOIN charters USING (session) JOIN tasks USING (session, key) "
-                     "WHERE fingerprint = ? AND project = ? ORDER BY charters.rowid DESC",
-                     {fingerprint, project})) {
-    auto progress = from_text<Progress>(row[2]);
-    if (!progress.work.commit.empty() || progress.saved_work) found.push_back({row[0], row[1], std::move(progress)});
+  for (const auto& row : reader_.query(
+           "SELECT session, base, tasks.body FROM briefs CROSS JOIN tasks USING (session, key) "
+           "CROSS JOIN charters USING (session) WHERE briefs.project = ? AND fingerprint = ? AND "
+           "(json_extract(tasks.body, '$.work.commit') != '' OR json_extract(tasks.body, '$.saved_work') NOTNULL) "
+           "ORDER BY briefs.rowid DESC LIMIT ?",
+           {project, fingerprint, most_precedents})) {
+    found.push_back({row[0], row[1], from_text<Progress>(row[2])});
   }
   return found;
 }
@@ -114,7 +126,7 @@ std::vector<Task> Store::published_tasks(const std::string& project) {
   std::vector<Task> tasks;
   for (const auto& row :
        reader_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
-                     "JOIN briefs USING (session, key) WHERE project = ? ORDER BY number",
+                     "JOIN briefs USING (session, key) WHERE pulls.project = ? ORDER BY number",
                      {project})) {
     tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
   }

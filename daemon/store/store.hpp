@@ -11,12 +11,17 @@ namespace afk {
 /// The record of every session. It blocks, and any thread may call it.
 class Store {
  public:
+  /// A session's record of a task includes what it carried over, so older ones add only work from other bases.
+  static constexpr std::int64_t most_precedents = 10;
+
   explicit Store(const Path& path);
 
   /// In one durable transaction.
   void apply(const Writes& writes);
 
   State load(const std::string& session);
+  /// Only its charter, session and tasks.
+  State load_outline(const std::string& session);
   /// Those that are active, have messages to send, or have guarded a conversation since that time.
   Strings unsettled_sessions(Time guarded_since);
   std::optional<std::string> session_that_asked(const std::string& decision);
@@ -28,7 +33,7 @@ class Store {
   Strings recent_sessions(const std::string& project, std::int64_t most, bool with_attempts = false);
   Strings latest_of_each_project();
   Strings sessions_ended_before(const std::string& project, Time time);
-  /// The project's earlier tasks with this fingerprint that left work, newest first.
+  /// The project's latest tasks with this fingerprint that left work, newest first. At most `most_precedents`.
   std::vector<Precedent> precedents(const std::string& project, const std::string& fingerprint);
   /// For each pull request that afkd looks after, the task that last did. By number.
   std::vector<Task> published_tasks(const std::string& project);

@@ -1,7 +1,7 @@
 #include "store/writes.hpp"
 
-#include "common/codec.hpp"
 #include "model/graph.hpp"
+#include "store/terse.hpp"
 
 namespace afk {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 template <class Body>
 Write put(std::string_view table, const State& state, std::integral auto key, const Body& body) {
   return {cat("REPLACE INTO ", table, " VALUES (?, ?, ?)"),
-          {state.charter.id, static_cast<std::int64_t>(key), to_text(body)}};
+          {state.charter.id, static_cast<std::int64_t>(key), to_terse_text(body)}};
 }
 
 }  // namespace
@@ -22,7 +22,8 @@ Writes writes_for_new(const State& state) {
     everything.new_tasks.push_back(index);
   }
   auto writes = writes_for(state, everything);
-  writes.push_back({"INSERT INTO charters VALUES (?, ?, ?)", {charter.id, charter.project, to_text(charter)}});
+  writes.push_back({"INSERT INTO charters VALUES (?, ?, ?, ?)",
+                    {charter.id, charter.project, charter.repository.base, to_text(charter)}});
   return writes;
 }
 
@@ -32,8 +33,9 @@ Writes writes_for(const State& state, const Changes& changes) {
       {"REPLACE INTO sessions VALUES (?, ?, ?)", {id, cat(name_of(state.session.status)), to_text(state.session)}}};
   for (const auto index : changes.new_tasks) {
     const auto& task = state.tasks[index];
-    writes.push_back({"INSERT INTO briefs VALUES (?, ?, ?, ?)",
-                      {id, static_cast<std::int64_t>(index), task.fingerprint, to_text(task.spec)}});
+    writes.push_back(
+        {"INSERT INTO briefs VALUES (?, ?, ?, ?, ?)",
+         {id, static_cast<std::int64_t>(index), state.charter.project, task.fingerprint, to_terse_text(task.spec)}});
   }
   for (const auto index : changes.tasks) writes.push_back(put<Progress>("tasks", state, index, state.tasks[index]));
   for (const auto index : changes.tasks) {

@@ -2,6 +2,7 @@
 
 #include "common/codec.hpp"
 #include "store/schema.hpp"
+#include "store/terse.hpp"
 #include "support/scratch.hpp"
 
 namespace afk {
@@ -58,8 +59,41 @@ TEST_F(Record, KeepsProjectsApartAndListsTheNewestFirst) {
   for (const auto& state : {sample("z", "/ours"), sample("m", "/theirs"), sample("a", "/ours")})
     store.apply(writes_for_new(state));
   EXPECT_THAT(store.sessions_of("/ours"), ElementsAre("a", "z"));
+  EXPECT_THAT(store.recent_sessions("/ours", 5), ElementsAre("a", "z"));
+  EXPECT_THAT(store.recent_sessions("", 2), ElementsAre("a", "m"));
+  EXPECT_THAT(store.latest_of_each_project(), ElementsAre("a", "m"));
   EXPECT_THAT(store.precedents("/ours", "print"),
               ElementsAre(Field(&Precedent::session_base, "base of a"), Field(&Precedent::session, "z")));
+}
+
+TEST_F(Record, GivesOnlyTheLatestPrecedentsAndCountsNoneThatLeftNoWork) {
+  Store store(file);
+  Writes writes;
+  for (int night = 0; night < 3 * Store::most_precedents; ++night) {
+    auto state = sample(cat(night), "/ours");
+    if (night >= 2 * Store::most_precedents - 1) state.tasks[0].work = {};
+    if (night == 2 * Store::most_precedents - 1) state.tasks[0].saved_work = Work{"saved"};
+    std::ranges::move(writes_for_new(state), std::back_inserter(writes));
+  }
+  store.apply(writes);
+  const auto found = store.precedents("/ours", "print");
+  ASSERT_THAT(found, SizeIs(Store::most_precedents));
+  EXPECT_EQ(found.front().session, cat(2 * Store::most_precedents - 1));
+  EXPECT_EQ(found.back().session, cat(Store::most_precedents));
+}
+
+TEST_F(Record, LeavesOutBlankFieldsButNotThoseWhoseDefaultIsAnother) {
+  Progress progress;
+  progress.weight = 0;
+  progress.branches.clear();
+  progress.evidence = {{}, {.stage = "gate", .passed = true}};
+  progress.busy_with = 0;
+  progress.last_green = Work{};
+  progress.runs["gate"] = 0;
+  progress.work.files.paths = {""};
+  const auto terse = to_terse_text(progress);
+  EXPECT_EQ(to_text(from_text<Progress>(terse)), to_text(progress));
+  EXPECT_THAT(terse, AllOf(HasSubstr(R"("state":"pending")"), Not(HasSubstr("reason")), Not(HasSubstr("assembly"))));
 }
 
 TEST_F(Record, AppliesAllOfAStepOrNone) {

@@ -16,7 +16,7 @@ void list_sessions(Daemon& daemon, const CallPtr& call, std::function<Strings(St
       Lane::work,
       [&store = daemon.store, choose = std::move(choose), as_json = call->flag("json")] {
         std::vector<Summary> summaries;
-        for (const auto& id : choose(store)) summaries.emplace_back(store.load(id), wall_time());
+        for (const auto& id : choose(store)) summaries.emplace_back(store.load_outline(id), wall_time());
         return as_json ? Answer{.data = history_json(summaries)} : Answer{.text = history_text(summaries)};
       },
       then(call, [call](Answer answer) { call->reply(std::move(answer)); }));
