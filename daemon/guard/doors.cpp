@@ -63,6 +63,9 @@ void add_push(const Strings& git, const Strings& bases, const std::string& head,
 }
 
 void add_doors(const Strings& command, const Strings& bases, std::string& head, std::vector<Door>& doors) {
+  static const Strings forge_clients{"gh", "glab", "tea"};
+  const bool is_forge_client = holds(forge_clients, command[0]);
+  if (command[0] != "git" && command[0] != "afkctl" && !is_forge_client) return;
   const auto words = after_global_options(command);
   if (words.empty() || has_any(words, {"--help", "--dry-run"})) return;
   if (command[0] == "git") {
@@ -72,7 +75,7 @@ void add_doors(const Strings& command, const Strings& bases, std::string& head, 
     for (const auto& base : std::views::reverse(bases)) {
       if (moves_base(words, base, head = before)) doors.push_back(Door::base_branch);
     }
-  } else if (holds({"gh", "glab", "tea"}, command[0]) && words.size() > 1 && holds({"pr", "mr", "pulls"}, words[0])) {
+  } else if (is_forge_client && words.size() > 1 && holds({"pr", "mr", "pulls"}, words[0])) {
     if (words[1] == "merge") doors.push_back(Door::base_branch);
     if (words[1] == "create") doors.push_back(Door::push);
   } else if (command[0] == "afkctl") {
@@ -113,7 +116,8 @@ Strings protected_branches(const Charter& charter) {
 
 std::vector<Door> doors_in(const ShellScript& script, const Charter& charter, std::string head) {
   std::vector<Door> doors;
-  for (const auto& command : script.commands) add_doors(command, protected_branches(charter), head, doors);
+  const auto bases = protected_branches(charter);
+  for (const auto& command : script.commands) add_doors(command, bases, head, doors);
   std::ranges::sort(doors);
   doors.erase(std::ranges::unique(doors).begin(), doors.end());
   return doors;

@@ -1,5 +1,7 @@
 #include "guard/shell.hpp"
 
+#include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 namespace afk {
@@ -8,11 +10,22 @@ namespace {
 constexpr int deepest = 16;
 
 bool is_assignment(std::string_view word) {
-  const auto end = word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789");
-  return end != 0 && end != std::string_view::npos && word[end] == '=';
+  const auto end = word.find('=');
+  return end != 0 && end != std::string_view::npos &&
+         word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789") == end;
 }
 
-std::string bare_name(const std::string& program) { return program.substr(program.rfind('/') + 1); }
+std::string_view bare_name(std::string_view program) { return program.substr(program.rfind('/') + 1); }
+
+/// A keyword, an assignment, a wrapper, or what belongs to a wrapper.
+bool precedes_a_program(std::string_view word) {
+  static const std::unordered_set<std::string_view> preambles{
+      "if",   "then", "else", "elif", "fi",   "do",    "done",    "while",   "until", "{",      "}",     "!",
+      "time", "sudo", "env",  "exec", "nice", "nohup", "command", "timeout", "xargs", "setsid", "stdbuf"};
+  static const Strings signals{"KILL", "TERM", "INT"};
+  return preambles.contains(bare_name(word)) || is_assignment(word) ||
+         word.substr(0, 1).find_first_of("-0123456789") == 0 || holds(signals, word);
+}
 
 class Reader {
  public:
@@ -58,7 +71,7 @@ class Reader {
       skip_documents();
     } else if (letter == '<' || letter == '>') {
       take_redirection(letter);
-    } else if (std::string_view(";&|()").contains(letter)) {
+    } else if (letter == ';' || letter == '&' || letter == '|' || letter == '(' || letter == ')') {
       end_command();
     } else {
       take_expanding(letter);
@@ -100,31 +113,25 @@ class Reader {
   void end_word() {
     if (!word_) return;
     const auto target = std::exchange(target_, Target::none);
-    if (target == Target::none) words_.push_back(*word_);
     if (target == Target::document) document_ends_.push_back(*word_);
     if (target == Target::file && *word_ != "/dev/null") script_.writes_files = true;
+    if (target == Target::none) words_.push_back(std::move(*word_));
     word_.reset();
   }
 
   void end_command() {
     end_word();
     target_ = Target::none;
-    static const Strings preambles{"if",    "then",  "else",    "elif",    "fi",    "do",     "done",  "while",
-                                   "until", "{",     "}",       "!",       "time",  "sudo",   "env",   "exec",
-                                   "nice",  "nohup", "command", "timeout", "xargs", "setsid", "stdbuf"};
+    static const Strings shells{"sh", "bash", "zsh", "dash"};
     auto words = std::exchange(words_, {});
-    words.erase(words.begin(), std::ranges::find_if_not(words, [](const std::string& word) {
-                  const bool belongs_to_a_wrapper =
-                      word.find_first_of("-0123456789") == 0 || holds({"KILL", "TERM", "INT"}, word);
-                  return holds(preambles, bare_name(word)) || is_assignment(word) || belongs_to_a_wrapper;
-                }));
+    words.erase(words.begin(), std::ranges::find_if_not(words, precedes_a_program));
     if (words.empty()) return;
-    words[0] = bare_name(words[0]);
+    words[0].erase(0, words[0].size() - bare_name(words[0]).size());
     const auto gives_script = [](const std::string& word) { return word.starts_with('-') && word.ends_with('c'); };
     if (words[0] == "eval") {
       Reader(join({words.begin() + 1, words.end()}, " "), script_, depth_ + 1).read();
     } else if (const auto flag = std::ranges::find_if(words, gives_script);
-               holds({"sh", "bash", "zsh", "dash"}, words[0]) && words.end() - flag > 1) {
+               holds(shells, words[0]) && words.end() - flag > 1) {
       Reader(flag[1], script_, depth_ + 1).read();
     } else {
       script_.commands.push_back(std::move(words));
