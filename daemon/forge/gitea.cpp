@@ -1,9 +1,16 @@
+#include <atomic>
+#include <exception>
+#include <future>
+
 #include "common/clock.hpp"
 #include "forge/documents.hpp"
 #include "forge/rest_forge.hpp"
 
 namespace afk {
 namespace {
+
+/// As many as a browser opens to one host.
+constexpr std::size_t most_gitea_lines = 6;
 
 std::string without_draft_prefix(std::string_view title) {
   for (const std::string_view prefix : {"wip:", "[wip]"}) {
@@ -53,24 +60,22 @@ class Gitea : public RestForge {
       if (const auto state = read_issue_state(json); has_label(state.labels, label) && !state.is_pull_request)
         listed[state.number] = std::move(json);
     }
-    std::vector<Issue> found;
-    found.reserve(listed.size());
-    for (const auto& [number, json] : listed) found.push_back(read_issue(json, label));
-    return found;
+    JsonList in_order;
+    for (auto& [number, json] : listed) in_order.push_back(std::move(json));
+    return side_by_side(in_order.size(),
+                        [&](Rest& line, std::size_t at) { return read_issue(line, in_order[at], label); });
   }
 
   std::vector<Issue> issues(const std::vector<Number>& numbers, const std::string& label) override {
-    std::vector<Issue> found;
-    for (const auto number : numbers) {
-      const auto json = rest.find(issue_path(number));
-      if (!json) refuse_missing(number);
-      found.push_back(read_issue(*json, label));
-    }
-    return found;
+    return side_by_side(numbers.size(), [&](Rest& line, std::size_t at) {
+      const auto json = line.find(issue_path(numbers[at]));
+      if (!json) refuse_missing(numbers[at]);
+      return read_issue(line, *json, label);
+    });
   }
 
   std::vector<Comment> review_comments(Number number) override {
-    auto remarks = remarks_on(number);
+    auto remarks = remarks_on(rest, number);
     for (const auto& review : rest.list_until_empty(pull_path(number) + "/reviews")) {
       if (holds({"PENDING", "REQUEST_REVIEW"}, text_at(review, "state"))) continue;
       remarks.push_back(read_remark(review, "review", "submitted_at"));
@@ -155,14 +160,41 @@ class Gitea : public RestForge {
     return changes.empty() ? current : rest.write("PATCH", pull_path(integer_at(current, "number")), changes);
   }
 
-  Issue read_issue(const Json& json, const std::string& label) {
+  /// No listing has the issues' timelines or dependencies, so each issue takes requests of its own. If some fail, this
+  /// throws what the first of them in order threw.
+  std::vector<Issue> side_by_side(std::size_t count, const std::function<Issue(Rest&, std::size_t)>& read) {
+    std::vector<Issue> found(count);
+    std::vector<std::exception_ptr> failures(count);
+    std::atomic<std::size_t> next = 0;
+    const auto work_through = [&](Rest& line) {
+      for (auto at = next++; at < count; at = next++) {
+        try {
+          found[at] = read(line, at);
+        } catch (...) {
+          failures[at] = std::current_exception();
+          next = count;
+        }
+      }
+    };
+    std::vector<std::future<void>> others;
+    while (others.size() + 1 < std::min(count, most_gitea_lines))
+      others.push_back(std::async(std::launch::async, [&, line = rest.another()] { work_through(*line); }));
+    work_through(rest);
+    for (auto& other : others) other.get();
+    for (const auto& failure : failures) {
+      if (failure) std::rethrow_exception(failure);
+    }
+    return found;
+  }
+
+  Issue read_issue(Rest& line, const Json& json, const std::string& label) {
     Issue issue{read_issue_state(json)};
     if (issue.is_pull_request) return issue;
     issue.body = text_at(json, "body");
     // Gitea's API has no record of edits to a body. Besides writers only the author can make one, so anything that
     // happened to the issue may have been that. Labelling is itself a change, so its own second is let pass.
     History history{.changes = {{author_of(json), time_at(json, "updated_at") - 1s}}};
-    for (const auto& event : rest.list_until_empty(issue_path(issue.number) + "/timeline")) {
+    for (const auto& event : line.list_until_empty(issue_path(issue.number) + "/timeline")) {
       const auto type = text_at(event, "type");
       const Deed deed{author_of(event), time_at(event, "created_at")};
       if (type == "change_title") history.changes.push_back(deed);
@@ -171,28 +203,28 @@ class Gitea : public RestForge {
           has_label({text_at(member(event, "label"), "name")}, label))
         history.labellings.push_back(deed);
     }
-    issue.blocked_by = blockers_of(issue.number);
-    if (number_at(json, "comments") > 0) history.remarks = remarks_on(issue.number);
+    issue.blocked_by = blockers_of(line, issue.number);
+    if (number_at(json, "comments") > 0) history.remarks = remarks_on(line, issue.number);
     writers.judge(issue, std::move(history), label);
     return issue;
   }
 
   /// The timeline has them too, but does not say which were imported.
-  std::vector<Utterance> remarks_on(Number issue) {
+  std::vector<Utterance> remarks_on(Rest& line, Number issue) {
     std::vector<Utterance> remarks;
-    for (const auto& json : comments_on(issue)) remarks.push_back(read_remark(json, "comment", "created_at"));
+    for (const auto& json : comments_on(line, issue)) remarks.push_back(read_remark(json, "comment", "created_at"));
     return remarks;
   }
 
-  std::vector<IssueLink> blockers_of(Number issue) {
+  std::vector<IssueLink> blockers_of(Rest& line, Number issue) {
     std::vector<IssueLink> blockers;
     try {
-      for (const auto& json : rest.list_until_empty(issue_path(issue) + "/dependencies")) {
+      for (const auto& json : line.list_until_empty(issue_path(issue) + "/dependencies")) {
         blockers.push_back(link_to(text_at(member(json, "repository"), "full_name"), integer_at(json, "number"),
                                    text_at(json, "state") != "closed", remote));
       }
     } catch (const ForgeRefusal&) {
-      const Json is_on = member(member(rest.get(repository), "internal_tracker"), "enable_issue_dependencies");
+      const Json is_on = member(member(line.get(repository), "internal_tracker"), "enable_issue_dependencies");
       if (is_on != false) throw;
     }
     return blockers;

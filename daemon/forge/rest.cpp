@@ -99,10 +99,19 @@ std::string with_query(const std::string& path, std::string_view more) {
 }  // namespace
 
 Rest::Rest(const Remote& remote, std::string token, const Network& network)
+    : Rest(remote, std::move(token), BlockingHttpClient(network)) {}
+
+Rest::Rest(const Remote& remote, std::string token, BlockingHttpClient http)
     : remote_(remote),
       token_(std::move(token)),
       gap_between_writes_(remote.kind == ForgeKind::github && !is_loopback(parse_url(remote.api).host) ? 1s : 0s),
-      http_(network) {}
+      http_(std::move(http)) {}
+
+std::unique_ptr<Rest> Rest::another() {
+  const auto lock = turn();
+  // A copy of the client shares the trusted certificates, which are slow to load.
+  return std::unique_ptr<Rest>(new Rest(remote_, token_, http_));
+}
 
 Json Rest::get(const std::string& path) { return json_of(read(path)); }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 
 #include "common/json.hpp"
@@ -23,6 +24,9 @@ using JsonList = std::vector<Json>;
 class Rest {
  public:
   Rest(const Remote& remote, std::string token, const Network& network);
+
+  /// Another line to the same forge, whose calls may overlap with this one's.
+  [[nodiscard]] std::unique_ptr<Rest> another();
 
   Json get(const std::string& path);
   /// Nothing when it is not there.
@@ -46,6 +50,8 @@ class Rest {
   [[nodiscard]] std::string quote(std::string_view words) const;
 
  private:
+  Rest(const Remote& remote, std::string token, BlockingHttpClient http);
+
   struct Call {
     std::string method;
     std::string url;

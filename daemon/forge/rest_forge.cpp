@@ -62,7 +62,7 @@ void RestForge::move_labels(Number issue, const std::string& add, const Strings&
 void RestForge::set_comment(Number issue, const std::string& text, bool may_create) {
   const auto body = shorten(as_kept(cat(own_comment_marker, '\n', text)), longest_body);
   rest.persist([&] {
-    for (const auto& comment : comments_on(issue)) {
+    for (const auto& comment : comments_on(rest, issue)) {
       const auto written = as_kept(text_at(comment, "body"));
       if (!written.starts_with(own_comment_marker) || login_at(comment, "user") != own_login()) continue;
       if (written != body)

@@ -36,7 +36,7 @@ class RestForge : public Forge {
   const std::string& own_login();
   [[nodiscard]] std::string issue_path(Number issue) const { return cat(repository, "/issues/", issue); }
   [[nodiscard]] std::string pull_path(Number number) const { return cat(repository, "/pulls/", number); }
-  JsonList comments_on(Number issue) { return rest.list(issue_path(issue) + "/comments"); }
+  JsonList comments_on(Rest& line, Number issue) const { return line.list(issue_path(issue) + "/comments"); }
   bool has_write_permission(const std::string& login);
   void create_label(const std::string& name);
   [[noreturn]] void refuse_missing(Number issue) const;
