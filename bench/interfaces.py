@@ -8,6 +8,7 @@ import urllib.request
 from collections.abc import Callable
 from http.cookiejar import CookieJar
 
+from forges import forge_readers
 from project import AFKCTL, Project, mb, median_time, ms, new_project, row, status_field, table, timed, write_files
 
 
@@ -110,6 +111,8 @@ def readers() -> None:
                 if len(json.loads(plan)["tasks"]) != size:
                     raise RuntimeError(f"{source} was not read as {size} tasks")
             row(form, *map(ms, times))
+    print()
+    forge_readers()
 
 
 def time_commands(project: Project) -> dict[str, float]:

@@ -6,7 +6,7 @@ Prints the tables of docs/performance.md. With no PART, all but the last.
   small     100 tasks in a tiny repository, beside ralphy and sandcastle
   large     32 tasks in a repository of 20,000 files, beside the same
   schedule  sleeping agents against the lower bound; SEED chooses their times
-  readers   each form of task list, up to 10,000 tasks
+  readers   each form of task list, up to 10,000 tasks, and up to 1,000 issues from each forge
   nights    10 to 1,000 tasks, a year of history, and the commands that look at them
   load      200 agents at once, and one that prints 1 GB
   huge      10,000 tasks in one night; this takes some minutes

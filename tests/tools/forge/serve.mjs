@@ -8,15 +8,18 @@
 //   POST /_release  let the held calls go on
 //   POST /_heal     forget the faults, and drop the held calls
 //   POST /_forget   empty the log
+//   POST /_lag      {ms} that each logged call then takes longer
 //   POST /_calls    {calls, held}
 import { once } from 'node:events';
 import http from 'node:http';
 import { buffer, json } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 
 const [kind, folder] = process.argv.slice(2);
 const socketPath = `${folder}/socket`;
 let calls = [];
 let faults = [];
+let lag = 0;
 const held = [];
 
 async function forward(request, body) {
@@ -46,6 +49,7 @@ const logging = (isElsewhere) => async (request, response) => {
     hasToken: 'authorization' in headers,
   };
   calls.push(call);
+  if (lag > 0) await setTimeout(lag);
   const fault = faultFor(request);
   let answer = fault?.isCarriedOut ? await forward(request, body) : null;
   if (fault?.action === 'answer') answer = fault;
@@ -64,6 +68,7 @@ const orders = {
     held.splice(0).forEach((end) => end(true));
   },
   '/_forget': () => (calls = []),
+  '/_lag': async (request) => (lag = (await json(request)).ms),
   '/_calls': () => ({ calls, held: held.length }),
 };
 
