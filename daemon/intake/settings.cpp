@@ -140,47 +140,6 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
              target);
 }
 
-/// The MAX_ setting in whose value this line has $ and a digit for the shell to expand, or nothing.
-std::string cap_with_an_argument(std::string_view line) {
-  static const RE2 assignment(R"(^(MAX_[A-Z_]+):?=)");
-  static const RE2 argument(R"(^\$\{?\d)");
-  // The quotes and brackets that are open, each as the letter that closes it.
-  std::string open;
-  std::string key;
-  std::size_t depth_of_key = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const char letter = line[at];
-    const char before = at == 0 ? ' ' : line[at - 1];
-    const auto context = open.find_last_not_of('}');
-    const bool is_quoted = context != std::string::npos && open[context] == '"';
-    const bool is_bare = open.empty() || open.back() == ')';
-    if (letter == '\\') {
-      ++at;
-    } else if (letter == '\'' && !is_quoted) {
-      at = std::min(line.find('\'', at + 1), line.size());
-    } else if (letter == '#' && is_bare && (before == ' ' || before == '\t')) {
-      break;
-    } else if (open.ends_with(letter)) {
-      open.pop_back();
-      if (open.size() < depth_of_key) key.clear();
-    } else if (letter == '"') {
-      open += '"';
-    } else if (before == '$' && (letter == '(' || letter == '{')) {
-      open += letter == '(' ? ')' : '}';
-    } else if (letter == '$' && !key.empty() && RE2::PartialMatch(line.substr(at), argument)) {
-      return key;
-    } else if (is_bare && open.size() == depth_of_key && std::string_view(" \t;&|").contains(letter)) {
-      key.clear();
-    } else if (std::string name; letter == 'M' && key.empty() && std::string_view(" \t;&|(){\"").contains(before) &&
-                                 RE2::PartialMatch(line.substr(at, 32), assignment, &name) &&
-                                 targets().contains(name)) {
-      key = name;
-      depth_of_key = open.size();
-    }
-  }
-  return "";
-}
-
 }  // namespace
 
 const Strings& setting_names() {
@@ -192,8 +151,7 @@ const Strings& setting_names() {
   return names;
 }
 
-Settings read_settings(const Variables& values) {
-  Settings settings;
+Settings read_settings(const Variables& values, Settings settings) {
   for (const auto& [key, target] : targets()) {
     if (const auto value = value_of(values, key); !trim(value).empty()) assign(settings, target, key, trim(value));
   }
@@ -244,9 +202,6 @@ void check_settings_text(const std::string& file, std::string_view text) {
       refuse(file, ':', number, ": ",
              replace_all(replace_all(advice, "{key}", key), "{value}", shell_quote(trim(value))));
     }
-    if (const auto key = cap_with_an_argument(view); !key.empty())
-      refuse(file, ':', number, ": the shell takes $ and a digit for an argument. Write ", key,
-             "'s amount without the $.");
   }
 }
 

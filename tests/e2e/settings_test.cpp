@@ -73,7 +73,43 @@ TEST_F(Settings, ASlipInTheFileIsNamedWithItsLine) {
   expect_refusal(plan_with("JOBS=2\nVERIFY_CMD=make test\n"), ".afk.env:2: a value with spaces needs quotes");
   expect_refusal(plan_with("VERIFY_CMD = 'make'\n"), ".afk.env:1: the file is shell");
   expect_refusal(plan_with("JOBS=2\nVERIFY_CMD='make\n"), ".afk.env: line 2");
+  expect_refusal(plan_with("JOBS=2\nJOBS=two\n# JOBS=3\n"), ".afk.env:2: JOBS is \"two\"");
+  expect_refusal(plan_with("JOBS=2\n", {"-j0"}), "afkctl: JOBS is \"0\"");
   expect_refusal(plan_with("exit 0\n"), "exits before its end");
+}
+
+TEST_F(Settings, NoDollarAndDigitIsTakenForAnArgument) {
+  for (const auto* line : {R"(MAX_COST="${MAX_COST:-$25}")", "JOBS=2 MAX_COST=$25", R"(: "${MAX_COST:=$25}")",
+                           "MAX_COST=${25}", R"(MAX_COST="${MAX_COST:-'$5'}")", R"(export MODEL="it's" "MAX_COST=$25")",
+                           "if true; then MAX_COST=$1k; fi", "CAP=$25; MAX_COST=$CAP", "CAP=$25\nMAX_COST=$((CAP * 2))",
+                           "CAP=$25\nMAX_COST=$CAP\nunset CAP", "MAX_COST=0$0.50", "cap() { MAX_COST=$1; }; cap $25",
+                           R"(VERIFY_CMD="make | awk '{exit $2}'")", "PASS_ENV=WORD WORD=pa$5word"}) {
+    expect_refusal(plan_with(cat("JOBS=2\n", line, '\n')), ".afk.env:2: the shell takes $ and a digit");
+  }
+  expect_refusal(plan_with("export MAX_COST=\\\n$25\n"), ".afk.env:2: the shell takes $ and a digit");
+}
+
+TEST_F(Settings, ArgumentsThatAreMeantStillWork) {
+  write_file(repo / "tools.sh", "[ $# = 0 ] && COUNT=3\n");
+  const auto planned = plan_with(R"sh(VERIFY_CMD='make | awk "{exit \$2}"; echo $1' # was $25
+. ./tools.sh
+second() { echo "$2"; }
+false
+[ $? = 1 ] && JOBS=$(second 1 "$COUNT" | awk '{print $1}')
+MAX_COST="\$25"
+)sh");
+  EXPECT_EQ(planned.err, "");
+  EXPECT_THAT(planned.out, AllOf(HasSubstr(R"(make | awk "{exit \$2}"; echo $1)"), HasSubstr("3 at a time")));
+}
+
+TEST_F(Settings, ACapThatComesOutEmptyIsPointedOut) {
+  EXPECT_THAT(plan_with("MAX_COST=$BUDGTE\n").err, HasSubstr("MAX_COST comes out empty"));
+}
+
+TEST_F(Settings, TheFileIsSourcedOnceUnderASentinel) {
+  write_file(repo / ".devrites/AFK", "max_parallel: 4\n");
+  EXPECT_EQ(plan_with("PIPELINE=autocomplete\necho once >> sourced\n").status, 0);
+  EXPECT_EQ(read_file(repo / "sourced"), "once\n");
 }
 
 TEST_F(Settings, UntilIsReadInTheCallersTimeZone) {

@@ -171,7 +171,7 @@ TEST_F(Doctor, GoesOnPastBadSettingsAndOutsideARepository) {
   settings["JOBS"] = "many";
   fs::remove_all(repo / ".git");
   auto checks = examine(1);
-  EXPECT_THAT(checks["settings"], StartsWith("problem: JOBS is"));
+  EXPECT_THAT(checks["settings"], StartsWith("problem: .afk.env:2: JOBS is"));
   EXPECT_THAT(checks["git"], HasSubstr("not in a git repository"));
   EXPECT_THAT(checks["gate"], StartsWith("skipped"));
   EXPECT_THAT(checks["lingering"], StartsWith("ok"));

@@ -26,21 +26,6 @@ TEST(ProjectSettings, WhatTheShellWouldMisreadWithoutAWordIsRefused) {
   }
 }
 
-TEST(ProjectSettings, NoCapIsTakenForAnArgument) {
-  for (const auto* line : {R"(MAX_COST="${MAX_COST:-$5}")", R"(MAX_COST="${MAX_COST:-$25}")", "JOBS=2 MAX_COST=$25",
-                           R"(: "${MAX_COST:=$25}")", R"(MAX_COST="${MAX_COST:-'$5'}")", "MAX_COST=${25}",
-                           "MAX_COST=$1k", R"(export MODEL="it's" "MAX_COST=$25")", "if true; then MAX_COST=$25; fi"}) {
-    EXPECT_THAT(refusal_of([&] { check_settings_text("f", cat('\n', line)); }),
-                AllOf(StartsWith("f:2: the shell takes $ and a digit"), HasSubstr("MAX_COST")))
-        << line;
-  }
-  for (const auto* line :
-       {R"(MAX_COST="${MAX_COST:-5}" # was $25)", R"(MAX_COST="\$25")", "MAX_COST=${MAX_COST:-'$5'}", "# MAX_COST=$25",
-        R"sh(MAX_COST="$(awk '{print $1}' cap)")sh", "MAX_COST=5; f() { echo $1; }", "AGENT_CMD='MAX_COST=$1 agent'"}) {
-    EXPECT_EQ(refusal_of([&] { check_settings_text("f", line); }), "it was accepted") << line;
-  }
-}
-
 TEST(ProjectSettings, AValueMeansOneThingOrIsRefused) {
   const auto settings = read_settings(
       {{"AGENT", "Codex"}, {"EFFORT", "HIGH"}, {"MODEL", "Opus[1m]"}, {"MAX_COST", "$2.50"}, {"MAX_TOKENS", "1.5M"}});

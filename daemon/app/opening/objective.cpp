@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "git/digest.hpp"
 #include "intake/sentinel.hpp"
+#include "intake/settings.hpp"
 #include "intake/task_list.hpp"
 
 namespace afk {
@@ -36,13 +37,11 @@ Variables read_settings_under_the_sentinel(Request request, Charter& charter) {
   if (is_auto) overrides.emplace("PIPELINE", sentinels_pipeline);
   if (request.mission.parallel > 0) overrides["MAX_PARALLEL"] = cat(request.mission.parallel);
 
-  const auto notices = charter.notices;
   auto caller = read_project_settings(request, charter);
   const bool applies = is_auto || charter.settings.pipeline == sentinels_pipeline;
   if (const auto bytes = applies ? sentinel_of(request.project) : std::nullopt) {
-    charter.notices = notices;
     overrides.merge(read_sentinel(*bytes, charter.notices));
-    caller = read_project_settings(request, charter);
+    charter.settings = read_settings(overrides, charter.settings);
   }
   if (is_auto && !overrides.contains("JOBS")) charter.settings.jobs = charter.settings.max_parallel;
   return caller;

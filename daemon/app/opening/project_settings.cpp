@@ -1,5 +1,7 @@
 #include "app/opening/project_settings.hpp"
 
+#include <re2/re2.h>
+
 #include "agents/agent.hpp"
 #include "builtin/builtin.hpp"
 #include "common/error.hpp"
@@ -17,9 +19,18 @@ constexpr std::size_t largest_file = std::size_t{1} << 20U;
 
 // The settings' names stop being exported first, so that only those which the file assigns come out: a MODEL or
 // SANDBOX that the caller has for another tool changes nothing.
+//
+// The file has no arguments, so $25 would be 5 and "awk '{print $2}'" would lose its field. Before each of the file's
+// own commands, the trap sets arguments that show in a value and name their line. Functions keep theirs, and a script
+// that the file sources gets none.
 constexpr const char* sourcing = R"(
-__file=$1; shift; export -n "$@"; set -a --
+__file=$1; shift; export -n "$@"
+__mark='BASH_ARGV0=@argument@$LINENO@; export -n BASH_ARGV0; set -- "$BASH_ARGV0"{,,,,,,,,,}{,,,,,,,,,}'
+__clear='BASH_ARGV0=bash; export -n BASH_ARGV0; set --'
+trap 'case ${#BASH_SOURCE[@]}:$BASH_COMMAND in 1:.\ *|1:\\.\ *|1:source\ *) '"$__clear;; 1:*) $__mark;; esac" DEBUG
+set -aT --
 . "$__file" > /dev/null
+trap - DEBUG
 set +aeu; unset IFS
 for __name in $(compgen -e); do printf '%s=%s\0' "$__name" "${!__name}"; done; printf 'end\0'
 )";
@@ -29,6 +40,15 @@ std::optional<std::string> read_project_file(const Path& path) {
   if (!fs::is_regular_file(path)) refuse(path.string(), " is not a file.");
   if (fs::file_size(path) > largest_file) refuse(path.string(), " is larger than 1 MB.");
   return read_file(path);
+}
+
+void refuse_arguments(std::string_view said) {
+  static const RE2 argument(R"(@argument@(\d+)@)");
+  if (std::string line; RE2::PartialMatch(said, argument, &line))
+    refuse(
+        ".afk.env:", line,
+        ": the shell takes $ and a digit for an argument. Write an amount without the $, and anything else in single "
+        "quotes or with \\$.");
 }
 
 Variables source(const Path& file, const std::string& bytes, const Variables& caller) {
@@ -43,6 +63,7 @@ Variables source(const Path& file, const std::string& bytes, const Variables& ca
   command.environment.erase("BASH_ENV");
   std::ranges::copy(setting_names(), std::back_inserter(command.argv));
   const auto output = run(command);
+  refuse_arguments(output.out + output.err);
   auto records = split(output.out, std::string_view("\0", 1));
   const auto complaint = output.err.find(name + ": ");
   if (complaint != std::string::npos || records.empty() || records.back() != "end") {
@@ -64,11 +85,30 @@ Variables source(const Path& file, const std::string& bytes, const Variables& ca
   return values;
 }
 
+/// A refusal starts with its key. Where the value is the file's, it gets the last line that assigns it.
+Settings settings_from(const Variables& overrides, const Variables& values, const std::string& text) {
+  auto chosen = overrides;
+  chosen.insert(values.begin(), values.end());
+  auto settings = capture([&] { return read_settings(chosen); });
+  if (settings) return std::move(*settings);
+  const std::string cause = settings.error().what();
+  const auto key = cause.substr(0, cause.find(' '));
+  const RE2 assignment(cat(R"(^[^#]*\b)", RE2::QuoteMeta(key), "[:+]?="));
+  const auto lines = lines_of(text);
+  for (auto number = lines.size(); number > 0 && !overrides.contains(key); --number) {
+    if (RE2::PartialMatch(lines[number - 1], assignment)) refuse(".afk.env:", number, ": ", cause);
+  }
+  refuse(cause);
+}
+
 void point_out_strays(const Variables& values, const Variables& caller, const std::string& text, Charter& charter) {
   for (const auto& [key, value] : values) {
     if (key.ends_with("TIMEOUT") && holds(setting_names(), key) && parse_decimal(value) > 0)
       charter.notices.push_back(cat(".afk.env: ", key, '=', value, " has no unit, and is taken as seconds. Write ",
                                     value, "s or ", value, "m."));
+    // Such as from a misspelt variable, or a command that failed.
+    if (holds({"MAX_COST", "MAX_TASK_COST", "MAX_TOKENS", "MAX_WEEKLY"}, key) && trim(value).empty())
+      charter.notices.push_back(cat(".afk.env: ", key, " comes out empty, so the file sets no such cap."));
     const bool is_assigned = !caller.contains(key) || caller.at(key) != value;
     if (!is_assigned || holds(setting_names(), key) || is_passed_on(key, charter.settings) || is_for_an_agent(key))
       continue;
@@ -118,9 +158,7 @@ Variables read_project_settings(const Request& request, Charter& charter) {
   const auto file = request.project / ".afk.env";
   const auto bytes = read_project_file(file);
   const auto values = bytes ? source(file, *bytes, request.caller) : Variables{};
-  auto chosen = request.overrides;
-  chosen.insert(values.begin(), values.end());
-  charter.settings = read_settings(chosen);
+  charter.settings = settings_from(request.overrides, values, normalise_text(bytes.value_or("")));
   point_out_strays(values, request.caller, bytes.value_or(""), charter);
   auto caller = values;
   caller.insert(request.caller.begin(), request.caller.end());
