@@ -26,7 +26,8 @@ struct Bead {
 Datum wording_of_bead(const Datum& datum) {
   Datum wording{.line = datum.line, .kind = Datum::Kind::map};
   for (const auto& member : datum.items) {
-    static const Strings kept = split("id title description design acceptancecriteria notes status priority", " ");
+    static const Strings kept =
+        split("id title description design acceptancecriteria notes status priority dependson blockedby verify", " ");
     if (holds(kept, plain_key(member.key))) wording.items.push_back(member);
   }
   return wording;
@@ -34,6 +35,7 @@ Datum wording_of_bead(const Datum& datum) {
 
 Bead read_bead(const Datum& datum, DraftList& list) {
   if (datum.text_at({"id"}).empty()) refuse(list.origin(datum.line), ": this record has no \"id\".");
+  check_keys_differ(datum, list);
   const auto type = lower(datum.text_at({"issuetype"}));
   Bead bead{.record = read_record(wording_of_bead(datum), 0, list),
             .is_epic = type == "epic",
@@ -44,12 +46,14 @@ Bead read_bead(const Datum& datum, DraftList& list) {
   }
   const auto* dependencies = datum.find({"dependencies"});
   if (dependencies == nullptr) return bead;
+  if (!dependencies->is_list() && !dependencies->is_empty())
+    refuse(list.origin(dependencies->line), ": \"dependencies\" must be a list. Put it in [ ].");
   for (const auto& dependency : dependencies->items) {
     const auto kind = plain_key(dependency.text_at({"type", "dependencytype"}));
     auto id = dependency.is_map() ? dependency.text_at({"dependsonid", "id"}) : dependency.text;
     if (kind == "parentchild") {
       bead.parents.push_back(std::move(id));
-    } else if (kind == "blocks" || kind.empty()) {
+    } else if (holds({"blocks", "block", "blockedby", "dependson", ""}, kind)) {
       bead.blockers.push_back(std::move(id));
     }
   }

@@ -153,10 +153,13 @@ class MentionReader {
 
   bool take_range(std::string_view& text) {
     static const RE2 range(R"(#?(\d{1,9})(?:-|–|\.\.| to | through )#?(\d{1,9})(?:\.?$|\s+))");
+    // With more after it, the dash starts a remark.
+    static const RE2 spaced_range(R"(#?(\d{1,9}) [-–] #?(\d{1,9})\.?$)");
     std::int64_t first = 0;
     std::int64_t last = 0;
     auto rest = text;
-    if (!take(rest, range, &first, &last) || first >= last || last - first >= longest_range) return false;
+    const bool is_range = take(rest, range, &first, &last) || take(rest, spaced_range, &first, &last);
+    if (!is_range || first >= last || last - first >= longest_range) return false;
     for (auto number = first; number <= last; ++number) require(cat(number));
     text = rest;
     return true;

@@ -55,17 +55,30 @@ bool has_only_criteria(const std::vector<Line>& lines) {
 /// Markdown takes "-[ ] a" and "- [✓] a" for text, where their author meant a task.
 void notice_false_boxes(const Markdown& file, Strings& notices) {
   static const RE2 like_a_box(
-      R"(^(?:(?:[-*+•–]|\d+[.)])\s*)?(?:[\[［][\s\x{3000}]*[xXхХ✓✔✅×vV>!?*]?[\s\x{3000}]*[\]］]|[☐☑☒])(?:\s|\pL))");
+      R"(^[\s\x{3000}]*(?:(?:[-*+•–]|\d+[.)])\s*)?)"
+      R"((?:\\?[\[［][\s\x{3000}]*(?:[xXхХ✓✔✅×vVoO>!?*]|(?i:done|todo|wip))?[\s\x{3000}]*\\?[\]］]|[☐☑☒⬜])(?:\s|\pL))");
   std::size_t count = 0;
   std::size_t first = 0;
   for (std::size_t at = 0; at < file.lines().size(); ++at) {
     const auto& line = file.lines()[at];
-    if (line.block != Block::prose || line.quoted || line.box != Box::none) continue;
+    if (line.text.empty() || line.quoted || line.box != Box::none || !task_number(line).empty()) continue;
     if (RE2::PartialMatch(line.text, like_a_box) && count++ == 0) first = at;
   }
   if (count == 0) return;
   notices.push_back(cat(file.origin(first), ": this looks like a box, but is read as text",
                         count > 1 ? cat(", like ", count - 1, " more") : "", ". Write \"- [ ] \" or \"- [x] \"."));
+}
+
+/// Among "### Task 1:" headings, one that is typed otherwise would become part of the task above it.
+void notice_false_task_headings(const Markdown& file, Strings& notices) {
+  static const RE2 heading(R"((?i)^\PL*(?:task|taks|tsak)[ -]*#?\d+(?:[\s:*_]|$))");
+  static const RE2 prose(R"((?i)^[#*_ ]*task[ -]*#?\d+[*_]*:)");
+  for (std::size_t at = 0; at < file.lines().size(); ++at) {
+    const auto& line = file.lines()[at];
+    if (line.depth > 0 || line.quoted || !task_number(line).empty()) continue;
+    if (RE2::PartialMatch(line.text, is_heading(line) ? heading : prose))
+      notices.push_back(cat(file.origin(at), ": this starts no task. If it should, write \"### Task N: title\"."));
+  }
 }
 
 class Outliner {
@@ -189,6 +202,7 @@ Outline outline_of(const Markdown& file, const std::vector<Outline::Task>& group
   const auto& lines = file.lines();
   notice_false_boxes(file, notices);
   const bool by_headings = has_task_headings(file);
+  if (by_headings) notice_false_task_headings(file, notices);
   if (by_headings || !groups.empty() || !has_only_criteria(lines)) {
     return Outliner(file, groups, by_headings, notices).read();
   }

@@ -35,6 +35,7 @@ class YamlEvents : public YAML::EventHandler, public std::streambuf {
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
     reach(mark);
+    refuse_yaml_tag(text_, mark);
     if (anchor != YAML::NullAnchor) remember(anchor, {.text = std::string(trim(printable(value)))});
     builder_.awaits_key() ? builder_.key(value, line_) : builder_.text(value, line_);
   }
@@ -133,8 +134,12 @@ class YamlEvents : public YAML::EventHandler, public std::streambuf {
 
 Datum yaml_datum(const std::string& path, std::string_view text, Strings& notices) {
   static const RE2 cut_short(R"((?i)^[ -]*(?:title|description): +[^"'|>#\s][^#]* #\d)");
+  static const RE2 unspaced(R"((?i)^[ -]*(?:id|completed?|done|passes|status|priority|verify|scope|timeout|)"
+                            R"(depends_?on|blocked_?by|dependencies|parallel_?group):\S)");
   const auto lines = lines_of(text);
   for (std::size_t at = 0; at < lines.size(); ++at) {
+    if (RE2::PartialMatch(lines[at], unspaced))
+      notices.push_back(cat(path, ':', at + 1, ": this sets nothing, because YAML needs a space after the colon."));
     if (!lines[at].contains(" #") || !RE2::PartialMatch(lines[at], cut_short)) continue;
     notices.push_back(
         cat(path, ':', at + 1, ": YAML drops the rest of the line from \"#\" on. To keep it, use quotes."));

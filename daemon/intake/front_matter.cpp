@@ -16,10 +16,12 @@ constexpr std::size_t largest_front_matter = std::size_t{64} << 10U;
 bool is_fence(std::string_view line, std::string_view fence) { return line.starts_with(fence) && trim(line) == fence; }
 
 /// Looks two levels down and counts what it copies, so aliases cannot multiply the work.
-std::vector<FrontMatter::Field> fields_of(const YAML::Node& map, std::size_t first_line, const std::string& path) {
+std::vector<FrontMatter::Field> fields_of(const YAML::Node& map, std::string_view yaml, std::size_t first_line,
+                                          const std::string& path) {
   std::vector<FrontMatter::Field> fields;
   std::size_t copied = 0;
   const auto copy = [&](const YAML::Node& node) {
+    refuse_yaml_tag(yaml, node.Mark());
     copied += node.Scalar().size() + 1;
     if (copied > 2 * largest_front_matter) {
       refuse(path, ":1: the aliases in the front matter expand to too much text. Write the values out.");
@@ -45,6 +47,11 @@ std::vector<FrontMatter::Field> fields_of(const YAML::Node& map, std::size_t fir
 }
 
 }  // namespace
+
+void refuse_yaml_tag(std::string_view yaml, const YAML::Mark& mark) {
+  const auto value = yaml.substr(std::min(static_cast<std::size_t>(mark.pos), yaml.size()));
+  if (value.starts_with('!') && !value.starts_with("!!")) throw YAML::Exception(mark, "it would drop the \"!\"");
+}
 
 std::string yaml_between(const std::vector<std::string_view>& lines, std::size_t begin, std::size_t end) {
   static const RE2 key(R"(^(\w[\w -]*|[ -]+[\w-]+):)");
@@ -82,7 +89,7 @@ FrontMatter read_front_matter(const std::vector<std::string_view>& lines, const 
   try {
     const auto document = YAML::Load(yaml);
     if (!document.IsMap()) return {};
-    matter.fields = fields_of(document, begin, path);
+    matter.fields = fields_of(document, yaml, begin, path);
   } catch (const YAML::Exception& error) {
     const auto line = std::min(begin + static_cast<std::size_t>(std::max(error.mark.line, 0)) + 1, end);
     // "bad file" is how yaml-cpp reports reaching its depth limit.

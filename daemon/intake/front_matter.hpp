@@ -6,6 +6,10 @@
 
 #include "common/text.hpp"
 
+namespace YAML {  // NOLINT(readability-identifier-naming): the library's
+struct Mark;
+}
+
 namespace afk {
 
 struct FrontMatter {
@@ -28,5 +32,9 @@ struct FrontMatter {
 FrontMatter read_front_matter(const std::vector<std::string_view>& lines, const std::string& path);
 /// Those lines without the "#" of "blocked_by: #3", which YAML would read as a comment, losing the blocker.
 std::string yaml_between(const std::vector<std::string_view>& lines, std::size_t begin, std::size_t end);
+
+/// To YAML, the "!" of `verify: ! grep TODO` is a tag, and without it the command means the opposite. Throws the
+/// library's exception.
+void refuse_yaml_tag(std::string_view yaml, const YAML::Mark& mark);
 
 }  // namespace afk

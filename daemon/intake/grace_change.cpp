@@ -21,7 +21,9 @@ bool is_change_task(const Datum& element) {
   return element.is_map() && RE2::FullMatch(element.key, name);
 }
 
-bool only_places_change_task(const Datum& member) { return member.is_named("dependson") || member.is_named("status"); }
+bool only_places_change_task(const Datum& member) {
+  return names_grace_dependencies(member) || member.is_named("status");
+}
 bool is_no_change_context(const Datum& member) {
   return member.is_named("implementationplan") || member.is_named("observedwritescope");
 }
@@ -36,7 +38,7 @@ void collect_commands(const Datum& element, Strings& commands) {
 void read_change_member(const Datum& member, Draft& draft, Strings& commands, DraftList& list) {
   const auto origin = list.origin(member.line);
   if (member.is_named("status")) TaskOptions(draft, list.notices).read_value(Label::status, member.text, origin);
-  if (member.is_named("dependson")) {
+  if (names_grace_dependencies(member)) {
     list.ordered = false;
     // People write T-001, <Task>T-001</Task> and <T-001/>.
     if (!member.text.empty()) draft.mentions.push_back({replace_all(member.text, "\n", ", "), origin});
@@ -49,6 +51,10 @@ void read_change_member(const Datum& member, Draft& draft, Strings& commands, Dr
       list.notices.push_back(cat(origin, ": this <Verification> of ", draft.spec.id,
                                  " runs nothing. Put each command in a <Command> inside it."));
     }
+  }
+  if (!member.is_named("verification") &&
+      (member.is_named("command") || member.is_named("verify") || member.find({"command"}) != nullptr)) {
+    list.notices.push_back(cat(origin, ": this command is not run, because it is outside <Verification>."));
   }
   for (const auto& item : member.items) {
     if (item.text.empty()) continue;

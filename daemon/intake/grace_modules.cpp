@@ -6,6 +6,7 @@
 
 #include "intake/blockers.hpp"
 #include "intake/globs.hpp"
+#include "intake/labels.hpp"
 
 namespace afk {
 namespace {
@@ -73,16 +74,21 @@ GraceModules grace_modules(const Datum& root, const std::string& file) {
   collect_modules(root, modules);
   for (auto& [id, module] : modules) {
     module.text = cat("Module ", module.element->key, ":\n\n", as_outline(*module.element));
-    if (const auto* target = module.element->find({"target"})) {
-      for (const auto& glob : scope_of_target(*target)) add_glob(module.scope, glob, cat(file, ':', target->line));
+    for (const auto& member : module.element->items) {
+      if (member.is_named("target")) {
+        for (const auto& glob : scope_of_target(member)) add_glob(module.scope, glob, cat(file, ':', member.line));
+      }
+      if (!names_grace_dependencies(member) || says_none(as_outline(member))) continue;
+      const auto ids = module_ids_in(as_outline(member));
+      module.depends.insert(module.depends.end(), ids.begin(), ids.end());
+      module.depends_on_prose = module.depends_on_prose || ids.empty();
     }
-    const auto* depends = module.element->find({"depends", "dependson"});
-    const auto text = depends == nullptr ? "" : as_outline(*depends);
-    if (says_none(text)) continue;
-    module.depends = module_ids_in(text);
-    module.depends_on_prose = module.depends.empty();
   }
   return modules;
+}
+
+bool names_grace_dependencies(const Datum& member) {
+  return names_blockers(label_named(member.key).value_or(Label::status));
 }
 
 Strings module_ids_in(std::string_view text) {

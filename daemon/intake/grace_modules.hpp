@@ -35,4 +35,7 @@ constexpr std::string_view grace_rules =
     "Leave the plan, the knowledge graph and the verification plan as they are. Changing a module's public contract "
     "cannot be undone, so ask first. If the step is too vague to act on, do not guess: ask.";
 
+/// <depends>, <DependsOn>, <dependencies> and the like.
+bool names_grace_dependencies(const Datum& member);
+
 }  // namespace afk

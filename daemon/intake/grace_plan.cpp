@@ -2,6 +2,7 @@
 #include <map>
 
 #include "common/error.hpp"
+#include "intake/blockers.hpp"
 #include "intake/forms.hpp"
 #include "intake/grace_modules.hpp"
 #include "intake/grace_order.hpp"
@@ -147,7 +148,9 @@ class GracePlanReader {
   void read_modules(const Datum& element, GraceStep& step, Draft& draft) {
     std::ranges::sort(step.modules);
     step.modules.erase(std::ranges::unique(step.modules).begin(), step.modules.end());
-    step.may_need_anything = step.modules.empty();
+    // A step's own dependencies have no agreed form, but they are above it.
+    const auto own = std::ranges::find_if(element.items, names_grace_dependencies);
+    step.may_need_anything = step.modules.empty() || (own != element.items.end() && !says_none(as_outline(*own)));
     auto& scope = draft.spec.scope;
     bool has_scope = !step.modules.empty();
     for (const auto& id : step.modules) {

@@ -23,12 +23,15 @@ std::optional<Labelled> with_colon(std::string_view line) {
   const auto start = line.substr(0, longest_label + wide_colon.size());
   const auto colon = std::min(start.find(':'), start.find(wide_colon));
   if (colon == std::string_view::npos) return std::nullopt;
-  const auto name = trim(line.substr(0, colon));
+  auto name = trim(line.substr(0, colon));
+  if (name.ends_with('>')) name = name.substr(0, name.rfind("</"));
   const auto label = label_named(name);
   if (!label) return std::nullopt;
 
   // Only emphasis that the name left open is markup: "Scope: **/*.py" keeps its stars.
   auto value = line.substr(colon + (line[colon] == ':' ? 1 : wide_colon.size()));
+  // "<b>Status:</b> done" comes without its first tag.
+  if (value.starts_with("</") && value.contains('>')) value.remove_prefix(value.find('>') + 1);
   const auto emphasis = name.substr(0, name.find_first_not_of("*_"));
   if (!name.ends_with(emphasis)) {
     if (value.starts_with(emphasis)) {

@@ -7,6 +7,7 @@
 
 #include "common/error.hpp"
 #include "intake/cmark_tree.hpp"
+#include "intake/html_lines.hpp"
 #include "intake/labels.hpp"
 #include "intake/markdown_inline.hpp"
 #include "intake/source_text.hpp"
@@ -76,33 +77,32 @@ std::optional<std::string_view> hashed_heading(std::string_view text) {
   return trim((unclosed.ends_with(' ') ? unclosed : text).substr(hashes));
 }
 
-/// A tag makes HTML of all up to the next blank line. Where that would hide boxes or headings, each line that starts
-/// with a tag becomes a comment, which ends with its line. Returns whether any did.
-bool end_html_before_boxes(const CmarkTree& tree, const std::vector<Line>& lines, std::string& blocks) {
-  static const RE2 tag(R"(^[ \t]*</?[a-zA-Z])");
-  static const RE2 verbatim(R"((?i)^[ \t]*<(?:[!?]|(?:pre|script|style|textarea)\b))");
-  static const RE2 box_or_heading(R"(^[ \t]*(?:(?:[-*+]|\d+[.)])?[ \t]*\[.?\]|#{1,6} ))");
-  const auto may_be_a_task = [](const Line& line) { return RE2::PartialMatch(line.source, box_or_heading); };
-  std::vector<bool> is_tag;
-  tree.walk([&](cmark_node* node, bool /*entering*/) {
-    if (cmark_node_get_type(node) != CMARK_NODE_HTML_BLOCK) return;
-    const auto begin = static_cast<std::size_t>(cmark_node_get_start_line(node) - 1);
-    const auto size = std::min(lines_of(cmark_node_get_literal(node)).size(), lines.size() - begin);
-    const auto block = std::span(lines).subspan(begin, size);
-    if (RE2::PartialMatch(lines[begin].source, verbatim) || std::ranges::none_of(block, may_be_a_task)) return;
-    is_tag.resize(lines.size());
-    for (auto at = begin; at < begin + size; ++at)
-      is_tag[at] = RE2::PartialMatch(lines[at].source, tag) && !RE2::PartialMatch(lines[at].source, verbatim);
-  });
-  if (is_tag.empty()) return false;
-  std::string mended;
-  std::size_t at = 0;
-  for (const auto line : lines_of(blocks)) {
-    const bool ends_here = at < is_tag.size() && is_tag[at++];
-    mended.append(ends_here ? line.substr(0, line.find('<')) : line).append(ends_here ? "<!-- -->\n" : "\n");
+/// For each line, whether it is a labelled line, or HTML that stands right above one.
+std::vector<bool> lines_that_lead_to_a_label(const std::vector<std::string_view>& sources) {
+  std::vector<bool> leads(sources.size() + 1);
+  const auto is_html = [&](std::size_t at) {
+    const auto text = trim(sources[at]);
+    return (starts_with_tag(text) || text.starts_with("<!--")) && !leaves_comment_open(text);
+  };
+  for (auto at = sources.size(); at-- > 0;) {
+    if (!is_html(at) && (at == 0 || !is_html(at - 1))) continue;
+    leads[at] = (is_html(at) && leads[at + 1]) || labelled_line(without_outer_html(trim(sources[at])));
   }
-  blocks = std::move(mended);
-  return true;
+  return leads;
+}
+
+/// In CommonMark, a tag makes HTML of all up to the next blank line, and that would hide boxes and labelled lines. So
+/// the parser is told that the HTML ends with its line. Above a labelled line it is told that there is none, so that
+/// the line stays with its box.
+void confine_html(std::string& blocks, std::size_t begin, std::string_view source, bool leads_to_a_label) {
+  const auto at = source.find_first_not_of(" \t>-+*_.)0123456789");
+  if (at > longest_markers || source[at] != '<') return;
+  const bool is_tag = starts_with_tag(source.substr(at));
+  if (leads_to_a_label || (is_tag && !trim(source.substr(0, at)).empty())) {
+    blocks.insert(begin + at, "x");
+  } else if (is_tag) {
+    blocks.insert(begin + at, leaves_comment_open(source) ? "<!-- " : "<? ?>");
+  }
 }
 
 }  // namespace
@@ -135,9 +135,8 @@ class Markdown::Marker {
     if (!entering) return;
     if (type == CMARK_NODE_PARAGRAPH) mark_prose(node, end_of(node));
     if (type == CMARK_NODE_HEADING) mark_heading(node);
-    if (type == CMARK_NODE_CODE_BLOCK) {
-      for (auto at = begin_of(node); at < end_of(node); ++at) mark(at, Block::code, at == begin_of(node));
-    }
+    if (type == CMARK_NODE_CODE_BLOCK) mark_code(node);
+    if (type == CMARK_NODE_HTML_BLOCK) mark_html(node);
   }
 
  private:
@@ -175,13 +174,40 @@ class Markdown::Marker {
                          .depth = depth_};
   }
 
+  void mark_code(cmark_node* node) {
+    static const RE2 fence(R"(^[ \t>]*(?:```|~~~))");
+    const auto begin = begin_of(node);
+    const auto end = end_of(node);
+    const bool is_fenced_off = end > begin + 1 && RE2::PartialMatch(lines_[end - 1].source, fence);
+    for (auto at = begin; at < end; ++at) mark(at, Block::code, at == begin).may_be_hidden = !is_fenced_off;
+  }
+
+  void mark_html(cmark_node* node) {
+    const auto begin = begin_of(node);
+    // The parser's own last line is wrong for HTML.
+    const auto end = std::min(begin + lines_of(cmark_node_get_literal(node)).size(), lines_.size());
+    const auto first = visible_text(begin, column_of(node));
+    if (starts_verbatim_html(first) || (leaves_comment_open(first) && !lines_[end - 1].source.contains("-->"))) {
+      for (auto at = begin; at < end; ++at) lines_[at].may_be_hidden = true;
+      return;
+    }
+    hide_comments(begin, end);
+    for (auto at = begin; at < end; ++at) mark_text(at, at == begin ? column_of(node) : 0, true);
+  }
+
+  void mark_text(std::size_t at, std::size_t column, bool starts_block) {
+    const auto text = without_outer_html(visible_text(at, column));
+    const bool is_markup = text.empty() && (starts_block || lines_[at].source.contains('<'));
+    auto& line = mark(at, is_markup ? Block::other : Block::prose, starts_block);
+    line.text = text;
+    line.is_markup = is_markup;
+  }
+
   void mark_prose(cmark_node* node, std::size_t end) {
     const auto begin = begin_of(node);
     hide_comments(begin, end);
-    for (auto at = begin; at < end; ++at) {
-      auto& line = mark(at, Block::prose, at == begin);
-      line.text = visible_text(at, at == begin ? column_of(node) : line.source.find_first_not_of(" \t>"));
-    }
+    for (auto at = begin; at < end; ++at)
+      mark_text(at, at == begin ? column_of(node) : lines_[at].source.find_first_not_of(" \t>"), at == begin);
     auto* parent = cmark_node_parent(node);
     if (cmark_node_get_type(parent) == CMARK_NODE_ITEM && cmark_node_previous(node) == nullptr) {
       lines_[begin].item_end = std::max(end_of(parent), end);
@@ -222,17 +248,19 @@ Markdown::Markdown(const SourceFile& file) : path_(file.path), source_(text_of(f
   std::string blocks;
   lines_.reserve(sources.size());
   std::size_t pieces = 0;
+  const auto leads_to_a_label = lines_that_lead_to_a_label(sources);
   for (const auto source : sources) {
-    pieces += append_block_structure(blocks, lines_.size() < front_matter_.end ? "" : source);
+    const auto body = lines_.size() < front_matter_.end ? "" : source;
+    const auto begin = blocks.size();
+    pieces += append_block_structure(blocks, body);
+    confine_html(blocks, begin, body, leads_to_a_label[lines_.size()]);
     if (pieces > most_markdown_pieces) {
       refuse(origin(lines_.size()), ": the file has over 1,000,000 lines and markers of lists and quotes. Split it.");
     }
     lines_.push_back({.source = source});
   }
   Marker marker(*this);
-  CmarkTree tree(blocks);
-  if (end_html_before_boxes(tree, lines_, blocks)) tree = CmarkTree(blocks);
-  tree.walk([&](cmark_node* node, bool entering) { marker.visit(node, entering); });
+  CmarkTree(blocks).walk([&](cmark_node* node, bool entering) { marker.visit(node, entering); });
 }
 
 }  // namespace afk

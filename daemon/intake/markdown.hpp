@@ -17,12 +17,16 @@ enum class Box : std::uint8_t { none, open, ticked, unclear };
 /// A line of source, and what the parser made of it.
 struct Line {
   std::string_view source;
-  /// Of prose and headings: the source without markers, box and comments.
+  /// Of prose and headings: the source without markers, box, comments and the tags around it.
   std::string_view text;
   Block block = Block::other;
   Box box = Box::none;
   bool starts_block = false;
   bool quoted = false;
+  /// It holds only tags and comments.
+  bool is_markup = false;
+  /// It is code or HTML, perhaps unawares: by its indentation, in <pre>, or after a fence or comment that is left open.
+  bool may_be_hidden = false;
   int heading_level = 0;
   /// How many list items it is inside.
   int depth = 0;

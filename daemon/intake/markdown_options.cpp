@@ -5,7 +5,9 @@
 #include "common/error.hpp"
 #include "intake/blockers.hpp"
 #include "intake/ids.hpp"
+#include "intake/near_labels.hpp"
 #include "intake/source_text.hpp"
+#include "intake/statuses.hpp"
 #include "intake/task_options.hpp"
 
 namespace afk {
@@ -31,6 +33,7 @@ class OptionReader {
       track(0, at);
       for (const auto& field : file_.front_matter().fields) read_field(field);
     }
+    if (task_.start == TaskLines::Start::box) notice_near_label(task_.begin, true);
     while (at < task_.end) at = read_line(at);
     return std::move(tracking_);
   }
@@ -42,8 +45,12 @@ class OptionReader {
 
   void notice(std::size_t at, std::string_view text) { notices_.push_back(cat(file_.origin(at), ": ", text)); }
 
+  void notice_no_value(std::size_t at) {
+    notice(at, cat(in_quotes(lines_[at].text), " has no value on its line, so what follows is read as prose."));
+  }
+
   [[nodiscard]] std::size_t next_filled(std::size_t at) const {
-    while (at < task_.end && lines_[at].is_blank()) ++at;
+    while (at < task_.end && (lines_[at].is_blank() || lines_[at].is_markup)) ++at;
     return at;
   }
 
@@ -64,7 +71,12 @@ class OptionReader {
     const bool tracks =
         label ? names_blockers(*label) || label == Label::status : RE2::FullMatch(field.key, bookkeeping);
     if (!tracks) track(field.begin, field.end, false);
-    if (!label) return;
+    if (!label) {
+      const auto near = label_like(field.key);
+      if (near && !field.values.empty() && (near == Label::verify || is_telling_value(*near, field.values.front())))
+        notice(field.begin, advice_for_key(field.key, *near));
+      return;
+    }
 
     const bool takes_list = names_blockers(*label) || label == Label::scope;
     if (field.nested || (field.values.size() > 1 && !takes_list)) {
@@ -74,10 +86,36 @@ class OptionReader {
     for (const auto& value : field.values) options_.read_value(*label, value, origin);
   }
 
+  void notice_if_labelled(std::size_t at) {
+    const auto source = lines_[at].source;
+    const auto labelled = labelled_line(source.substr(std::min(source.find_first_not_of(" \t-+"), source.size())));
+    if (!labelled || std::exchange(has_hidden_label_, true)) return;
+    notice(at,
+           "this line is inside code or HTML, so it sets nothing. If it should, indent it less, or close the fence, "
+           "comment or tag above it.");
+  }
+
+  /// `is_taken`: the start of the line has been read, or is a criterion.
+  void notice_near_label(std::size_t at, bool is_taken) {
+    static const RE2 alone(R"(\PL*(\pL+(?:[ _-]\pL+)?)\PL*)");
+    const auto text = lines_[at].text;
+    if (lines_[at].quoted) return;
+    auto label = near_label_in(text, is_taken);
+    if (std::string name; !label && !is_taken && text.size() < 40 && RE2::FullMatch(text, alone, &name)) {
+      const auto below = next_filled(at + 1);
+      const auto near = below < task_.end && lines_[at].heading_level != 1 ? label_like(name) : std::nullopt;
+      const bool is_command = near == Label::verify && lines_[below].block == Block::code;
+      if (is_command || (near && is_telling_value(*near, lines_[below].text))) label = near;
+    }
+    if (label) notice(at, advice_for_line(*label));
+  }
+
   /// This and the other readers return the position of the first line that they have not dealt with.
   std::size_t read_line(std::size_t at) {
-    static const RE2 buried(R"((?i)(?:blocked by|depends on)[*_ ]*[:|])");
+    static const RE2 buried(
+        R"((?i)(?:blocked by|depends on)[*_ ]*[:|<]|(?:blocked|depends|waiting) (?:by|on|for)[*_ ]*[#0]\d)");
     const auto& line = lines_[at];
+    if (line.may_be_hidden) notice_if_labelled(at);
     if (line.text.empty()) return at + 1;
     if (line.block == Block::heading) return line.quoted ? at + 1 : read_heading(at);
     const auto labelled = labelled_line(line.text);
@@ -86,8 +124,11 @@ class OptionReader {
       return at + 1;
     }
     if (labelled && names_blockers(labelled->label)) return read_blocker_line(at, *labelled);
-    if (RE2::PartialMatch(line.text, buried))
-      notice(at, "blockers count only at the start of a line, so these do not.");
+    if (RE2::PartialMatch(line.text, buried)) {
+      notice(at, "blockers count only after \"Blocked by:\" at the start of a line, so these do not.");
+    } else {
+      notice_near_label(at, labelled || line.box != Box::none);
+    }
     // "- [ ] Verify: totals add up" is a criterion, and "Status: 404" is part of the work.
     if (!labelled || line.box != Box::none) return at + 1;
     if (labelled->label == Label::status) {
@@ -95,8 +136,18 @@ class OptionReader {
       track(at, at + 1);
     }
     if (labelled->value.empty()) return read_value_below(at, labelled->label);
-    options_.read_line(*labelled, file_.origin(at));
-    return at + 1;
+    return read_wrapped_value(at, *labelled);
+  }
+
+  std::size_t read_wrapped_value(std::size_t at, const Labelled& line) {
+    static const RE2 more_shell(R"(^(?:&&|\|\||--\w|\|[^|]*$))");
+    std::string value(line.value);
+    auto end = at + 1;
+    while (line.label == Label::scope && value.ends_with(',') && continues_paragraph(end)) value += lines_[end++].text;
+    if (line.label == Label::verify && continues_paragraph(end) && RE2::PartialMatch(lines_[end].text, more_shell))
+      refuse(file_.origin(end), ": Verify is ambiguous: this may be more of its command. Put all of it on one line.");
+    options_.read_line({line.label, value}, file_.origin(at));
+    return end;
   }
 
   std::size_t read_heading(std::size_t at) {
@@ -104,12 +155,14 @@ class OptionReader {
     if (alone && names_blockers(*alone)) return read_blocker_section(at, *alone == Label::blocked_by);
     if (alone == Label::status) return read_value_below(at, Label::status);
     const auto labelled = labelled_line(lines_[at].text);
-    if (!labelled || lines_[at].heading_level == 1) return at + 1;
-    if (names_blockers(labelled->label)) return read_blocker_line(at, *labelled);
-    if (labelled->label == Label::status) {
-      track(at, at + 1);
-      options_.read_line(*labelled, file_.origin(at));
+    if (lines_[at].heading_level == 1) return at + 1;
+    if (!labelled || (!names_blockers(labelled->label) && labelled->label != Label::status)) {
+      notice_near_label(at, false);
+      return at + 1;
     }
+    if (names_blockers(labelled->label)) return read_blocker_line(at, *labelled);
+    track(at, at + 1);
+    options_.read_line(*labelled, file_.origin(at));
     return at + 1;
   }
 
@@ -120,9 +173,8 @@ class OptionReader {
     const bool is_value = label == Label::status && lines_[at].block == Block::heading ? is_unlabelled_prose(below)
                                                                                        : continues_paragraph(below);
     if (!is_value) {
-      if (label != Label::status && is_unlabelled_prose(below)) {
-        notice(at, cat(in_quotes(lines_[at].text), " has no value on its line, so what follows is read as prose."));
-      }
+      if (is_unlabelled_prose(below) && (label != Label::status || progress_of(lines_[below].text)))
+        notice_no_value(at);
       return at + 1;
     }
     if (label == Label::status) track(at, below + 1);
@@ -158,16 +210,34 @@ class OptionReader {
     return end;
   }
 
+  [[nodiscard]] bool may_name_more_blockers(std::size_t label, std::size_t at) const {
+    if (!is_unlabelled_prose(at) || lines_[at].box != Box::none) return false;
+    const auto text = lines_[at].text;
+    return (!lines_[at].starts_block || lines_[at].depth > lines_[label].depth) &&
+           starts_with_reference(text.substr(text.starts_with("and ") ? 4 : 0));
+  }
+
   std::size_t read_blocker_line(std::size_t at, const Labelled& line) {
     const bool firm = line.label == Label::blocked_by;
-    if (!line.value.empty()) return add_mention(at, line.value, firm);
+    if (!line.value.empty()) {
+      const auto end = add_mention(at, line.value, firm);
+      if (firm && !says_none(line.value) && may_name_more_blockers(at, end))
+        notice(end, "this is read as prose. If it names more blockers, put them on the line above.");
+      return end;
+    }
     track(at, at + 1);
-    if (continues_paragraph(at + 1)) return add_mention(at + 1, lines_[at + 1].text, firm);
     const int depth = lines_[at].depth;
     auto next = next_filled(at + 1);
-    while (is_unlabelled_prose(next) && lines_[next].depth > depth) {
-      next = next_filled(read_listed_blocker(next, firm && lines_[next].depth == depth + 1));
+    const auto first = next;
+    if (continues_paragraph(next)) next = next_filled(add_mention(next, lines_[next].text, firm));
+    while (is_unlabelled_prose(next) && !lines_[next].quoted) {
+      const auto& below = lines_[next];
+      const bool is_bare_name = below.depth == depth && !below.starts_item() &&
+                                (starts_with_reference(below.text) || (next == first && says_none(below.text)));
+      if (below.depth <= depth && !is_bare_name) break;
+      next = next_filled(read_listed_blocker(next, firm && below.depth <= depth + 1));
     }
+    if (firm && next == first && is_unlabelled_prose(next)) notice_no_value(at);
     return next;
   }
 
@@ -191,7 +261,8 @@ class OptionReader {
       track(at, at + 1, firm);
       return at + 1;
     }
-    auto end = add_mention(at, line.text, firm && (line.starts_item() || !line.text.contains(' ')));
+    const bool is_one_word = !line.text.contains(' ') && !trim(line.source).starts_with('<');
+    auto end = add_mention(at, line.text, firm && (line.starts_item() || is_one_word));
     const bool takes_more = !line.starts_item() && !says_none(line.text);
     while (continues_paragraph(end) && !(takes_more && starts_with_reference(lines_[end].text))) ++end;
     if (tracking_[at - task_.begin]) track(at, end);
@@ -205,6 +276,7 @@ class OptionReader {
   Strings& notices_;
   TaskOptions options_;
   std::vector<bool> tracking_;
+  bool has_hidden_label_ = false;
 };
 
 }  // namespace

@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "intake/blockers.hpp"
+#include "intake/html_lines.hpp"
 #include "intake/ids.hpp"
 #include "intake/labels.hpp"
 #include "intake/markdown_inline.hpp"
 #include "intake/markdown_options.hpp"
 #include "intake/source_text.hpp"
+#include "intake/statuses.hpp"
 
 namespace afk {
 namespace {
@@ -84,8 +86,13 @@ bool take_tick(const Markdown& file, TaskLines task, Title& title) {
   static const RE2 tick(
       R"((?i)\s*(?:\[x\]|[✅✔✓]\x{FE0F}?(?:\s*(?:done|completed?)$)?|[(\[](?:done|completed?)[)\]]))");
   static const RE2 empty_box(R"(\s*\[ \])");
-  RE2::Replace(&title.text, empty_box, "");
-  if (RE2::GlobalReplace(&title.text, tick, "") > 0) return true;
+  // "Parse [x] marks" is about a tick.
+  static const RE2 within_words(R"(\pL (?:\[[xX ]\]|[✅✔✓]\x{FE0F}?|[(\[](?i:done|completed?)[)\]]) (\p{Ll}+))");
+  std::string next;
+  if (!RE2::PartialMatch(title.text, within_words, &next) || progress_of(next) == StatusMeaning::done) {
+    RE2::Replace(&title.text, empty_box, "");
+    if (RE2::GlobalReplace(&title.text, tick, "") > 0) return true;
+  }
   bool any_ticked = false;
   for (auto at = task.begin; at < task.end; ++at) {
     const auto box = file.lines()[at].box;
@@ -106,8 +113,8 @@ std::string identity_of(const Markdown& file, TaskLines task, const Title& title
     if (line.block == Block::code || line.block == Block::other) {
       text = dedented(line.source, indent_of(file, task));
       text = text.substr(0, text.find_last_not_of(" \t") + 1);
-    } else if (line.source.contains('`')) {
-      // The later lines of a code span are missing from `text`.
+    } else if (line.source.contains('`') || starts_with_tag(trim(line.source))) {
+      // Tags, and the later lines of a code span, are missing from `text`.
       text = trim(line.source.substr(line.box == Box::none ? line.item_indent : line.source.find(']') + 1));
     }
     const bool is_rule = line.block == Block::other && text.find_first_not_of(" -=*_") == std::string_view::npos;

@@ -10,6 +10,7 @@
 
 #include "common/error.hpp"
 #include "intake/ids.hpp"
+#include "intake/near_labels.hpp"
 #include "intake/source_text.hpp"
 #include "intake/statuses.hpp"
 #include "intake/task_options.hpp"
@@ -158,10 +159,19 @@ class RecordReader {
     }
   }
 
+  void notice_near_key(const Datum& member) {
+    const auto label = label_like(member.key);
+    if (!label || member.is_empty() || label == Label::agent || label == Label::model || label == Label::effort) return;
+    const auto& value = each_value(member).front().text;
+    const bool may_be_meant = member.is_map() || label == Label::verify ||
+                              (names_blockers(*label) ? !value.contains(' ') : is_telling_value(*label, value));
+    if (may_be_meant) list_.notices.push_back(cat(origin_of(member), ": ", advice_for_key(member.key, *label)));
+  }
+
   /// Other tools use these keys for prose too, so a lone value is weighed as a line of Markdown is.
   void read_option(const Datum& member) {
     const auto label = label_named(member.key);
-    if (!label || names_blockers(*label) || member.is_map()) return;
+    if (!label || names_blockers(*label) || member.is_map()) return notice_near_key(member);
     if (!member.is_list()) return options_.read_line({*label, member.text}, origin_of(member));
     Strings values;
     for (const auto& item : member.items) {
@@ -213,6 +223,8 @@ class RecordReader {
   void read_progress() {
     const auto* status = datum_.find({"status", "state"});
     if (status != nullptr) options_.read_value(Label::status, status->text, origin_of(*status));
+    if (status != nullptr && !status->items.empty())
+      list_.notices.push_back(cat(origin_of(*status), ": ", advice_for_key(status->key, Label::status)));
     const Datum* first = nullptr;
     for (const auto& flag : datum_.items) {
       if (use_of_key(flag) != KeyUse::done || flag.is_empty()) continue;

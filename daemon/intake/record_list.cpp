@@ -143,6 +143,11 @@ void read_record_list(const Datum& root, const std::string& tag, DraftList& list
   if (has_tags && array.is_named("tasks")) list.form = cat("Task Master's tag ", in_quotes(holder.key));
   if (array.is_named("userstories") || array.is_named("stories")) list.form = "the user stories of a PRD";
   for (const auto& other : holder.items) {
+    // In YAML, such a key has usually lost its indentation.
+    static const Strings of_a_task = split("verify completed passes dependson blockedby parallelgroup", " ");
+    if (holds(of_a_task, plain_key(other.key)))
+      list.notices.push_back(
+          cat(list.origin(other.line), ": ", in_quotes(other.key), " is in no task, so it sets nothing."));
     if (&other == &array || !is_task_array(other) || other.items.empty()) continue;
     list.notices.push_back(cat(list.origin(other.line), ": ", in_quotes(other.key),
                                " is left out, because the tasks are ", in_quotes(array.key), '.'));

@@ -45,8 +45,11 @@ std::string text_of(const SourceFile& file) {
   }
   if (trim(text).empty()) refuse(file.path, ":1: the file is empty. Describe a task in it, or remove it.");
   if (line_at(text, text.size()) > most_lines) refuse(file.path, ":1: the file has over 2,000,000 lines. Split it.");
-  // Text pasted from a web page or a terminal has no-break spaces and colours, and either would hide a box or a
-  // heading.
+  // Text pasted from a web page or a terminal has no-break spaces, spaces of no width and colours, and each would hide
+  // a box or a heading. Files that were joined have byte-order marks inside.
+  for (const auto* unseen : {"\u200B", "\u2060", "\uFEFF"}) {
+    if (text.contains(unseen)) text = replace_all(text, unseen, "");
+  }
   return printable(replace_all(text, "\u00A0", " "));
 }
 

@@ -81,6 +81,31 @@ TEST(IntakeChecklist, NoBoxVanishesWithoutAWord) {
               StartsWith("TODO.md:3: this comment is never closed"));
 }
 
+TEST(IntakeChecklist, ALineUnderHtmlStaysWithItsBox) {
+  for (const auto* html : {"<!-- note -->", "<br>", "  <details>\n  <summary>More</summary>", "</details>"}) {
+    EXPECT_THAT(summary(cat("- [ ] A\n- [ ] B\n", html, "\n  Blocked by: none\n- [ ] C")),
+                ElementsAre("1 A", "2 B", "3 C <2"))
+        << html;
+  }
+}
+
+TEST(IntakeChecklist, AMistypedBoxOrHeadingIsPointedOut) {
+  EXPECT_THAT(summary("- [ ] A\n\u200b- [ ] B\n\ufeff- [ ] C"), ElementsAre("1 A", "2 B <1", "3 C <2"));
+  for (const auto* line : {"<!-- note --> - [ ] B", "<br>- [ ] B", "- \\[ \\] B", "\u3000- [ ] B", "- [done] B",
+                           "### [ ] B", "- [ ] B — Verify: `make`"}) {
+    EXPECT_THAT(checklist(cat("- [ ] A\n", line)).notices, ElementsAre(StartsWith("TODO.md:2: "))) << line;
+  }
+  for (const auto* line : {"###Task 2: B", "### Task 2 B", "**Task 2: B**", "<h3>Task 2: B</h3>"}) {
+    EXPECT_THAT(checklist(cat("### Task 1: A\n", line)).notices, ElementsAre(StartsWith("TODO.md:2: this starts no")))
+        << line;
+  }
+}
+
+TEST(IntakeChecklist, ATickAmongAHeadingsWordsFinishesNothing) {
+  EXPECT_THAT(summary("## Task 1: Show ✅ icons\n## Task 2: Hide (done) items\n## Task 3: Menu ✅ done"),
+              ElementsAre("1 Show ✅ icons", "2 Hide (done) items <1", "3* Menu <2"));
+}
+
 TEST(IntakeChecklist, OwnBlockersReplaceTheChain) {
   EXPECT_THAT(
       summary("- [ ] A\n- [ ] B\n  Blocked by: none\n- [ ] C\n\t- **Blocked by:** 1\n- [ ] D (depends on 1, 2)\n"

@@ -114,6 +114,84 @@ TEST(IntakeBlockers, AreNotFoundInNoneCodeCommentsOrProse) {
   EXPECT_THAT(with_task("| Blocked by | 01 |").notices, ElementsAre(HasSubstr("start of a line")));
 }
 
+TEST(IntakeFolder, HtmlHidesNoLineUnderIt) {
+  for (const auto* html :
+       {"<!-- note -->", "<details>", "<br>", "<img src=\"a.png\">", "<div\n  class=a>", "<p><img src=a></p>",
+        "<details>\n<summary>More</summary>", "<details>\n```\na\n\nb\n```\n</details>", "<pre>\nx\n</pre>",
+        "<details><!--\nBlocked by: 02\n-->", "<!--\n<br>\nBlocked by: 02\n<img>\n-->", "- <img src=a>"}) {
+    for (const auto* marker : {"", "- "}) {
+      const auto list = with_task(cat("# New\n\n", html, '\n', marker, "Blocked by: 01\nVerify: make a\nStatus: done"));
+      const auto& spec = list.tasks.back();
+      EXPECT_THAT(spec.blocked_by, ElementsAre("01")) << html;
+      EXPECT_EQ(spec.verify, "make a") << html;
+      EXPECT_TRUE(spec.done) << html;
+      EXPECT_THAT(list.notices, IsEmpty()) << html;
+    }
+  }
+  EXPECT_TRUE(task("## Status\n<!-- open or done -->\ndone").done);
+  EXPECT_EQ(task("Verify:\n<!-- one command -->\n```\nmake a\n```").verify, "make a");
+  EXPECT_THAT(task("<br>\n## Acceptance criteria\n<br>\n- It works").criteria, ElementsAre("It works"));
+  EXPECT_FALSE(task("<del>Status: done</del>").done);
+  EXPECT_NE(task("<img src=a> Like this").identity, task("<img src=b> Like this").identity);
+}
+
+TEST(IntakeBlockers, AreReadAmongHtmlAndOnLinesOfTheirOwn) {
+  for (const auto* body :
+       {"<!-- note --> Blocked by: 01, 02", "<!--\nnote\n--> Blocked by: 01, 02", "<p>Blocked by: 01, 02</p>",
+        "<b>Blocked by:</b> 01, 02", "<strong>Blocked by</strong>: 01, 02", "<div>\n    Blocked by: 01, 02\n</div>",
+        "Blocked by:\n<!-- ids -->\n- 01\n- 02",
+        "## Blocked by\n<br>\n- 01\n- 02\n\n<details>\n<summary>Notes</summary>",
+        "<h2>Blocked by</h2>\n<ul>\n<li>#1</li>\n<li>#2</li>\n</ul>", "Blocked by:\n01\n02", "Blocked by:\n\n01, 02",
+        "Blocked by: 01 - 02", "\u200bBlocked\u200b by: 01, 02"}) {
+    EXPECT_THAT(task(body).blocked_by, ElementsAre("01", "02")) << body;
+  }
+}
+
+TEST(IntakeFolder, ALineThatSetsNothingIsPointedOut) {
+  for (const auto* body : {"<!-- left open\nBlocked by: 01",
+                           "<script> tags are escaped\nBlocked by: 01",
+                           "```\nVerify: make",
+                           "\n    Blocked by: 01",
+                           "\n- Blocked by:\n- 01",
+                           "Blocked by: 01\n02",
+                           "Blocked by: 01\n- 02",
+                           "Blocked by: 01\nand 02",
+                           "\nBlocked on: 01",
+                           "\nBlocekd by: 01",
+                           "\nRequires: #1",
+                           "\nBlocks: 01",
+                           "\nThis is blocked by #1.",
+                           "\n## ⛔ Blocked by\n- 01",
+                           "\n**Dependencies**\n- #1",
+                           "\nStatus:\n\ndone",
+                           "\n✅ Status: done",
+                           "\nStatus - done",
+                           "\n| Status | done |",
+                           "\nOwner: me<br>Status: done",
+                           "\nStatus: open | Verify: `make`",
+                           "\nVerfy: `make`",
+                           "\n## Verify\n```\nmake\n```",
+                           "\n## Verify: `make`",
+                           "\n## Scope\n- src/**",
+                           "+++\ndepends_on = [\"01\"]\n+++",
+                           "---\nblockd_by: [1]\n---",
+                           "---\ndone: true\n---"}) {
+    EXPECT_THAT(with_task(body).notices, ElementsAre(StartsWith("tasks/09-new.md:2: "))) << body;
+  }
+  for (const auto* prose : {"Requires: a fast disk", "State: kept in memory", "## Verification\n\nTry it by hand.",
+                            "## Scope\n\nOnly the menu.", "```\nStatus: done\n```", "<!--\nStatus: done\n-->"}) {
+    EXPECT_THAT(with_task(prose).notices, IsEmpty()) << prose;
+  }
+}
+
+TEST(IntakeFolder, AWrappedValueLosesNoPart) {
+  EXPECT_THAT(task("Scope: src/**,\nlib/**").scope, ElementsAre("src/**", "lib/**"));
+  EXPECT_THAT(refusal_of_folder("Verify: make\n  && make test"), StartsWith("tasks/09-new.md:2: Verify is ambiguous"));
+  EXPECT_THAT(refusal_of_folder("---\nverify: ! grep TODO a\n---"),
+              AllOf(StartsWith("tasks/09-new.md:2: "), HasSubstr("\"!\"")));
+  EXPECT_EQ(with_task("---\nverify: '! grep TODO a'\n---").tasks.back().verify, "! grep TODO a");
+}
+
 TEST(IntakeBlockers, MayNameIdsThatLookLikeLists) {
   const auto list = folder(
       {{"a, b and c.md", "# One"}, {"no-cache.md", "# Two"}, {"z.md", "Blocked by: a, b and c\nBlocked by: no-cache"}});

@@ -138,6 +138,28 @@ TEST(IntakeGrace, NoVerificationIsDroppedWithoutAWord) {
     EXPECT_THAT(read(inside).notices, ElementsAre(StartsWith("plan.xml:5: this <Verification> of T-002 runs nothing")));
 }
 
+TEST(IntakeGrace, DependenciesCountHoweverTheyAreWritten) {
+  const auto reading = [](std::string_view module, std::string_view step) {
+    return reading_of("p.xml", cat("<Plan><M-A/><M-B/><M-C>", module, "</M-C><ImplementationOrder><Phase-1>",
+                                   "<step-1 module='M-A'/><step-2 module='M-B'/><step-3 module='M-C' ", step,
+                                   "/></Phase-1></ImplementationOrder></Plan>"));
+  };
+  EXPECT_EQ(reading("<depends>M-A</depends><depends>M-B</depends>", ""), "1.1 1.2 1.3<1.1,1.2");
+  EXPECT_EQ(reading("<dependencies>M-A</dependencies>", ""), "1.1 1.2 1.3<1.1");
+  EXPECT_EQ(reading("", "depends='step-1'"), "1.1 1.2 1.3<1.1,1.2");
+  EXPECT_EQ(reading("", "depends='none'"), "1.1 1.2 1.3");
+}
+
+TEST(IntakeGrace, AChangeLosesNoRetypedEdgeOrCommand) {
+  const auto list =
+      read_task_file({"p.xml",
+                      "<ChangePlan status='approved'><ImplementationPlan><T-1 title='A'><DependsOn/></T-1>"
+                      "<T-2 title='B'><Depends>T-1</Depends>\n<Command>make</Command></T-2>"
+                      "</ImplementationPlan></ChangePlan>"});
+  EXPECT_EQ(shape_of(list), "T-1 T-2<T-1");
+  EXPECT_THAT(list.notices, Contains(StartsWith("p.xml:2: this command is not run")));
+}
+
 TEST(IntakeGrace, AChangeRunsOnlyOnceApproved) {
   const auto list = read_task_file({"plan.xml", grace_change("approved")});
   EXPECT_EQ(shape_of(list), "T-001 T-002 T-003<T-001,T-002 T-004<T-002,T-003");

@@ -129,6 +129,38 @@ TEST(IntakeRecords, YamlAsPeopleTypeIt) {
   EXPECT_THAT(as_yaml(","), HasSubstr("not valid YAML"));
 }
 
+TEST(IntakeRecords, AKeyThatSetsNothingIsPointedOut) {
+  const auto notices = [](std::string_view line) {
+    return read_task_file({"t.yaml", cat("tasks:\n- title: A\n", line, '\n')}).notices;
+  };
+  for (const auto* line : {"  dependOn: [1]", "  needs: [1]", "  pases: true", "  isDone: true", "  status: [done]",
+                           "  verfy: make", "  verifyCommand: make", "  verify: {command: make}", "  scope: {a: src/}",
+                           "completed: true", "    completed:true"}) {
+    EXPECT_THAT(notices(line), ElementsAre(AllOf(StartsWith("t.yaml:3: "), HasSubstr("sets nothing")))) << line;
+  }
+  EXPECT_THAT(notices("  needs: a fast disk\n  details: x\n  score: 3"), IsEmpty());
+}
+
+TEST(IntakeRecords, YamlDropsNoNegationFromACommand) {
+  for (const auto* value : {"! grep TODO a", "[make, ! grep TODO a]"}) {
+    EXPECT_THAT(reading_of("t.yaml", cat("tasks:\n- title: Café\n  verify: ", value)),
+                AllOf(StartsWith("t.yaml:3: "), HasSubstr("\"!\"")));
+  }
+  EXPECT_EQ(read_task_file({"t.yaml", "- title: A\n  id: !!str 1\n  verify: '! grep TODO a'"}).tasks[0].verify,
+            "! grep TODO a");
+}
+
+TEST(IntakeBeads, NoRetypedBlockerIsLost) {
+  const auto reading = [](std::string_view members) {
+    return reading_of("i.jsonl", cat(R"({"id":"a","title":"A","issue_type":"task"})", '\n', R"({"id":"b","title":"B",)",
+                                     members, '}'));
+  };
+  EXPECT_EQ(reading(R"("depends_on":["a"])"), "a b<a");
+  EXPECT_EQ(reading(R"("dependencies":[{"depends_on_id":"a","type":"blocked-by"}])"), "a b<a");
+  EXPECT_THAT(reading(R"("dependencies":"a")"), StartsWith("i.jsonl:2: \"dependencies\" must be a list"));
+  EXPECT_THAT(reading(R"("dependencies":[],"dependencies":["a"])"), HasSubstr("there twice"));
+}
+
 TEST(IntakeRecords, BlowUpsAreRefused) {
   EXPECT_THAT(as_json(times(100'000, "[")), HasSubstr("nest over 64"));
   EXPECT_THAT(as_yaml(times(1'000, "- ") + "a"), HasSubstr("nest over 64"));

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+// HTML at the start of a line of Markdown.
+namespace afk {
+
+/// With a tag other than those whose content is no Markdown, such as <pre>.
+bool starts_with_tag(std::string_view text);
+/// With <pre>, <script>, <?php and the like.
+bool starts_verbatim_html(std::string_view text);
+bool leaves_comment_open(std::string_view text);
+/// "<p><b>Status:</b> done</p>" gives "Status:</b> done". Text that starts with no tag or comment stays as it is, and
+/// so does text that its tags strike out or quote.
+std::string_view without_outer_html(std::string_view text);
+
+}  // namespace afk

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "intake/labels.hpp"
+
+// What sets nothing, though its author probably meant it to: "Blocked on: 01", "| Status | done |", "verfy".
+namespace afk {
+
+/// The label that a name is, or is a slip or another word for.
+std::optional<Label> label_like(std::string_view name);
+/// Whether the value would make a difference under that label, and hardly fits another.
+bool is_telling_value(Label label, std::string_view value);
+/// A name and a telling value at the start of the line, or in a later cell or clause.
+std::optional<Label> near_label_in(std::string_view line, bool skips_start);
+/// The end of a notice about a line of Markdown, or about a key.
+std::string advice_for_line(Label label);
+std::string advice_for_key(std::string_view key, Label label);
+
+}  // namespace afk
