@@ -140,6 +140,38 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
              target);
 }
 
+/// In a command in double quotes, a variable that gets its value only when the command runs. The shell would fill it in
+/// at once, so that "make; exit $?" always passes.
+std::string variable_filled_too_soon(std::string command) {
+  static const RE2 not_expanded_here(R"((?s)\\.|\$\([^()]*\))");
+  static const RE2 variable(R"(\$\{?(\?|[A-Za-z_]\w*))");
+  static const RE2 of_the_run(R"(\?|PIPESTATUS|AFK_(?:TASK|TICKET|STAGE|ATTEMPT|WORKTREE))");
+  static const RE2 assigned(R"(\bfor (\w+) in |\b(\w+)=[^\s;]*\s*(?:;|&&|\n))");
+  RE2::GlobalReplace(&command, not_expanded_here, "_");
+  // For each variable, how much of the command is left after it is first assigned.
+  std::map<std::string, std::size_t> own;
+  re2::StringPiece rest(command);
+  for (std::string looped, plain; RE2::FindAndConsume(&rest, assigned, &looped, &plain);)
+    own.emplace(looped + plain, rest.size());
+  rest = command;
+  for (std::string name; RE2::FindAndConsume(&rest, variable, &name);) {
+    if (RE2::FullMatch(name, of_the_run) || (own.contains(name) && rest.size() < own.at(name))) return name;
+  }
+  return "";
+}
+
+void check_quoted_commands(const std::string& file, std::string_view text) {
+  static const RE2 quoted(R"re((?m)^[ \t]*(?:export\s+)?([A-Z_]+_CMD)="((?:[^"\\]|\\[\s\S])*)")re");
+  re2::StringPiece rest(text);
+  re2::StringPiece key;
+  for (std::string command; RE2::FindAndConsume(&rest, quoted, &key, &command);) {
+    const auto name = variable_filled_too_soon(command);
+    if (name.empty()) continue;
+    refuse(file, ':', 1 + std::count(text.data(), key.data(), '\n'), ": in double quotes, $", name,
+           " is filled in now and not when the command runs. Use single quotes, or write \\$", name, '.');
+  }
+}
+
 }  // namespace
 
 const Strings& setting_names() {
@@ -190,19 +222,25 @@ void check_settings_text(const std::string& file, std::string_view text) {
        "{key} goes on after its closing quote, and would lose that part. Put all of it inside the quotes."},
   }};
   static const RE2 more_shell(R"(;\s*(?:export\s|fi\b|done\b|else\b))");
-  int number = 0;
-  for (const auto view : lines_of(text)) {
-    ++number;
+  const auto lines = lines_of(text);
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const auto number = at + 1;
+    std::string line(lines[at]);
+    while (line.ends_with('\\') && !lines[at].contains('#') && at + 1 < lines.size()) {
+      line.pop_back();
+      line += lines[++at];
+    }
     for (const auto& [pattern, advice] : slips) {
       std::string key;
       std::string value;
-      if (!RE2::FullMatch(view, pattern, &key, &value) || !targets().contains(key) ||
-          RE2::PartialMatch(view, more_shell))
+      if (!RE2::FullMatch(line, pattern, &key, &value) || !targets().contains(key) ||
+          RE2::PartialMatch(line, more_shell))
         continue;
       refuse(file, ':', number, ": ",
              replace_all(replace_all(advice, "{key}", key), "{value}", shell_quote(trim(value))));
     }
   }
+  check_quoted_commands(file, text);
 }
 
 }  // namespace afk

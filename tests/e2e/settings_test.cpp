@@ -86,7 +86,7 @@ TEST_F(Settings, NoDollarAndDigitIsTakenForAnArgument) {
                            R"(VERIFY_CMD="make | awk '{exit $2}'")", "PASS_ENV=WORD WORD=pa$5word"}) {
     expect_refusal(plan_with(cat("JOBS=2\n", line, '\n')), ".afk.env:2: the shell takes $ and a digit");
   }
-  expect_refusal(plan_with("export MAX_COST=\\\n$25\n"), ".afk.env:2: the shell takes $ and a digit");
+  expect_refusal(plan_with("CAP=\\\n$25\nMAX_COST=$CAP\n"), ".afk.env:2: the shell takes $ and a digit");
 }
 
 TEST_F(Settings, ArgumentsThatAreMeantStillWork) {

@@ -9,6 +9,9 @@ namespace {
 TEST(ProjectSettings, WhatTheShellWouldMisreadWithoutAWordIsRefused) {
   for (const auto& slip : Variables{{"MAX_COST=$25", "Write MAX_COST=25"},
                                     {"export MAX_COST=\"$2.50\" # a night", "Write MAX_COST=2.50"},
+                                    {"MAX_COST=\\\n$25", "Write MAX_COST=25"},
+                                    {"VERIFY_CMD=make\\\n test", "needs quotes"},
+                                    {"VERIFY_CMD='make' \\\n  && ctest", "after its closing quote"},
                                     {"set MAX_COST=5", "nothing before it"},
                                     {"export JOBS 2", "write JOBS=value"},
                                     {"PASS_ENV=(A B)", "Put it in quotes"},
@@ -23,6 +26,21 @@ TEST(ProjectSettings, WhatTheShellWouldMisreadWithoutAWordIsRefused) {
        {"MAX_COST='$25'", "VERIFY_CMD=make; JOBS=2", "VERIFY_CMD=make; export VERIFY_CMD", "VERIFY_CMD='a'\\''b c'",
         "VERIFY_CMD='a && b'  # both", "SETUP_CMD='(cd a && b)'", "export JOBS MODEL", "JOBS=`nproc`", "set -e"}) {
     EXPECT_EQ(refusal_of([&] { check_settings_text("f", shell); }), "it was accepted") << shell;
+  }
+}
+
+TEST(ProjectSettings, ACommandsOwnVariablesAreNotFilledInTooSoon) {
+  for (const auto* line :
+       {R"(VERIFY_CMD="make; exit $?")", R"(VERIFY_CMD="make; rc=\$?; tidy; exit $rc")",
+        "VERIFY_CMD=\"for f in *.t; do\n  prove ${f}\ndone\"", R"(SETUP_CMD="createdb t_$AFK_TASK")"}) {
+    EXPECT_THAT(refusal_of([&] { check_settings_text("f", cat("JOBS=2\n", line)); }),
+                StartsWith("f:2: in double quotes"))
+        << line;
+  }
+  for (const auto* line : {R"(VERIFY_CMD='make; exit $?')", R"(VERIFY_CMD="make; exit \$?")",
+                           R"(VERIFY_CMD="${VERIFY_CMD:-$HOME/gate}")", R"(VERIFY_CMD="export PATH=bin:$PATH; make")",
+                           R"(VERIFY_CMD="CC=$CC make && CC=$CC make test")", "VERIFY_CMD=\"make \\\n  && ctest\""}) {
+    EXPECT_EQ(refusal_of([&] { check_settings_text("f", line); }), "it was accepted") << line;
   }
 }
 
