@@ -53,8 +53,15 @@ Json known_members(const std::string& file, const Json& object, const Strings& k
       continue;
     }
     auto guess = did_you_mean(entry.key(), known);
+    for (const auto& name : known) {
+      // "token" and "maxEscalations" are too far from their names to count as slips.
+      const auto whole = bare_key(name);
+      if (guess.empty() && key.size() >= 5 && (whole.starts_with(key) || whole.ends_with(key)))
+        guess = cat(" Did you mean ", name, '?');
+    }
     for (const auto& [name, section] : sections) {
-      if (bare_key(name) == key) guess = cat(" Put ", name, " inside \"", section, "\".");
+      if (bare_key(name) == key || bare_key(cat(section, '.', name)) == key)
+        guess = cat(" Put ", name, " inside \"", section, "\".");
     }
     // With a misspelt list of users, everyone in the chat would be heard.
     if (guess.contains("allowedUserIds") ||
@@ -105,6 +112,7 @@ Machine read_launcher(const std::string& file, const std::string& name, const Js
     const auto require = [&](bool is_met, std::string_view form) {
       if (!is_met) refuse(where, ": ", key, " must be ", form, '.');
     };
+    require(!text.contains("\u00a0"), "free of no-break spaces, which look like spaces but part no words");
     if (key == "command") {
       require(entry->is_string() && !text.contains('\n'), R"(one line, such as "ssh build1")");
       machine.command = text;

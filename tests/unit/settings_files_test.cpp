@@ -69,6 +69,20 @@ TEST(ProjectSettings, ATasksOwnAgentDoesNotGetTheProjectsModel) {
   EXPECT_EQ(agent_for(settings, {.agent = "claude"}, {}).model, "opus");
 }
 
+TEST(UserSettings, AShortenedOrDottedKeyIsPointedOut) {
+  Strings notices;
+  read_user_settings("f", R"({"telegram.chatId": 5, "telegram": {"token": "1:a"}, "autoStop": {"maxEscalations": 1}})",
+                     notices);
+  EXPECT_THAT(notices, UnorderedElementsAre(HasSubstr("Put chatId inside"), HasSubstr("Did you mean botToken?"),
+                                            HasSubstr("Did you mean maxEscalationsPerSession?")));
+}
+
+TEST(UserSettings, ALauncherWithANoBreakSpaceIsRefused) {
+  Strings notices;
+  EXPECT_THAT(refusal_of([&] { read_user_settings("f", "{\"launchers\": {\"a\": \"ssh\u00a0a\"}}", notices); }),
+              HasSubstr("no-break spaces"));
+}
+
 TEST(UserSettings, KeysAreKnownHoweverTheyAreTyped) {
   Strings notices;
   const auto settings = read_user_settings(
