@@ -140,45 +140,36 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
              target);
 }
 
-/// The MAX_ setting in whose value this line has $ and a digit for the shell to expand, or nothing.
-std::string cap_with_an_argument(std::string_view line) {
-  static const RE2 assignment(R"(^(MAX_[A-Z_]+):?=)");
-  static const RE2 argument(R"(^\$\{?\d)");
-  // The quotes and brackets that are open, each as the letter that closes it.
-  std::string open;
-  std::string key;
-  std::size_t depth_of_key = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const char letter = line[at];
-    const char before = at == 0 ? ' ' : line[at - 1];
-    const auto context = open.find_last_not_of('}');
-    const bool is_quoted = context != std::string::npos && open[context] == '"';
-    const bool is_bare = open.empty() || open.back() == ')';
-    if (letter == '\\') {
-      ++at;
-    } else if (letter == '\'' && !is_quoted) {
-      at = std::min(line.find('\'', at + 1), line.size());
-    } else if (letter == '#' && is_bare && (before == ' ' || before == '\t')) {
-      break;
-    } else if (open.ends_with(letter)) {
-      open.pop_back();
-      if (open.size() < depth_of_key) key.clear();
-    } else if (letter == '"') {
-      open += '"';
-    } else if (before == '$' && (letter == '(' || letter == '{')) {
-      open += letter == '(' ? ')' : '}';
-    } else if (letter == '$' && !key.empty() && RE2::PartialMatch(line.substr(at), argument)) {
-      return key;
-    } else if (is_bare && open.size() == depth_of_key && std::string_view(" \t;&|").contains(letter)) {
-      key.clear();
-    } else if (std::string name; letter == 'M' && key.empty() && std::string_view(" \t;&|(){\"").contains(before) &&
-                                 RE2::PartialMatch(line.substr(at, 32), assignment, &name) &&
-                                 targets().contains(name)) {
-      key = name;
-      depth_of_key = open.size();
-    }
+/// In a command in double quotes, a variable that gets its value only when the command runs. The shell would fill it in
+/// at once, so that "make; exit $?" always passes.
+std::string variable_filled_too_soon(std::string command) {
+  static const RE2 not_expanded_here(R"((?s)\\.|\$\([^()]*\))");
+  static const RE2 variable(R"(\$\{?(\?|[A-Za-z_]\w*))");
+  static const RE2 of_the_run(R"(\?|PIPESTATUS|AFK_(?:TASK|TICKET|STAGE|ATTEMPT|WORKTREE))");
+  static const RE2 assigned(R"(\bfor (\w+) in |\b(\w+)=[^\s;]*\s*(?:;|&&|\n))");
+  RE2::GlobalReplace(&command, not_expanded_here, "_");
+  // For each variable, how much of the command is left after it is first assigned.
+  std::map<std::string, std::size_t> own;
+  re2::StringPiece rest(command);
+  for (std::string looped, plain; RE2::FindAndConsume(&rest, assigned, &looped, &plain);)
+    own.emplace(looped + plain, rest.size());
+  rest = command;
+  for (std::string name; RE2::FindAndConsume(&rest, variable, &name);) {
+    if (RE2::FullMatch(name, of_the_run) || (own.contains(name) && rest.size() < own.at(name))) return name;
   }
   return "";
+}
+
+void check_quoted_commands(const std::string& file, std::string_view text) {
+  static const RE2 quoted(R"re((?m)^[ \t]*(?:export\s+)?([A-Z_]+_CMD)="((?:[^"\\]|\\[\s\S])*)")re");
+  re2::StringPiece rest(text);
+  re2::StringPiece key;
+  for (std::string command; RE2::FindAndConsume(&rest, quoted, &key, &command);) {
+    const auto name = variable_filled_too_soon(command);
+    if (name.empty()) continue;
+    refuse(file, ':', 1 + std::count(text.data(), key.data(), '\n'), ": in double quotes, $", name,
+           " is filled in now and not when the command runs. Use single quotes, or write \\$", name, '.');
+  }
 }
 
 }  // namespace
@@ -192,8 +183,7 @@ const Strings& setting_names() {
   return names;
 }
 
-Settings read_settings(const Variables& values) {
-  Settings settings;
+Settings read_settings(const Variables& values, Settings settings) {
   for (const auto& [key, target] : targets()) {
     if (const auto value = value_of(values, key); !trim(value).empty()) assign(settings, target, key, trim(value));
   }
@@ -232,22 +222,25 @@ void check_settings_text(const std::string& file, std::string_view text) {
        "{key} goes on after its closing quote, and would lose that part. Put all of it inside the quotes."},
   }};
   static const RE2 more_shell(R"(;\s*(?:export\s|fi\b|done\b|else\b))");
-  int number = 0;
-  for (const auto view : lines_of(text)) {
-    ++number;
+  const auto lines = lines_of(text);
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const auto number = at + 1;
+    std::string line(lines[at]);
+    while (line.ends_with('\\') && !lines[at].contains('#') && at + 1 < lines.size()) {
+      line.pop_back();
+      line += lines[++at];
+    }
     for (const auto& [pattern, advice] : slips) {
       std::string key;
       std::string value;
-      if (!RE2::FullMatch(view, pattern, &key, &value) || !targets().contains(key) ||
-          RE2::PartialMatch(view, more_shell))
+      if (!RE2::FullMatch(line, pattern, &key, &value) || !targets().contains(key) ||
+          RE2::PartialMatch(line, more_shell))
         continue;
       refuse(file, ':', number, ": ",
              replace_all(replace_all(advice, "{key}", key), "{value}", shell_quote(trim(value))));
     }
-    if (const auto key = cap_with_an_argument(view); !key.empty())
-      refuse(file, ':', number, ": the shell takes $ and a digit for an argument. Write ", key,
-             "'s amount without the $.");
   }
+  check_quoted_commands(file, text);
 }
 
 }  // namespace afk

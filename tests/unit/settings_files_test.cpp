@@ -9,6 +9,9 @@ namespace {
 TEST(ProjectSettings, WhatTheShellWouldMisreadWithoutAWordIsRefused) {
   for (const auto& slip : Variables{{"MAX_COST=$25", "Write MAX_COST=25"},
                                     {"export MAX_COST=\"$2.50\" # a night", "Write MAX_COST=2.50"},
+                                    {"MAX_COST=\\\n$25", "Write MAX_COST=25"},
+                                    {"VERIFY_CMD=make\\\n test", "needs quotes"},
+                                    {"VERIFY_CMD='make' \\\n  && ctest", "after its closing quote"},
                                     {"set MAX_COST=5", "nothing before it"},
                                     {"export JOBS 2", "write JOBS=value"},
                                     {"PASS_ENV=(A B)", "Put it in quotes"},
@@ -26,17 +29,17 @@ TEST(ProjectSettings, WhatTheShellWouldMisreadWithoutAWordIsRefused) {
   }
 }
 
-TEST(ProjectSettings, NoCapIsTakenForAnArgument) {
-  for (const auto* line : {R"(MAX_COST="${MAX_COST:-$5}")", R"(MAX_COST="${MAX_COST:-$25}")", "JOBS=2 MAX_COST=$25",
-                           R"(: "${MAX_COST:=$25}")", R"(MAX_COST="${MAX_COST:-'$5'}")", "MAX_COST=${25}",
-                           "MAX_COST=$1k", R"(export MODEL="it's" "MAX_COST=$25")", "if true; then MAX_COST=$25; fi"}) {
-    EXPECT_THAT(refusal_of([&] { check_settings_text("f", cat('\n', line)); }),
-                AllOf(StartsWith("f:2: the shell takes $ and a digit"), HasSubstr("MAX_COST")))
+TEST(ProjectSettings, ACommandsOwnVariablesAreNotFilledInTooSoon) {
+  for (const auto* line :
+       {R"(VERIFY_CMD="make; exit $?")", R"(VERIFY_CMD="make; rc=\$?; tidy; exit $rc")",
+        "VERIFY_CMD=\"for f in *.t; do\n  prove ${f}\ndone\"", R"(SETUP_CMD="createdb t_$AFK_TASK")"}) {
+    EXPECT_THAT(refusal_of([&] { check_settings_text("f", cat("JOBS=2\n", line)); }),
+                StartsWith("f:2: in double quotes"))
         << line;
   }
-  for (const auto* line :
-       {R"(MAX_COST="${MAX_COST:-5}" # was $25)", R"(MAX_COST="\$25")", "MAX_COST=${MAX_COST:-'$5'}", "# MAX_COST=$25",
-        R"sh(MAX_COST="$(awk '{print $1}' cap)")sh", "MAX_COST=5; f() { echo $1; }", "AGENT_CMD='MAX_COST=$1 agent'"}) {
+  for (const auto* line : {R"(VERIFY_CMD='make; exit $?')", R"(VERIFY_CMD="make; exit \$?")",
+                           R"(VERIFY_CMD="${VERIFY_CMD:-$HOME/gate}")", R"(VERIFY_CMD="export PATH=bin:$PATH; make")",
+                           R"(VERIFY_CMD="CC=$CC make && CC=$CC make test")", "VERIFY_CMD=\"make \\\n  && ctest\""}) {
     EXPECT_EQ(refusal_of([&] { check_settings_text("f", line); }), "it was accepted") << line;
   }
 }
@@ -64,6 +67,20 @@ TEST(ProjectSettings, ATasksOwnAgentDoesNotGetTheProjectsModel) {
   const auto other = agent_for(settings, {.agent = "codex", .effort = "low"}, {});
   EXPECT_EQ(cat(other.name, other.model, other.effort, other.fallback_model), "codexlow");
   EXPECT_EQ(agent_for(settings, {.agent = "claude"}, {}).model, "opus");
+}
+
+TEST(UserSettings, AShortenedOrDottedKeyIsPointedOut) {
+  Strings notices;
+  read_user_settings("f", R"({"telegram.chatId": 5, "telegram": {"token": "1:a"}, "autoStop": {"maxEscalations": 1}})",
+                     notices);
+  EXPECT_THAT(notices, UnorderedElementsAre(HasSubstr("Put chatId inside"), HasSubstr("Did you mean botToken?"),
+                                            HasSubstr("Did you mean maxEscalationsPerSession?")));
+}
+
+TEST(UserSettings, ALauncherWithANoBreakSpaceIsRefused) {
+  Strings notices;
+  EXPECT_THAT(refusal_of([&] { read_user_settings("f", "{\"launchers\": {\"a\": \"ssh\u00a0a\"}}", notices); }),
+              HasSubstr("no-break spaces"));
 }
 
 TEST(UserSettings, KeysAreKnownHoweverTheyAreTyped) {
