@@ -39,9 +39,11 @@ struct Launch {
   Path folder = "/";
   /// They become the child's descriptors 0, 1, 2 and so on; -1 is /dev/null. It inherits no others.
   std::vector<int> descriptors;
+  /// For a caller that has no terminal itself, a process group is enough, and cheaper.
+  bool needs_a_session = true;
 };
 
-/// Starts a child in a session of its own, so with no terminal, and with default signal handling.
+/// Starts a child in a process group of its own, with no terminal and with default signal handling.
 pid_t spawn(const Launch& launch);
 
 /// Readable once the process has ended. Unlike a process id, it never comes to mean another process.

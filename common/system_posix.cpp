@@ -52,8 +52,9 @@ pid_t spawn(const Launch& launch) {
     if (source < places) source = copies.emplace_back(fcntl(source, F_DUPFD_CLOEXEC, places)).get();
     posix_spawn_file_actions_adddup2(&actions, source, place);
   }
-  const int flags =
-      close_the_rest(actions, places) | POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
+  const int flags = close_the_rest(actions, places) |
+                    (launch.needs_a_session ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP) | POSIX_SPAWN_SETSIGMASK |
+                    POSIX_SPAWN_SETSIGDEF;
   posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
 
   posix_spawnattr_t attributes;

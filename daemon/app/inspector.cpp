@@ -55,7 +55,7 @@ class Inspector {
         known_secrets_(known_secrets),
         work_(work),
         vault_(repository.vault),
-        trees_(repository.vault),
+        trees_(vault_),
         diff_(trees_.diff(standards.base, work.commit)) {}
 
   /// `origin` is the last commit that it shares with the session's base.

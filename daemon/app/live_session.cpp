@@ -84,7 +84,7 @@ void LiveSession::act_on(const Step& step) {
   for (const auto index : step.decided) messenger_.mark_decided(state().decisions[index]);
   performer_.keep_deadline(state().session.deadline - now());
   for (const auto& news : step.news) log_info(cat(state().charter.id, ' ', news.task, ' ', news.text));
-  if (!state().is_active()) performer_.stop_preparing();
+  if (state().session.ending) performer_.dismiss_idle_workers();
   has_ended_ = has_ended_ || (!state().is_active() && is_at_rest());
   followers_.remove_if([&](const Follower& follower) { return !follower(*this, step.news); });
 }

@@ -24,7 +24,7 @@ class Performer {
 
   void perform(EffectId id, Time now);
   void interrupt(EffectId id) { fleet_.interrupt(id); }
-  void stop_preparing() { fleet_.stop_preparing(); }
+  void dismiss_idle_workers() { fleet_.dismiss_idle_workers(); }
   /// The answer is on record.
   void forget(EffectId id);
   /// Tells workers of a deadline that has moved.

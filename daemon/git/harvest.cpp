@@ -69,7 +69,7 @@ Harvest harvest(const Repository& repository, const Variables& caller, const Cro
   }
   if (head != crop.start) vault.set_ref(crop.ref, head);
 
-  const Trees trees(repository.vault);
+  const Trees trees(vault);
   Harvest result{.work = {head, vault.tree_of(head), changed_files(trees, crop.base, head)},
                  .has_dropped_work = has_dropped_work};
   result.files = crop.start == crop.base ? result.work.files : changed_files(trees, crop.start, head);

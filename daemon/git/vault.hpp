@@ -44,8 +44,9 @@ class Vault {
 
  private:
   friend class MergeBatch;
+  friend class Trees;
 
-  std::unique_ptr<git_repository, void (*)(git_repository*)> repository_;
+  std::shared_ptr<git_repository> repository_;
 };
 
 }  // namespace afk

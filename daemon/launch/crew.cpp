@@ -4,7 +4,6 @@
 
 #include "common/system.hpp"
 #include "launch/worker_process.hpp"
-#include "proto/message.hpp"
 #include "worker/slot.hpp"
 
 namespace afk {
@@ -12,6 +11,7 @@ namespace {
 
 // A worker that was killed is followed by one that saves what it left.
 constexpr int most_launches = 5;
+constexpr std::size_t most_idle_workers = 4;
 
 JobResult broken(std::string cause) { return {.seen = {.ending = Ending::broken, .detail = std::move(cause)}}; }
 
@@ -24,10 +24,8 @@ struct Crew::Hand {
   Duration deadline{};
   int launches = 0;
   bool interrupted = false;
-  std::unique_ptr<Stream> stream;
-  std::optional<JobResult> result;
-  /// The end of its output and its exit, in either order.
-  int signs_awaited = 0;
+  std::shared_ptr<Worker> worker;
+  bool has_answered = false;
 };
 
 Crew::Crew(Loop& loop, Path slots) : loop_(loop), slots_(std::move(slots)) {}
@@ -57,39 +55,42 @@ void Crew::prepare(Job job, bool is_kept_fresh) {
     job.seed.clear();
     job.is_a_trial = true;
     job.revival.clear();
-    auto [pid, ours] = start_worker(lock.get());
-    loop_.when_ended(pid, [](int) {});
-    preparers_.emplace_back(std::make_unique<Stream>(loop_, std::move(ours), Stream::Limits{}))
-        ->send(frame(prepare_request(job)));
+    const auto worker = Worker::start(loop_, lock.get());
+    worker->ask(prepare_request(job), [this, place = preparers_.size()](const auto&) { preparers_[place].reset(); });
+    preparers_.push_back(worker);
   });
+}
+
+void Crew::dismiss_idle_workers() {
+  preparers_.clear();
+  idle_.clear();
 }
 
 void Crew::launch(EffectId id) {
   auto& hand = *hands_.at(id);
-  const auto started = capture([&] {
-    auto [pid, ours] = start_worker();
-    hand.stream = std::make_unique<Stream>(loop_, std::move(ours), Stream::Limits{});
-    loop_.when_ended(pid, [this, id](int) { on_sign_of_exit(id); });
-  });
-  if (!started) return loop_.post([done = hand.done, result = broken(started.error().what())] { done(result); });
-
+  std::erase_if(idle_, [](const auto& worker) { return !worker->is_alive(); });
+  if (!idle_.empty() && hand.launches == 0) {
+    hand.worker = std::move(idle_.back());
+    idle_.pop_back();
+  } else if (auto started = capture([&] { return Worker::start(loop_); })) {
+    hand.worker = std::move(*started);
+  } else {
+    return loop_.post([done = hand.done, result = broken(started.error().what())] { done(result); });
+  }
   ++hand.launches;
-  hand.signs_awaited = 2;
   hand.job.remaining = hand.deadline - since_boot();
-  hand.stream->read(
-      {.on_line =
-           [&hand](const std::string& line) { hand.result = read_worker_reply(parse_json(line).value_or(Json())); },
-       .on_end = [this, id](bool) { on_sign_of_exit(id); }});
-  hand.stream->send(frame(run_request(hand.job)));
+  hand.worker->ask(run_request(hand.job), [this, id](auto result) { on_answer(id, std::move(result)); });
   if (hand.interrupted) interrupt(id);
 }
 
-void Crew::on_sign_of_exit(EffectId id) {
+void Crew::on_answer(EffectId id, std::optional<JobResult> result) {
   auto& hand = *hands_.at(id);
-  if (--hand.signs_awaited > 0) return;
-  hand.stream.reset();
-  if (!hand.result && hand.launches < most_launches) return launch(id);
-  std::exchange(hand.done, nullptr)(hand.result.value_or(broken("afk-worker keeps ending without a result")));
+  auto worker = std::move(hand.worker);
+  if (!result && hand.launches < most_launches) return launch(id);
+  hand.has_answered = result.has_value();
+  if (result && result->seen.ending == Ending::normal && !hand.job.posting && idle_.size() < most_idle_workers)
+    idle_.push_back(std::move(worker));
+  std::exchange(hand.done, nullptr)(std::move(result).value_or(broken("afk-worker keeps ending without a result")));
 }
 
 void Crew::interrupt(EffectId id) {
@@ -100,7 +101,7 @@ void Crew::interrupt(EffectId id) {
   }
   auto& hand = *found->second;
   hand.interrupted = true;
-  if (hand.stream) hand.stream->send(frame(make_notification("interrupt", Json::object())));
+  if (hand.worker) hand.worker->interrupt();
 }
 
 void Crew::set_remaining(Duration remaining) {
@@ -114,7 +115,7 @@ void Crew::release(EffectId id) {
   interrupted_early_.erase(id);
   const auto hand = hands_.extract(id);
   // A slot whose worker never answered may still hold work.
-  if (hand && hand.mapped()->result && !hand.mapped()->job.posting) slots_.give_back(hand.mapped()->job.slot);
+  if (hand && hand.mapped()->has_answered && !hand.mapped()->job.posting) slots_.give_back(hand.mapped()->job.slot);
 }
 
 }  // namespace afk

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "launch/slots.hpp"
-#include "loop/stream.hpp"
+#include "launch/worker.hpp"
 #include "worker/job.hpp"
 
 namespace afk {
@@ -28,7 +28,8 @@ class Crew {
   void interrupt(EffectId id);
   /// Checks the job's commit out in a new worktree, for a later job to find. Runs none of its commands.
   void prepare(Job job, bool is_kept_fresh);
-  void stop_preparing() { preparers_.clear(); }
+  /// Also those that only prepare.
+  void dismiss_idle_workers();
   void set_remaining(Duration remaining);
   /// Lets another job have the slot. Only for an attempt whose end is on record: until then it may be the only copy.
   void release(EffectId id);
@@ -37,12 +38,13 @@ class Crew {
   struct Hand;
 
   void launch(EffectId id);
-  void on_sign_of_exit(EffectId id);
+  void on_answer(EffectId id, std::optional<JobResult> result);
 
   Loop& loop_;
   Slots slots_;
-  /// Each ends when its stream is closed.
-  std::vector<std::unique_ptr<Stream>> preparers_;
+  std::vector<std::shared_ptr<Worker>> preparers_;
+  /// Their last job went well, and they can take another.
+  std::vector<std::shared_ptr<Worker>> idle_;
   /// While their jobs were still being made.
   std::set<EffectId> interrupted_early_;
   std::map<EffectId, std::unique_ptr<Hand>> hands_;

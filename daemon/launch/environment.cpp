@@ -41,6 +41,8 @@ Variables attempt_environment(const Variables& caller, const Settings& settings)
                       {"GIT_TERMINAL_PROMPT", "0"},
                       {"DEBIAN_FRONTEND", "noninteractive"}});
   auto& path = environment["PATH"];
+  // Each bash would otherwise look the account up.
+  if (const auto bash = find_program("bash", path)) environment.emplace("SHELL", bash->string());
   if (!holds(split(path, ":"), own_folder().string())) path += cat(':', own_folder().string());
   return environment;
 }

@@ -26,7 +26,7 @@ class Fleet {
   void prepare(Job job, bool is_kept_fresh) {
     if (berths_.empty()) crew_.prepare(std::move(job), is_kept_fresh);
   }
-  void stop_preparing() { crew_.stop_preparing(); }
+  void dismiss_idle_workers() { crew_.dismiss_idle_workers(); }
   void set_remaining(Duration remaining);
   void release(EffectId id);
 

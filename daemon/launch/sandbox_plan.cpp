@@ -1,6 +1,7 @@
 #include "launch/sandbox_plan.hpp"
 
 #include <re2/re2.h>
+#include <unistd.h>
 
 #include "common/error.hpp"
 #include "common/process.hpp"
@@ -119,10 +120,13 @@ class Planner {
 
   /// Most are hidden with the home already, unless something around them was shown.
   void hide_secrets() {
-    for (const auto* path :
-         {"/etc/ssh", "/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private",
-          "/etc/kubernetes", "/etc/rancher", "/var/lib/docker", "/var/snap/lxd", "/var/lib/lxd", "/var/lib/incus"}) {
+    for (const auto* path : {"/etc/ssh", "/etc/ssl/private", "/etc/kubernetes", "/etc/rancher", "/var/lib/docker",
+                             "/var/snap/lxd", "/var/lib/lxd", "/var/lib/incus"}) {
       view_.hide(path);
+    }
+    // Hiding a file slows the start of every sandbox, and few but root can read these.
+    for (const auto* path : {"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-"}) {
+      if (access(path, R_OK) == 0) view_.hide(path);
     }
     for (const auto* name : {".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".git-credentials",
                              ".config/gh", ".config/gcloud", ".config/tea"}) {

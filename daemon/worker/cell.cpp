@@ -76,7 +76,9 @@ Cell::Cell(Strings sandbox, Path worktree, int slot_lock, Duration idle_timeout,
   stream_ = std::move(ours);
   keeper_ = Channel(stream_.get(), stream_.get());
   sandbox.insert(sandbox.end(), {own_folder() / "afk-worker", "--keeper"});
-  process_ = spawn({.argv = std::move(sandbox), .descriptors = {theirs.get(), -1, complaints_.get(), slot_lock}});
+  process_ = spawn({.argv = std::move(sandbox),
+                    .descriptors = {theirs.get(), -1, complaints_.get(), slot_lock},
+                    .needs_a_session = false});
 }
 
 void Cell::await_start() {

@@ -100,8 +100,11 @@ class Keeper {
   }
 
   void start(const KeeperRequest& request, const std::vector<Fd>& files) {
-    Launch launch{
-        request.argv, request.environment, request.folder, {files.at(1).get(), files.at(2).get(), files.at(3).get()}};
+    Launch launch{request.argv,
+                  request.environment,
+                  request.folder,
+                  {files.at(1).get(), files.at(2).get(), files.at(3).get()},
+                  false};
     const auto program = find_program(request.argv.front(), value_of(request.environment, "PATH"));
     if (!program)
       fail(request.argv.front(), " is not on PATH, or the sandbox hides what it links to (see SANDBOX_READABLE)");

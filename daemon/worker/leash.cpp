@@ -8,9 +8,11 @@
 
 namespace afk {
 
+Fd watch_stop_signals() { return watch_signals({SIGTERM, SIGINT, SIGHUP}); }
+
 Leash::Leash(Channel& daemon, const Job& job)
     : daemon_(daemon),
-      signals_(watch_signals({SIGTERM, SIGINT, SIGHUP})),
+      signals_(watch_stop_signals()),
       alarm_(make_alarm()),
       deadline_(since_boot() + job.remaining),
       revival_(job.revival),

@@ -11,6 +11,8 @@
 
 namespace afk {
 
+Fd watch_stop_signals();
+
 /// Everything that can call a job off: the daemon's word, a signal, and the session's deadline.
 ///
 /// Losing the daemon is not among them. The worker starts another, carries on, and is adopted.

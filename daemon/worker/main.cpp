@@ -23,7 +23,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only ru
   const auto served = afk::capture([&] {
     if (words == afk::Strings{"--host"}) return afk::host_one_job();
     if (!words.empty() || isatty(STDIN_FILENO) != 0) afk::refuse("this program is started by afkd. See afkctl --help.");
-    afk::serve_one_job(afk::perform_elsewhere);
+    afk::serve_jobs(afk::perform_elsewhere);
   });
   // Without the leak check of sanitized builds, which cannot trace a process that allows no tracing.
   if (served) _exit(0);

@@ -3,8 +3,8 @@
 #include "common/error.hpp"
 #include "worker/agent_run.hpp"
 #include "worker/excerpt.hpp"
+#include "worker/gate_turn.hpp"
 #include "worker/layout.hpp"
-#include "worker/lock.hpp"
 #include "worker/login.hpp"
 #include "worker/quarters.hpp"
 #include "worker/sandbox.hpp"
@@ -85,7 +85,10 @@ class Performance {
     const auto left = recycle_worktree(job_, bin);
     cell.await_start();
     check_out(job_, cell, left);
-    if (job_.takes_turns) turn = await_turn();
+    if (const auto ready = since_boot(); job_.takes_turns) {
+      turn = await_turn(slot_.gate_lock(), leash_);
+      waited_ = since_boot() - ready;
+    }
     if (set_up(cell)) {
       if (!job_.agent) {
         run_gate(cell);
@@ -97,13 +100,6 @@ class Performance {
       }
     }
     tear_down(cell);
-  }
-
-  Fd await_turn() {
-    const auto since = since_boot();
-    auto turn = await_lock(slot_.gate_lock(), leash_, [&](const Fd&) { fail(leash_.called_off()); });
-    waited_ = since_boot() - since;
-    return turn;
   }
 
   Fate run_shell(Cell& cell, const std::string& command, Duration timeout, bool interruptible = true) {

@@ -1,13 +1,13 @@
 #include "worker/serve.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "common/codec.hpp"
-#include "common/system.hpp"
+#include "common/process.hpp"
 #include "proto/message.hpp"
-#include "worker/lock.hpp"
 #include "worker/performance.hpp"
 
 namespace afk {
@@ -16,13 +16,22 @@ namespace {
 /// Takes the attempt's lock. A worker that holds it has outlived its daemon: it is followed to its end.
 Fd claim(const Job& job, Leash& leash) {
   fs::create_directories(job.folder);
-  return await_lock(Path(job.folder) / "lock", leash, [](const Fd& holder) {
-    if (holder) signal_process(holder.get(), SIGTERM);
-  });
+  auto file = open_file(Path(job.folder) / "lock", O_RDWR | O_CREAT);
+  while (true) {
+    struct flock lock{.l_type = F_WRLCK};
+    if (fcntl(file.get(), F_SETLK, &lock) == 0) return file;
+    if (fcntl(file.get(), F_GETLK, &lock) != 0) fail_with_errno("cannot lock the attempt");
+    const auto holder = lock.l_type == F_UNLCK ? Fd() : watch_process(lock.l_pid);
+    // On a shared disk the holder may be on another machine, where it cannot be watched.
+    if (!holder && lock.l_type != F_UNLCK) leash.wait({}, since_boot() + 100ms);
+    for (bool has_ended = !holder; !has_ended;) {
+      if (!leash.called_off().empty()) signal_process(holder.get(), SIGTERM);
+      has_ended = leash.wait({holder.get()}, since_boot() + longest_duration)[0];
+    }
+  }
 }
 
-Json run_once(const Job& job, Channel& daemon, Performing& elsewhere) {
-  Leash leash(daemon, job);
+Json run_once(const Job& job, Leash& leash, Performing& elsewhere) {
   const auto lock = claim(job, leash);
   const auto spool = Path(job.folder) / attempt_file::result;
   // Half a file, after a kill or a power cut, counts as none: the slot still holds the work.
@@ -33,27 +42,49 @@ Json run_once(const Job& job, Channel& daemon, Performing& elsewhere) {
   return result;
 }
 
-}  // namespace
-
-void serve_one_job(Performing& elsewhere) {
-  become_keeper_of_descendants();
-  Channel daemon(STDIN_FILENO, STDOUT_FILENO);
-  const auto request = daemon.receive();
-  if (!request) return;
-  const auto& params = member(*request, "params");
+/// Returns whether this process is fit for another job.
+bool answer(const Json& request, Channel& daemon, Performing& elsewhere) {
+  const auto& params = member(request, "params");
+  bool is_fit = false;
   const auto result = capture([&] {
     if (text_at(params, "version") != version()) {
       fail("afk-worker is version ", version(), " but the daemon is ", text_at(params, "version"),
            ". Run: afkctl shutdown");
     }
     const auto job = decode<Job>(member(params, "job"));
-    if (text_at(*request, "method") == "run") return run_once(job, daemon, elsewhere);
     Leash leash(daemon, job);
-    prepare_slot(job, leash, lent_lock);
-    return Json::object();
+    if (text_at(request, "method") == "prepare") {
+      prepare_slot(job, leash, lent_lock);
+      return encode(JobResult{{.ending = Ending::normal}});
+    }
+    auto outcome = run_once(job, leash, elsewhere);
+    is_fit = leash.called_off().empty() && !job.posting;
+    return outcome;
   });
-  const auto& id = member(*request, "id");
-  daemon.send(result ? make_result(id, *result) : make_error(id, 1, result.error().what()));
+  const auto& id = member(request, "id");
+  return daemon.send(result ? make_result(id, *result) : make_error(id, 1, result.error().what())) && is_fit;
+}
+
+/// Nothing when the daemon has gone, or a signal says to stop.
+std::optional<Json> await_request(Channel& daemon, const Fd& signals) {
+  while (true) {
+    // What has no id was meant for a job that has ended.
+    while (auto message = daemon.buffered()) {
+      if (message->contains("id")) return message;
+    }
+    if (wait_readable({signals.get(), daemon.descriptor()}, longest_duration)[0] || !daemon.fill()) return std::nullopt;
+  }
+}
+
+}  // namespace
+
+void serve_jobs(Performing& elsewhere) {
+  become_keeper_of_descendants();
+  Channel daemon(STDIN_FILENO, STDOUT_FILENO);
+  for (auto request = daemon.receive(); request && answer(*request, daemon, elsewhere);) {
+    return_free_memory();
+    request = await_request(daemon, watch_stop_signals());
+  }
 }
 
 }  // namespace afk

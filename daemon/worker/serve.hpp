@@ -7,8 +7,8 @@ namespace afk {
 
 using Performing = JobResult(const Job& job, Leash& leash);
 
-/// Answers one `run` or `prepare` request on the standard streams. A job that is posted to another machine goes to
-/// `elsewhere`.
-void serve_one_job(Performing& elsewhere);
+/// Answers `run` requests on the standard streams, one after another, or one `prepare`. A job that is posted to another
+/// machine goes to `elsewhere`.
+void serve_jobs(Performing& elsewhere);
 
 }  // namespace afk
