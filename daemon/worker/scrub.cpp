@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <climits>
 #include <cstdint>
@@ -68,14 +69,8 @@ std::optional<Manifest> Manifest::read(const Fd& index, std::uintmax_t largest) 
   manifest.bytes_ = bytes;
   manifest.written_ = status.st_mtim;
   manifest.entries_.reserve(bytes->size() / name_offset);
-  const auto rest = for_each_entry(*bytes, [&](std::string_view name, std::string_view fields) {
-    ++manifest.files_;
-    manifest.entries_.emplace(name, fields);
-    while (name.contains('/')) {
-      name = name.substr(0, name.rfind('/'));
-      if (!manifest.entries_.try_emplace(name).second) break;
-    }
-  });
+  const auto rest = for_each_entry(
+      *bytes, [&](std::string_view name, std::string_view fields) { manifest.entries_.push_back({name, fields}); });
   if (!rest) return std::nullopt;
   manifest.extensions_ = *rest;
   return manifest;
@@ -109,70 +104,94 @@ bool index_names_all(const Path& index, const std::set<std::string>& ids) {
                       missing, [&](const std::string& id) { return id.size() == object_size && trees->contains(id); });
 }
 
+bool Manifest::predates_the_index(const struct stat& status) const {
+  // The file system's clock moves in ticks: a file from the index's own tick could change again and keep its time.
+  return std::tuple(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) < std::tuple(written_.tv_sec, written_.tv_nsec);
+}
+
 bool Manifest::is_untouched(std::string_view fields, const struct stat& status) const {
   const auto holds = [&](std::size_t offset, auto value) {
     return big_endian(fields, offset) == static_cast<std::uint32_t>(value);
   };
   const auto& changed = status.st_ctim;
   const mode_t mode = S_ISREG(status.st_mode) ? S_IFREG | ((status.st_mode & S_IXUSR) != 0 ? 0755U : 0644U) : S_IFLNK;
-  // The file system's clock moves in ticks: a file from the index's own tick could change again and keep its time.
-  return std::tuple(changed.tv_sec, changed.tv_nsec) < std::tuple(written_.tv_sec, written_.tv_nsec) &&
-         (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && holds(0, changed.tv_sec) &&
-         holds(4, changed.tv_nsec) && holds(inode_offset, status.st_ino) && holds(size_offset, status.st_size) &&
-         holds(mode_offset, mode);
+  return predates_the_index(status) && (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) &&
+         holds(0, changed.tv_sec) && holds(4, changed.tv_nsec) && holds(inode_offset, status.st_ino) &&
+         holds(size_offset, status.st_size) && holds(mode_offset, mode);
 }
 
-template <class Stray, class Enter>
+struct Manifest::Surveyor {
+  /// For each name that is not .git, an untouched file or a folder of the index.
+  const Remover& stray;
+  /// Before it enters a folder. Returns whether that may hold names which the index lacks.
+  std::function<bool(int parent, const std::string& name, const struct stat&)> enter;
+};
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as git went
-std::optional<std::size_t> Manifest::survey(int folder, std::string& prefix, const Stray& stray,
-                                            const Enter& enter) const {
-  const auto length = prefix.size();
-  std::size_t found = 0;
-  for (const auto& name : names_in(folder)) {
-    prefix.resize(length);
-    prefix += name;
-    const auto known = entries_.find(prefix);
+std::size_t Manifest::survey(int folder, std::span<const Entry> entries, std::size_t depth, bool may_hold_more,
+                             const Surveyor& surveyor) const {
+  std::vector<std::string_view> in_order;
+  std::size_t untouched = 0;
+  for (std::size_t count = 0; !entries.empty(); entries = entries.subspan(count)) {
+    const auto& [path, fields] = entries.front();
+    const auto slash = path.find('/', depth);
+    const auto name = path.substr(depth, slash - depth);
     struct stat status{};
-    if (known != entries_.end() && fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) {
-      if (known->second.empty() && S_ISDIR(status.st_mode)) {
-        enter(folder, name, status.st_mode);
-        const auto inner = survey(open_folder(folder, name).get(), prefix += '/', stray, enter);
-        if (!inner) return std::nullopt;
-        found += *inner;
-        continue;
-      }
-      if (!known->second.empty() && is_untouched(known->second, status)) {
-        ++found;
-        continue;
+    bool is_in_order = false;
+    if (slash == std::string_view::npos) {
+      count = 1;
+      // NOLINTNEXTLINE(*-stringview-data-usage): a zero follows it
+      is_in_order = fstatat(folder, name.data(), &status, AT_SYMLINK_NOFOLLOW) == 0 && is_untouched(fields, status);
+      untouched += is_in_order ? 1 : 0;
+    } else {
+      const auto is_under = [above = path.substr(0, slash + 1)](const Entry& entry) {
+        return entry.name.starts_with(above);
+      };
+      count = static_cast<std::size_t>(std::ranges::find_if_not(entries, is_under) - entries.begin());
+      const std::string inner(name);
+      is_in_order =
+          inner != ".." && fstatat(folder, inner.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode);
+      if (is_in_order) {
+        const bool has_changed = surveyor.enter(folder, inner, status);
+        untouched += survey(open_folder(folder, inner).get(), entries.first(count), slash + 1, has_changed, surveyor);
       }
     }
-    if (!stray(folder, name)) return std::nullopt;
+    if (is_in_order) in_order.push_back(name);
+    may_hold_more = may_hold_more || !is_in_order;
   }
-  return found;
+  if (!may_hold_more) return untouched;
+  std::ranges::sort(in_order);
+  std::size_t listed = 0;
+  for (const auto& name : names_in(folder)) {
+    if (std::ranges::binary_search(in_order, std::string_view(name))) {
+      ++listed;
+    } else if (depth > 0 || name != ".git") {
+      surveyor.stray(folder, name);
+    }
+  }
+  // Where letter case does not count, a folder that was found may have turned out a stray under another spelling.
+  return listed == in_order.size() ? untouched : 0;
+}
+
+std::size_t Manifest::survey(const Path& tree, const Surveyor& surveyor) const {
+  return survey(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), entries_, 0, true, surveyor);
 }
 
 bool Manifest::scrub(const Path& tree, const Remover& remove) const {
   chmod(tree.c_str(), folder_mode);
-  std::string prefix;
-  const auto stray = [&](int folder, const std::string& name) {
-    if (prefix != ".git") remove(folder, name);
-    return true;
+  const auto open_up = [&](int parent, const std::string& name, const struct stat& status) {
+    if ((status.st_mode & ALLPERMS) != folder_mode) fchmodat(parent, name.c_str(), folder_mode, 0);
+    // It held only the checkout when the index was written, and a new name in it would have changed its time.
+    return !predates_the_index(status);
   };
-  const auto open_up = [](int folder, const std::string& name, mode_t mode) {
-    if ((mode & ALLPERMS) != folder_mode) fchmodat(folder, name.c_str(), folder_mode, 0);
-  };
-  return survey(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), prefix, stray, open_up) == files_;
+  return survey(tree, {remove, open_up}) == entries_.size();
 }
 
 bool Manifest::finds_exactly(const std::string& tree_id, const Path& tree) const {
-  if (tree_id.empty() || noted_tree(extensions_, files_) != tree_id) return false;
-  std::string prefix;
-  const auto is_gits = [&](int, const std::string&) { return prefix == ".git"; };
-  const auto found = capture([&] {
-    return survey(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), prefix, is_gits,
-                  [](int, const std::string&, mode_t) {});
-  });
-  return found && *found == files_;
+  if (tree_id.empty() || noted_tree(extensions_, entries_.size()) != tree_id) return false;
+  const Remover give_up = [](int, const std::string& name) { fail(name, " is not in the index"); };
+  const auto always = [](int, const std::string&, const struct stat&) { return true; };
+  return capture([&] { return survey(tree, {give_up, always}); }) == entries_.size();
 }
 
 }  // namespace afk

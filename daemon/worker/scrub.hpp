@@ -7,9 +7,10 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <vector>
 
 #include "common/file.hpp"
 
@@ -36,17 +37,24 @@ class Manifest {
   [[nodiscard]] bool finds_exactly(const std::string& tree_id, const Path& tree) const;
 
  private:
-  /// Calls `stray` with each name that is not an untouched file or a folder of the index, until it returns false.
-  /// Returns how many files it found untouched, or nothing when it was stopped.
-  template <class Stray, class Enter>
-  std::optional<std::size_t> survey(int folder, std::string& prefix, const Stray& stray, const Enter& enter) const;
+  struct Entry {
+    /// A zero follows it.
+    std::string_view name;
+    std::string_view fields;
+  };
+  struct Surveyor;
+
+  /// `entries` are those under the folder, and the first `depth` bytes of their names lead to it. Returns how many were
+  /// untouched.
+  std::size_t survey(int folder, std::span<const Entry> entries, std::size_t depth, bool may_hold_more,
+                     const Surveyor& surveyor) const;
+  [[nodiscard]] std::size_t survey(const Path& tree, const Surveyor& surveyor) const;
+  [[nodiscard]] bool predates_the_index(const struct stat& status) const;
   [[nodiscard]] bool is_untouched(std::string_view fields, const struct stat& status) const;
 
   /// What the views point into.
   std::shared_ptr<const std::string> bytes_;
-  /// Each file's fixed fields. A folder has none.
-  std::unordered_map<std::string_view, std::string_view> entries_;
-  std::size_t files_ = 0;
+  std::vector<Entry> entries_;
   std::string_view extensions_;
   timespec written_{};
 };

@@ -43,6 +43,19 @@ TEST_F(Shortcuts, EveryGateSeesItsOwnCommitAndNoOtherInARecycledWorktree) {
   EXPECT_EQ(noted("c"), "./.gitignore ./check.sh ./new ./new/one ./shape ./text\nbase\n");
 }
 
+TEST_F(Shortcuts, NothingStaysInAFolderThatLooksUntouched) {
+  commit({{"deep/er/one", "1\n"}, {"swapped/two", "2\n"}, {"edited/three", "3\n"}, {"check.sh", R"sh(set -e
+    test -z "$(git status --porcelain --ignored)"
+    cp -a deep/er ~/was; mkdir deep/er/modules; touch deep/er/stray deep/er/modules/x; touch -r ~/was deep/er
+    mkdir twin; mv swapped/two twin; touch twin/stray; rmdir swapped; mv twin swapped
+    echo 4 > edited/three)sh"}});
+  settings["INTEGRATION"] = "0";
+  for (const auto* id : {"a", "b", "c", "d"}) task(id);
+  const auto night = run();
+  EXPECT_EQ(night.states(), "a:proven b:proven c:proven d:proven");
+  EXPECT_EQ(sh("git diff --name-only HEAD " + night.branch("d")), "d.txt");
+}
+
 TEST_F(Shortcuts, WorkArrivesWholeWhetherOrNotGitPacksIt) {
   commit({{"in/old", "old\n"}, {"other/old", "other\n"}});
   const Variables deeds{
