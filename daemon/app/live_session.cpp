@@ -63,6 +63,7 @@ void LiveSession::feed(const Event& event, Callback recorded) {
   } else if (const auto wake = engine_.wake_at()) {
     alarm_.ring_in(std::min(*wake - time, state().session.hold.empty() ? longest_sleep : between_looks_at_the_disk));
   }
+  if (linger_until_ || state().session.ending) performer_.dismiss_idle_workers();
   // These do not wait for the record: they cost no attempt, and a full disk must not keep an agent spending.
   for (const auto id : step.interrupt) performer_.interrupt(id);
   ++unrecorded_;
@@ -84,7 +85,6 @@ void LiveSession::act_on(const Step& step) {
   for (const auto index : step.decided) messenger_.mark_decided(state().decisions[index]);
   performer_.keep_deadline(state().session.deadline - now());
   for (const auto& news : step.news) log_info(cat(state().charter.id, ' ', news.task, ' ', news.text));
-  if (state().session.ending) performer_.dismiss_idle_workers();
   has_ended_ = has_ended_ || (!state().is_active() && is_at_rest());
   followers_.remove_if([&](const Follower& follower) { return !follower(*this, step.news); });
 }

@@ -132,10 +132,15 @@ void Performer::launch(EffectId id, Result<Job> job) {
 
 /// The agents would otherwise each wait for a whole checkout after the base's gate, and so would the integration.
 void Performer::prepare_worktrees(const Job& job) {
-  const auto to_do = std::ranges::count_if(
-      state_.tasks, [](const Task& task) { return task.is_listed() && is_in_flight(task.state); });
+  std::int64_t to_do = 0;
+  std::int64_t unblocked = 0;
+  for (const auto& task : state_.tasks) {
+    if (!task.is_listed() || !is_in_flight(task.state)) continue;
+    ++to_do;
+    unblocked += task.spec.blocked_by.empty() ? 1 : 0;
+  }
   // The gate's own will be free as well.
-  for (auto count = std::min<std::int64_t>({state_.session.jobs, to_do - 1, most_prepared}); count > 0; --count)
+  for (auto count = std::min<std::int64_t>({state_.session.jobs, unblocked - 1, most_prepared}); count > 0; --count)
     fleet_.prepare(job, false);
   if (to_do > 1 && state_.integration_task() != nullptr) fleet_.prepare(job, true);
 }

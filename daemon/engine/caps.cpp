@@ -34,7 +34,7 @@ std::optional<Amount> part_of(const Turn& turn, Amount free, Amount outgrown) {
 bool has_weekly_room(const Turn& turn) {
   const auto& session = turn.state.session;
   if (session.caps.weekly_percent == 0 || turn.board.agents_at_work == 0) return true;
-  const auto each = session.metered_runs == 0 ? weekly_step : session.allowance.used / session.metered_runs;
+  const auto each = std::max(session.allowance.used, weekly_step) / std::max(session.metered_runs, 1);
   return session.allowance.used + each * (turn.board.agents_at_work + 1) <= session.caps.weekly_percent + crumb;
 }
 

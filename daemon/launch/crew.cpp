@@ -56,12 +56,16 @@ void Crew::prepare(Job job, bool is_kept_fresh) {
     job.is_a_trial = true;
     job.revival.clear();
     const auto worker = Worker::start(loop_, lock.get());
-    worker->ask(prepare_request(job), [this, place = preparers_.size()](const auto&) { preparers_[place].reset(); });
+    worker->ask(prepare_request(job), [this, place = preparers_.size(), done = slot](const auto&) {
+      slots_.note_prepared(done);
+      preparers_[place].reset();
+    });
     preparers_.push_back(worker);
   });
 }
 
 void Crew::dismiss_idle_workers() {
+  is_winding_up_ = true;
   preparers_.clear();
   idle_.clear();
 }
@@ -88,8 +92,8 @@ void Crew::on_answer(EffectId id, std::optional<JobResult> result) {
   auto worker = std::move(hand.worker);
   if (!result && hand.launches < most_launches) return launch(id);
   hand.has_answered = result.has_value();
-  if (result && result->seen.ending == Ending::normal && !hand.job.posting && idle_.size() < most_idle_workers)
-    idle_.push_back(std::move(worker));
+  const bool is_fit = result && !hand.interrupted && !hand.job.posting;
+  if (is_fit && !is_winding_up_ && idle_.size() < most_idle_workers) idle_.push_back(std::move(worker));
   std::exchange(hand.done, nullptr)(std::move(result).value_or(broken("afk-worker keeps ending without a result")));
 }
 

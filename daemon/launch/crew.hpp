@@ -28,7 +28,7 @@ class Crew {
   void interrupt(EffectId id);
   /// Checks the job's commit out in a new worktree, for a later job to find. Runs none of its commands.
   void prepare(Job job, bool is_kept_fresh);
-  /// Also those that only prepare.
+  /// For good. Also those that only prepare.
   void dismiss_idle_workers();
   void set_remaining(Duration remaining);
   /// Lets another job have the slot. Only for an attempt whose end is on record: until then it may be the only copy.
@@ -43,8 +43,9 @@ class Crew {
   Loop& loop_;
   Slots slots_;
   std::vector<std::shared_ptr<Worker>> preparers_;
-  /// Their last job went well, and they can take another.
+  /// They wait for another job, and meanwhile start the daemon again if it dies.
   std::vector<std::shared_ptr<Worker>> idle_;
+  bool is_winding_up_ = false;
   /// While their jobs were still being made.
   std::set<EffectId> interrupted_early_;
   std::map<EffectId, std::unique_ptr<Hand>> hands_;

@@ -1,6 +1,7 @@
 #include "launch/slots.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "common/text.hpp"
@@ -28,7 +29,7 @@ std::string Slots::choose(const Job& job, bool fresh_worktree) {
     // One at the same commit needs no checkout. Agents mostly start from the same one, so gates leave them theirs.
     const auto fit = [&](const std::string& free) {
       const auto& last = last_uses_[free];
-      return std::pair(last.commit == job.commit, last.was_an_agents == job.agent.has_value());
+      return std::tuple(last.is_ready, last.commit == job.commit, last.was_an_agents == job.agent.has_value());
     };
     const auto best = std::ranges::max_element(free_, {}, fit);
     slot = std::move(*best);
@@ -43,7 +44,7 @@ std::pair<std::string, Fd> Slots::add_prepared(const std::string& commit, bool i
   auto slot = make_one();
   auto lock = lock_slot({slot});
   (is_kept_fresh ? kept_fresh_ : free_.emplace_back()) = slot;
-  last_uses_[slot] = {commit, true};
+  last_uses_[slot] = {.commit = commit, .was_an_agents = true, .is_ready = false};
   return {std::move(slot), std::move(lock)};
 }
 

@@ -16,12 +16,14 @@ class Slots {
   std::string choose(const Job& job, bool fresh_worktree);
   /// A new slot that is to be at `commit`, and its lock, which jobs wait for.
   std::pair<std::string, Fd> add_prepared(const std::string& commit, bool is_kept_fresh);
+  void note_prepared(const std::string& slot) { last_uses_[slot].is_ready = true; }
   void give_back(std::string slot) { free_.insert(free_.begin(), std::move(slot)); }
 
  private:
   struct Use {
     std::string commit;
     bool was_an_agents = false;
+    bool is_ready = true;
   };
 
   std::string make_one();

@@ -22,6 +22,10 @@ std::shared_ptr<Worker> Worker::start(Loop& loop, int slot_lock) {
   return worker;
 }
 
+Worker::~Worker() {
+  std::ignore = capture([&] { stream_.send(frame(make_notification("dismiss", Json::object()))); });
+}
+
 void Worker::ask(const Json& request, Answered answered) {
   answered_ = std::move(answered);
   stream_.send(frame(request));

@@ -19,6 +19,11 @@ class Worker {
   /// Throws when it cannot start.
   static std::shared_ptr<Worker> start(Loop& loop, int slot_lock = -1);
   Worker(Loop& loop, Fd stream) : stream_(loop, std::move(stream), {}) {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  Worker(Worker&&) = delete;
+  Worker& operator=(Worker&&) = delete;
+  ~Worker();
 
   /// One at a time.
   void ask(const Json& request, Answered answered);

@@ -113,7 +113,6 @@ class Host {
       if (!is_connected_) wait_readable({stream.get()}, longest_duration);
     }
     const auto reply = worker.receive();
-    stream.close();
     reap(pid);
     end_descendants({launchers_own_.begin(), launchers_own_.end()});
     return reply ? std::optional(read_worker_reply(*reply)) : std::nullopt;

@@ -7,18 +7,19 @@
 
 #include "common/error.hpp"
 #include "common/folder.hpp"
+#include "common/text.hpp"
 
 namespace afk {
 
 Bin::~Bin() {
-  gives_up_ = !leash_.called_off().empty();
+  gives_up_ = true;
   if (emptying_.joinable()) emptying_.join();
 }
 
 void Bin::take(int parent, const std::string& name) {
   if (unlinkat(parent, name.c_str(), 0) == 0) return;
   fs::create_directory(folder_);
-  // A folder that is not writable cannot be moved.
+  // It stays if it is not writable, or the last job's is still in that place, which keeps the bin from growing.
   if (renameat(parent, name.c_str(), AT_FDCWD, (folder_ / cat(++taken_)).c_str()) != 0) remove_entry(parent, name);
 }
 

@@ -4,19 +4,18 @@
 #include <thread>
 
 #include "common/file.hpp"
-#include "worker/leash.hpp"
 
 namespace afk {
 
 /// Takes folders such as node_modules out of the way at once, and deletes them while the job runs.
 class Bin {
  public:
-  Bin(Path folder, const Leash& leash) : folder_(std::move(folder)), leash_(leash) {}
+  explicit Bin(Path folder) : folder_(std::move(folder)) {}
   Bin(const Bin&) = delete;
   Bin& operator=(const Bin&) = delete;
   Bin(Bin&&) = delete;
   Bin& operator=(Bin&&) = delete;
-  /// Waits until it is empty, unless the job was called off. The slot's next job deletes the rest.
+  /// Stops deleting. The slot's next job does the rest.
   ~Bin();
 
   void take(int parent, const std::string& name);
@@ -25,7 +24,6 @@ class Bin {
 
  private:
   Path folder_;
-  const Leash& leash_;
   int taken_ = 0;
   std::atomic<bool> gives_up_ = false;
   std::thread emptying_;

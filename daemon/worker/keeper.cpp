@@ -25,11 +25,13 @@ class StallClock {
  public:
   StallClock(pid_t group, Duration limit) : group_(group), limit_(limit) {}
 
-  [[nodiscard]] Duration between_looks() const { return limit_ / looks; }
+  [[nodiscard]] Duration until_next_look() const { return last_look_ + limit_ / looks - since_boot(); }
   [[nodiscard]] bool has_run_out() const { return idle_looks_ >= looks; }
   [[nodiscard]] std::string complaint() const { return cat("it did nothing for ", format_duration(limit_)); }
 
-  void look() {
+  void look_if_due() {
+    if (until_next_look() > 0ms) return;
+    last_look_ = since_boot();
     const auto effort = effort_of_group(group_);
     idle_looks_ = std::exchange(effort_, effort) == effort ? idle_looks_ + 1 : 0;
     if (has_run_out()) kill(-group_, SIGKILL);
@@ -40,6 +42,7 @@ class StallClock {
 
   pid_t group_;
   Duration limit_;
+  Duration last_look_ = since_boot();
   std::uint64_t effort_ = 0;
   int idle_looks_ = 0;
 };
@@ -52,8 +55,8 @@ class Keeper {
     channel_.send({{"status", 0}});
     while (true) {
       const auto ready =
-          wait_readable({STDIN_FILENO, child_ended.get()}, stall_ ? stall_->between_looks() : longest_duration);
-      if (stall_ && !ready[0] && !ready[1]) stall_->look();
+          wait_readable({STDIN_FILENO, child_ended.get()}, stall_ ? stall_->until_next_look() : longest_duration);
+      if (stall_ && !ready[1]) stall_->look_if_due();
       if (ready[1]) {
         take_signal(child_ended.get());
         collect_the_dead();

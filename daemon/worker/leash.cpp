@@ -34,7 +34,7 @@ std::vector<bool> Leash::wait(std::vector<int> descriptors, Duration until) {
     read_orders();
     if (!daemon_is_there_ && ends_with_the_daemon_) call_off("the daemon has ended");
     // A daemon that called the job off may have been shut down on purpose.
-    if (!daemon_is_there_ && reason_.empty()) revive_daemon();
+    if (!daemon_is_there_ && reason_.empty()) revive_daemon(revival_);
   }
   if (ready[ours + 1]) {
     take_signal(signals_.get());
@@ -60,12 +60,12 @@ void Leash::read_extension() {
   if (words.size() == 2 && words[0] == boot_id()) deadline_ = Duration(parse_integer(words[1]).value_or(0));
 }
 
-void Leash::revive_daemon() const {
-  if (revival_.empty() || !fs::exists(Places::from(revival_).database())) return;
+void revive_daemon(const Variables& environment) {
+  if (environment.empty() || !fs::exists(Places::from(environment).database())) return;
   // Otherwise the daemon would become this worker's charge, and end with the attempt.
   adopt_orphans(false);
   std::ignore =
-      capture([&] { run({.argv = {own_folder() / "afkctl", "status"}, .environment = revival_, .limit = 5s}); });
+      capture([&] { run({.argv = {own_folder() / "afkctl", "status"}, .environment = environment, .limit = 5s}); });
   adopt_orphans(true);
 }
 

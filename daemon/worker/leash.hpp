@@ -12,6 +12,8 @@
 namespace afk {
 
 Fd watch_stop_signals();
+/// In the environment of Job::revival.
+void revive_daemon(const Variables& environment);
 
 /// Everything that can call a job off: the daemon's word, a signal, and the session's deadline.
 ///
@@ -31,7 +33,6 @@ class Leash {
  private:
   void read_orders();
   void read_extension();
-  void revive_daemon() const;
   void call_off(std::string_view reason);
 
   Channel& daemon_;

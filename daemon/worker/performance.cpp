@@ -3,8 +3,8 @@
 #include "common/error.hpp"
 #include "worker/agent_run.hpp"
 #include "worker/excerpt.hpp"
-#include "worker/gate_turn.hpp"
 #include "worker/layout.hpp"
+#include "worker/lock.hpp"
 #include "worker/login.hpp"
 #include "worker/quarters.hpp"
 #include "worker/sandbox.hpp"
@@ -49,8 +49,8 @@ class Performance {
  private:
   void in_slot() {
     fs::create_directories(slot_.root);
-    const auto lock = lock_slot(slot_);
     has_unsaved_work_ = job_.agent && read_file_if_any(slot_.occupant()) == job_.folder;
+    const auto lock = has_unsaved_work_ ? lock_slot(slot_) : await_lock(slot_.lock(), leash_);
     if (has_unsaved_work_) {
       std::ignore = capture([&] { return SharedLogin(job_).sync(); });
       result_.seen = {.ending = Ending::interrupted, .detail = "its worker was killed", .usage = Tab(job_).recall()};
@@ -78,7 +78,7 @@ class Performance {
   }
 
   void work(int lock) {
-    Bin bin(slot_.bin(), leash_);
+    Bin bin(slot_.bin());
     // Outlasts the cell, and so whatever the gate left running.
     Fd turn;
     Cell cell(sandbox(), slot_.tree(), lock, job_.idle_timeout, leash_, log_);
@@ -86,7 +86,7 @@ class Performance {
     cell.await_start();
     check_out(job_, cell, left);
     if (const auto ready = since_boot(); job_.takes_turns) {
-      turn = await_turn(slot_.gate_lock(), leash_);
+      turn = await_lock(slot_.gate_lock(), leash_);
       waited_ = since_boot() - ready;
     }
     if (set_up(cell)) {

@@ -104,31 +104,28 @@ bool index_names_all(const Path& index, const std::set<std::string>& ids) {
                       missing, [&](const std::string& id) { return id.size() == object_size && trees->contains(id); });
 }
 
-bool Manifest::predates_the_index(const struct stat& status) const {
-  // The file system's clock moves in ticks: a file from the index's own tick could change again and keep its time.
-  return std::tuple(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) < std::tuple(written_.tv_sec, written_.tv_nsec);
-}
-
 bool Manifest::is_untouched(std::string_view fields, const struct stat& status) const {
   const auto holds = [&](std::size_t offset, auto value) {
     return big_endian(fields, offset) == static_cast<std::uint32_t>(value);
   };
   const auto& changed = status.st_ctim;
   const mode_t mode = S_ISREG(status.st_mode) ? S_IFREG | ((status.st_mode & S_IXUSR) != 0 ? 0755U : 0644U) : S_IFLNK;
-  return predates_the_index(status) && (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) &&
-         holds(0, changed.tv_sec) && holds(4, changed.tv_nsec) && holds(inode_offset, status.st_ino) &&
-         holds(size_offset, status.st_size) && holds(mode_offset, mode);
+  // The file system's clock moves in ticks: a file from the index's own tick could change again and keep its time.
+  return std::tuple(changed.tv_sec, changed.tv_nsec) < std::tuple(written_.tv_sec, written_.tv_nsec) &&
+         (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && holds(0, changed.tv_sec) &&
+         holds(4, changed.tv_nsec) && holds(inode_offset, status.st_ino) && holds(size_offset, status.st_size) &&
+         holds(mode_offset, mode);
 }
 
 struct Manifest::Surveyor {
   /// For each name that is not .git, an untouched file or a folder of the index.
   const Remover& stray;
-  /// Before it enters a folder. Returns whether that may hold names which the index lacks.
-  std::function<bool(int parent, const std::string& name, const struct stat&)> enter;
+  /// Before it enters a folder.
+  std::function<void(int parent, const std::string& name, const struct stat&)> enter;
 };
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as git went
-std::size_t Manifest::survey(int folder, std::span<const Entry> entries, std::size_t depth, bool may_hold_more,
+std::size_t Manifest::survey(int folder, std::span<const Entry> entries, std::size_t depth,
                              const Surveyor& surveyor) const {
   std::vector<std::string_view> in_order;
   std::size_t untouched = 0;
@@ -152,14 +149,13 @@ std::size_t Manifest::survey(int folder, std::span<const Entry> entries, std::si
       is_in_order =
           inner != ".." && fstatat(folder, inner.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode);
       if (is_in_order) {
-        const bool has_changed = surveyor.enter(folder, inner, status);
-        untouched += survey(open_folder(folder, inner).get(), entries.first(count), slash + 1, has_changed, surveyor);
+        surveyor.enter(folder, inner, status);
+        untouched += survey(open_folder(folder, inner).get(), entries.first(count), slash + 1, surveyor);
       }
     }
     if (is_in_order) in_order.push_back(name);
-    may_hold_more = may_hold_more || !is_in_order;
   }
-  if (!may_hold_more) return untouched;
+  // A folder's own times prove nothing: it keeps them when one above it is renamed.
   std::ranges::sort(in_order);
   std::size_t listed = 0;
   for (const auto& name : names_in(folder)) {
@@ -174,15 +170,13 @@ std::size_t Manifest::survey(int folder, std::span<const Entry> entries, std::si
 }
 
 std::size_t Manifest::survey(const Path& tree, const Surveyor& surveyor) const {
-  return survey(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), entries_, 0, true, surveyor);
+  return survey(open_file(tree, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).get(), entries_, 0, surveyor);
 }
 
 bool Manifest::scrub(const Path& tree, const Remover& remove) const {
   chmod(tree.c_str(), folder_mode);
-  const auto open_up = [&](int parent, const std::string& name, const struct stat& status) {
+  const auto open_up = [](int parent, const std::string& name, const struct stat& status) {
     if ((status.st_mode & ALLPERMS) != folder_mode) fchmodat(parent, name.c_str(), folder_mode, 0);
-    // It held only the checkout when the index was written, and a new name in it would have changed its time.
-    return !predates_the_index(status);
   };
   return survey(tree, {remove, open_up}) == entries_.size();
 }
@@ -190,8 +184,8 @@ bool Manifest::scrub(const Path& tree, const Remover& remove) const {
 bool Manifest::finds_exactly(const std::string& tree_id, const Path& tree) const {
   if (tree_id.empty() || noted_tree(extensions_, entries_.size()) != tree_id) return false;
   const Remover give_up = [](int, const std::string& name) { fail(name, " is not in the index"); };
-  const auto always = [](int, const std::string&, const struct stat&) { return true; };
-  return capture([&] { return survey(tree, {give_up, always}); }) == entries_.size();
+  const auto leave_be = [](int, const std::string&, const struct stat&) {};
+  return capture([&] { return survey(tree, {give_up, leave_be}); }) == entries_.size();
 }
 
 }  // namespace afk

@@ -46,10 +46,8 @@ class Manifest {
 
   /// `entries` are those under the folder, and the first `depth` bytes of their names lead to it. Returns how many were
   /// untouched.
-  std::size_t survey(int folder, std::span<const Entry> entries, std::size_t depth, bool may_hold_more,
-                     const Surveyor& surveyor) const;
+  std::size_t survey(int folder, std::span<const Entry> entries, std::size_t depth, const Surveyor& surveyor) const;
   [[nodiscard]] std::size_t survey(const Path& tree, const Surveyor& surveyor) const;
-  [[nodiscard]] bool predates_the_index(const struct stat& status) const;
   [[nodiscard]] bool is_untouched(std::string_view fields, const struct stat& status) const;
 
   /// What the views point into.

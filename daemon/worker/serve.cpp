@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <utility>
 
 #include "common/codec.hpp"
 #include "common/process.hpp"
@@ -42,10 +43,10 @@ Json run_once(const Job& job, Leash& leash, Performing& elsewhere) {
   return result;
 }
 
-/// Returns whether this process is fit for another job.
-bool answer(const Json& request, Channel& daemon, Performing& elsewhere) {
+/// Returns the job's revival, unless this process is unfit for another job.
+std::optional<Variables> answer(const Json& request, Channel& daemon, Performing& elsewhere) {
   const auto& params = member(request, "params");
-  bool is_fit = false;
+  std::optional<Variables> revival;
   const auto result = capture([&] {
     if (text_at(params, "version") != version()) {
       fail("afk-worker is version ", version(), " but the daemon is ", text_at(params, "version"),
@@ -58,22 +59,27 @@ bool answer(const Json& request, Channel& daemon, Performing& elsewhere) {
       return encode(JobResult{{.ending = Ending::normal}});
     }
     auto outcome = run_once(job, leash, elsewhere);
-    is_fit = leash.called_off().empty() && !job.posting;
+    if (leash.called_off().empty() && !job.posting && !job.is_a_trial) revival = job.revival;
     return outcome;
   });
   const auto& id = member(request, "id");
-  return daemon.send(result ? make_result(id, *result) : make_error(id, 1, result.error().what())) && is_fit;
+  daemon.send(result ? make_result(id, *result) : make_error(id, 1, result.error().what()));
+  return revival;
 }
 
-/// Nothing when the daemon has gone, or a signal says to stop.
-std::optional<Json> await_request(Channel& daemon, const Fd& signals) {
-  while (true) {
-    // What has no id was meant for a job that has ended.
+/// Nothing when it is time to end.
+std::optional<Json> await_request(Channel& daemon, const Variables& revival) {
+  const auto signals = watch_stop_signals();
+  do {  // NOLINT(*-avoid-do-while)
     while (auto message = daemon.buffered()) {
       if (message->contains("id")) return message;
+      if (text_at(*message, "method") == "dismiss") return std::nullopt;
     }
-    if (wait_readable({signals.get(), daemon.descriptor()}, longest_duration)[0] || !daemon.fill()) return std::nullopt;
-  }
+    if (wait_readable({signals.get(), daemon.descriptor()}, longest_duration)[0]) return std::nullopt;
+  } while (daemon.fill());
+  // It went without a word, while its session may have hours to wait for a provider or an answer.
+  revive_daemon(revival);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -81,9 +87,11 @@ std::optional<Json> await_request(Channel& daemon, const Fd& signals) {
 void serve_jobs(Performing& elsewhere) {
   become_keeper_of_descendants();
   Channel daemon(STDIN_FILENO, STDOUT_FILENO);
-  for (auto request = daemon.receive(); request && answer(*request, daemon, elsewhere);) {
+  for (auto request = daemon.receive(); request;) {
+    const auto revival = answer(*std::exchange(request, std::nullopt), daemon, elsewhere);
+    if (!revival) return;
     return_free_memory();
-    request = await_request(daemon, watch_stop_signals());
+    request = await_request(daemon, *revival);
   }
 }
 

@@ -47,6 +47,31 @@ TEST_F(Faults, AnOrphanedWorkerStartsTheDaemonAgain) {
 }
 
 // AFK_KILLS=200 makes it a longer soak.
+TEST_F(Faults, AWorkerBetweenJobsStartsTheDaemonAgainAndLeavesAtAShutdown) {
+  task("a", "pause; work");
+  task("b");
+  detach();
+  await_agent("a");
+  ASSERT_EQ(ctl({"pause"}).status, 0);
+  release("a");
+  await("a's gate", [&] { return report({"status"}).states() == "a:proven b:pending"; });
+  const auto first = daemon_pid();
+  crash_daemon();
+  await("a new daemon", [&] { return capture([&] { return daemon_pid(); }).value_or(first) != first; });
+
+  script("b", "implement", "pause; work");
+  ASSERT_EQ(ctl({"resume"}).status, 0);
+  await_agent("b");
+  const auto worker = std::move(workers().at(0));
+  ASSERT_EQ(ctl({"add", "--id", "c", "--title", "C"}).status, 0);
+  ASSERT_EQ(ctl({"pause"}).status, 0);
+  release("b");
+  await("b's gate", [&] { return text_at(report({"status"}).task("b"), "state") == "proven"; });
+  ASSERT_EQ(ctl({"shutdown"}).status, 0);
+  await("the worker to end", [&] { return static_cast<bool>(wait_readable({worker.get()}, 0ms)[0]); });
+  EXPECT_FALSE(connect_to(state / "afkd.sock"));
+}
+
 TEST_F(Faults, RandomKillsLoseNothingAndDoubleNothing) {
   const auto kills = parse_integer(value_of(own_environment(), "AFK_KILLS")).value_or(12);
   settings["MAX_ATTEMPTS"] = "1";
@@ -98,6 +123,7 @@ TEST_F(Faults, SilenceNoiseAndPromptsHoldNothingUp) {
 
 TEST_F(Faults, GitThatHangsInAWorktreeIsGivenUpAndTheFilesAreKept) {
   settings["IDLE_TIMEOUT"] = "5s";
+  settings["SETUP_CMD"] = "(while :; do (true &); sleep 0.5; done) &";
   task("jammed", "echo precious > notes.txt; if first; then mkdir d; mkfifo d/.gitignore; fi");
   const auto night = run();
   EXPECT_EQ(night.states(), "jammed:proven");

@@ -56,6 +56,16 @@ TEST_F(Shortcuts, NothingStaysInAFolderThatLooksUntouched) {
   EXPECT_EQ(sh("git diff --name-only HEAD " + night.branch("d")), "d.txt");
 }
 
+TEST_F(Shortcuts, NothingRidesIntoTheNextTaskInARenamedFolder) {
+  commit({{"app/src/main/A", "1\n"}, {"next/src/main/A", "2\n"}, {"next/src/test/B", "3\n"}});
+  settings["INTEGRATION"] = "0";
+  task("a", "git rm -qr app; git mv next app; commit");
+  for (const auto* id : {"b", "c", "d"}) task(id);
+  const auto night = run();
+  for (const auto* id : {"b", "c", "d"})
+    EXPECT_EQ(sh("git diff --name-only HEAD " + night.branch(id)), cat(id, ".txt"));
+}
+
 TEST_F(Shortcuts, WorkArrivesWholeWhetherOrNotGitPacksIt) {
   commit({{"in/old", "old\n"}, {"other/old", "other\n"}});
   const Variables deeds{
@@ -109,6 +119,14 @@ TEST_F(Shortcuts, WorktreesAreCheckedOutWhileTheBaseIsGated) {
   const auto places = split(noted("places"), "\n");
   EXPECT_THAT(places.back(), EndsWith("/worktrees/4/tree"));
   EXPECT_EQ(std::ranges::count(places, places.back()), 1) << "nothing ran there before the integration";
+}
+
+TEST_F(Shortcuts, NoWorktreeIsPreparedForATaskThatMustWait) {
+  task("a", "pause; work");
+  for (const auto* id : {"b", "c", "d"}) task(id, "", "Blocked by: a");
+  detach({"-j", "4"});
+  await_agent("a");
+  EXPECT_EQ(sh("ls -d $AFKD_HOME/sessions/*/worktrees/*/ | wc -l"), "2") << "its own and the integration's";
 }
 
 TEST_F(Shortcuts, AGateThatIsLinedUpRunsNothingBeforeItsTurn) {

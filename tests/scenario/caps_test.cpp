@@ -62,6 +62,14 @@ TEST_F(Limits, BeforeAnyWeeklyReadingEachAgentIsGivenAPercentAndOneMayAlwaysStar
   EXPECT_EQ(running(), "c:implement");
 }
 
+TEST_F(Limits, AWeeklyReadingThatHasNotMovedDoesNotMakeRunsFree) {
+  settings.jobs = 4;
+  settings.max_weekly = 1;
+  start({task("a"), task("b"), task("c")});
+  agent_ends("a", {.ending = Ending::normal, .usage = {.input_tokens = 1, .allowance = {{10, now}}}}, true);
+  EXPECT_EQ(running(), "b:implement a:gate");
+}
+
 TEST_F(Limits, NothingIsSetAsideForTasksThatCannotStart) {
   settings.jobs = 4;
   settings.max_cost = 6;

@@ -6,6 +6,6 @@
 namespace afk {
 
 /// Waits for the lock, and returns it. Throws when the job is called off, after which this process must end.
-Fd await_turn(const Path& lock, Leash& leash);
+Fd await_lock(const Path& lock, Leash& leash);
 
 }  // namespace afk

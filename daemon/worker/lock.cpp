@@ -1,4 +1,4 @@
-#include "worker/gate_turn.hpp"
+#include "worker/lock.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -12,7 +12,7 @@
 
 namespace afk {
 
-Fd await_turn(const Path& lock, Leash& leash) {
+Fd await_lock(const Path& lock, Leash& leash) {
   auto file = open_file(lock, O_RDWR | O_CREAT);
   while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) fail_with_errno(cat("cannot lock ", lock.string()));
