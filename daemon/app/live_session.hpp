@@ -41,7 +41,7 @@ class LiveSession : public std::enable_shared_from_this<LiveSession> {
   /// It may be a step ahead of the record.
   [[nodiscard]] const State& state() const { return engine_.state(); }
   Messenger& messenger() { return messenger_; }
-  Loop& loop() { return services_.loop; }
+  [[nodiscard]] Loop& loop() const { return services_.loop; }
   /// Never less than the time that has really passed, whatever is done to the system clock.
   [[nodiscard]] Time now() const;
   /// Nothing of it is running or waiting to be recorded, and its last messages have had a moment to leave.

@@ -13,13 +13,14 @@ constexpr double weekly_step = 1;
 /// How many agents could want a share before one that starts now has ended: not those of tasks that are still blocked.
 int takers(const Turn& turn) {
   int could_run = 0;
-  for (std::size_t index = 0; index < turn.state.tasks.size(); ++index) {
+  // From the end, where the tasks that are left mostly are.
+  for (auto index = turn.state.tasks.size(); index-- > 0 && could_run < turn.state.session.jobs;) {
     could_run += turn.task(index).is_listed() && is_in_flight(turn.task(index).state) &&
                          (turn.board.unmet[index] == 0 || !turn.task(index).borrowed.empty())
                      ? 1
                      : 0;
   }
-  return std::max(std::min(turn.state.session.jobs, could_run) - turn.board.agents_at_work, 1);
+  return std::max(could_run - turn.board.agents_at_work, 1);
 }
 
 /// Each new start is paid for again, so after a share that was too small it is twice that, or all once it can be all.

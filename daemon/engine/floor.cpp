@@ -43,15 +43,14 @@ bool has_lost_evidence(Turn& turn, std::size_t index) {
   return true;
 }
 
-bool has_lost_a_document(Turn& turn, std::size_t index) {
+/// By task and stage.
+using StagesDone = std::set<std::pair<std::size_t, std::string>>;
+
+bool has_lost_a_document(Turn& turn, std::size_t index, const StagesDone& done) {
   const auto& task = turn.task(index);
   const auto& stages = stages_of(turn.state.charter, task);
   const auto is_lost = [&](const Stage& stage) {
-    const auto has_written_it = [&](const auto& entry) {
-      return entry.second.task == index && entry.second.stage == stage.name && entry.second.outcome == Outcome::done;
-    };
-    return stage.plans() && task.plan.document(stage.name) == nullptr &&
-           std::ranges::any_of(turn.state.attempts, has_written_it);
+    return stage.plans() && task.plan.document(stage.name) == nullptr && done.contains({index, stage.name});
   };
   const auto lost = std::ranges::find_if(stages, is_lost);
   if (lost == stages.end()) return false;
@@ -64,11 +63,15 @@ bool has_lost_a_document(Turn& turn, std::size_t index) {
 }  // namespace
 
 void check_the_record(Turn& turn) {
+  StagesDone done;
+  for (const auto& [id, attempt] : turn.state.attempts) {
+    if (attempt.outcome == Outcome::done) done.emplace(attempt.task, attempt.stage);
+  }
   bool has_reopened = false;
   for (std::size_t index = 0; index < turn.state.tasks.size(); ++index) {
     if (!turn.task(index).is_listed()) continue;
     const bool lacks_evidence = has_lost_evidence(turn, index);
-    if (!has_lost_a_document(turn, index) && !lacks_evidence) continue;
+    if (!has_lost_a_document(turn, index, done) && !lacks_evidence) continue;
     open_again(turn, index);
     has_reopened = true;
   }

@@ -1,7 +1,9 @@
 #include "git/export.hpp"
 
+#include <algorithm>
 #include <set>
 
+#include "common/error.hpp"
 #include "git/lfs.hpp"
 #include "git/vault.hpp"
 
@@ -26,12 +28,8 @@ std::map<std::string, Existing> list_branches(const Git& checkout, const std::se
 }
 
 /// `floor` is a commit that the checkout has. Changes the name of each branch that had to take another.
-void write_branches(const Git& vault, const Git& checkout, const std::string& floor,
-                    const std::vector<Branch*>& branches) {
-  std::set<std::string> folders;
-  for (const auto* branch : branches) folders.insert(branch->name.substr(0, branch->name.rfind('/') + 1));
-  const auto existing = list_branches(checkout, folders);
-
+void write_beside(const std::map<std::string, Existing>& existing, const Git& vault, const Git& checkout,
+                  const std::string& floor, const std::vector<Branch*>& branches) {
   std::string revisions;
   std::string instructions;
   for (auto* branch : branches) {
@@ -53,6 +51,16 @@ void write_branches(const Git& vault, const Git& checkout, const std::string& fl
   if (instructions.empty()) return;
   vault.send(checkout, cat(revisions, '^', floor, '\n'), vault.folder());
   checkout.run({"update-ref", "-m", "afkd", "--no-deref", "--stdin"}, instructions);
+}
+
+void write_branches(const Git& vault, const Git& checkout, const std::string& floor,
+                    const std::vector<Branch*>& branches) {
+  // Listing reads every branch of the session, and git refuses to create one that is there.
+  const bool are_new = std::ranges::all_of(branches, &std::string::empty, &Branch::exported);
+  if (are_new && capture([&] { write_beside({}, vault, checkout, floor, branches); })) return;
+  std::set<std::string> folders;
+  for (const auto* branch : branches) folders.insert(branch->name.substr(0, branch->name.rfind('/') + 1));
+  write_beside(list_branches(checkout, folders), vault, checkout, floor, branches);
 }
 
 /// The commit that `commit` records for a submodule, through any submodules around it.

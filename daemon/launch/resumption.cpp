@@ -22,7 +22,7 @@ bool is_cut_off_run_of(const Attempt& earlier, const Attempt& attempt) {
 }  // namespace
 
 std::optional<Resumption> resumption_for(const State& state, const Attempt& attempt, const Places& places) {
-  if (!find_agent(attempt.agent)->counts_tokens) return std::nullopt;
+  if (!find_agent(attempt.agent)->counts_tokens || state.tasks[attempt.task].agent_time == 0ms) return std::nullopt;
   for (auto entry = std::make_reverse_iterator(state.attempts.find(attempt.id)); entry != state.attempts.rend();
        ++entry) {
     const auto& earlier = entry->second;

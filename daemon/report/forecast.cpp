@@ -43,23 +43,34 @@ std::vector<Finish> rehearse(const State& plan, const Graph& graph, Duration age
   };
   std::vector<std::size_t> unmet(plan.tasks.size());
   std::vector<Duration> ready_at(plan.tasks.size());
-  Indexes ready;
+  // The first by when they are ready, and the second, which could start when the next slot is free, by urgency.
+  std::set<std::tuple<bool, Duration, int, std::size_t>> upcoming;
+  std::set<std::pair<int, std::size_t>> queued;
+  const auto line_up = [&](std::size_t index) {
+    upcoming.emplace(is_to_do(index), ready_at[index], -graph.chain[index], index);
+  };
   std::vector<Finish> finishes;
   std::multiset<Duration> slots;
   for (int slot = 0; slot < plan.charter.settings.jobs; ++slot) slots.insert(0ms);
   for (const auto index : graph.order) {
-    if ((unmet[index] = graph.blockers[index].size()) == 0) ready.push_back(index);
+    if ((unmet[index] = graph.blockers[index].size()) == 0) line_up(index);
   }
-  for (Duration gate_free{}; !ready.empty();) {
-    const auto start_of = [&](std::size_t index) { return std::max(ready_at[index], *slots.begin()); };
-    const auto next = std::ranges::min_element(ready, {}, [&](std::size_t index) {
-      return std::tuple(is_to_do(index), start_of(index), -graph.chain[index], index);
-    });
-    const auto index = *next;
-    ready.erase(next);
+  const auto take_next = [&] {
+    while (!upcoming.empty()) {
+      const auto [needs_a_slot, at, urgency, index] = *upcoming.begin();
+      const bool is_later = at > *slots.begin();
+      if (needs_a_slot && is_later && !queued.empty()) break;
+      upcoming.erase(upcoming.begin());
+      if (!needs_a_slot || is_later) return index;
+      queued.emplace(urgency, index);
+    }
+    return queued.extract(queued.begin()).value().second;
+  };
+  for (Duration gate_free{}; !upcoming.empty() || !queued.empty();) {
+    const auto index = take_next();
     auto end = ready_at[index];
     if (is_to_do(index)) {
-      end = start_of(index) + agents;
+      end = std::max(end, *slots.begin()) + agents;
       slots.erase(slots.begin());
       slots.insert(end);
       gate_free = end = std::max(end, plan.charter.settings.verify_lock ? gate_free : end) + gates;
@@ -67,7 +78,7 @@ std::vector<Finish> rehearse(const State& plan, const Graph& graph, Duration age
     }
     for (const auto dependant : graph.dependants[index]) {
       ready_at[dependant] = std::max(ready_at[dependant], end);
-      if (--unmet[dependant] == 0) ready.push_back(dependant);
+      if (--unmet[dependant] == 0) line_up(dependant);
     }
   }
   std::ranges::stable_sort(finishes, {}, &Finish::at);

@@ -147,6 +147,18 @@ TEST_F(Shortcuts, AGateThatIsLinedUpRunsNothingBeforeItsTurn) {
   for (const auto* id : {"a", "b", "c"}) EXPECT_EQ(night.task(id)["history"].size(), 2) << night;
 }
 
+TEST_F(Shortcuts, ALargeSessionIsReportedLikeASmallOne) {
+  task("last");
+  for (int index = 0; index < 60; ++index) task(cat("done", index), "", "Status: done");
+  const auto night = run();
+  EXPECT_EQ(night.code, 0);
+  EXPECT_EQ(text_at(night.task("last"), "state"), "proven");
+  for (const auto* command : {"status", "report", "wait"}) {
+    EXPECT_EQ(report({command}).json, night.json) << command;
+    EXPECT_THAT(ctl({command}).out, HasSubstr("last")) << command;
+  }
+}
+
 class ReusedSetup : public World {
  protected:
   ReusedSetup() {

@@ -23,18 +23,23 @@ Strings possible_projects(const Call& call) {
   return projects;
 }
 
-/// On the store's lane, so that what it reads is never older than a session that has just left memory.
 void recall(Daemon& daemon, const CallPtr& call, std::function<std::optional<std::string>(Store&)> choose,
             WithSession use, std::function<void()> otherwise) {
-  daemon.loop.offload(
-      Lane::store,
-      [&store = daemon.store, choose = std::move(choose)] {
-        const auto id = choose(store);
-        return id ? std::optional(store.load(*id)) : std::nullopt;
-      },
+  auto load = [&store = daemon.store, choose = std::move(choose)] {
+    const auto id = choose(store);
+    return id ? std::optional(store.load(*id)) : std::nullopt;
+  };
+  auto loaded =
       then(call, [&daemon, use = std::move(use), otherwise = std::move(otherwise)](std::optional<State> state) {
         state ? use(daemon.sessions.recall(std::move(*state))) : otherwise();
-      }));
+      });
+  // Behind the writes that are under way, so that what it reads is never older than a session that has just left
+  // memory.
+  daemon.loop.offload(
+      Lane::store, [] {},
+      [&loop = daemon.loop, load = std::move(load), loaded = std::move(loaded)](const Result<void>&) {
+        loop.offload(Lane::work, load, loaded);
+      });
 }
 
 }  // namespace
@@ -101,6 +106,18 @@ Callback then_reply(CallPtr call, Answer answer) {
   return [call = std::move(call), answer = std::move(answer)]() mutable { call->reply(std::move(answer)); };
 }
 
+void reply_from_state(const LiveSession& session, const CallPtr& call, Rendering render) {
+  // Past this, a copy holds the loop up for much less time than the answer would.
+  constexpr std::size_t most_tasks_on_the_loop = 50;
+  const bool as_json = call->flag("json");
+  if (session.state().tasks.size() <= most_tasks_on_the_loop)
+    return call->reply(render(session.state(), session.now(), as_json));
+  session.loop().offload(
+      Lane::work,
+      [render, state = session.state(), now = session.now(), as_json] { return render(state, now, as_json); },
+      then(call, [call](Answer answer) { call->reply(std::move(answer)); }));
+}
+
 void follow_to_the_end(LiveSession& session, const CallPtr& call) {
   Json again{{"session", session.state().charter.id}};
   const bool only_watches = call->method().name == "status";
@@ -118,15 +135,18 @@ void follow_to_the_end(LiveSession& session, const CallPtr& call) {
     }
     if (followed.has_ended()) lines += '\n';
     if (!call->flag("json") && !lines.empty()) call->notify(panel ? "news" : "output", {{"text", lines}});
-    if (followed.has_ended())
-      call->reply(only_watches ? Answer{.text = status_text(state, followed.now())} : final_answer(state, *call));
-    return call->is_awaited();
+    if (followed.has_ended()) reply_from_state(followed, call, only_watches ? status_answer : final_answer);
+    return !followed.has_ended() && call->is_awaited();
   });
 }
 
-Answer final_answer(const State& state, const Call& call) {
+Answer status_answer(const State& state, Time now, bool as_json) {
+  return as_json ? Answer{.data = session_json(state)} : Answer{.text = status_text(state, now)};
+}
+
+Answer final_answer(const State& state, Time /*now*/, bool as_json) {
   auto [code, why] = exit_of(state);
-  if (call.flag("json")) return {.code = code, .data = session_json(state), .why = std::move(why)};
+  if (as_json) return {.code = code, .data = session_json(state), .why = std::move(why)};
   return {.code = code, .text = report_text(state, state.session.updated), .why = std::move(why)};
 }
 

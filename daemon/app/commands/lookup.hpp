@@ -22,7 +22,13 @@ void require_unreported(const SessionPtr& session);
 
 /// Prints the session's progress, and answers the call with its report when it ends.
 void follow_to_the_end(LiveSession& session, const CallPtr& call);
-Answer final_answer(const State& state, const Call& call);
+
+using Rendering = Answer (*)(const State& state, Time now, bool as_json);
+/// Off the loop, for a large session.
+void reply_from_state(const LiveSession& session, const CallPtr& call, Rendering render);
+Answer status_answer(const State& state, Time now, bool as_json);
+Answer final_answer(const State& state, Time now, bool as_json);
+
 /// For LiveSession::feed.
 Callback then_reply(CallPtr call, Answer answer);
 

@@ -19,9 +19,8 @@ void point_out_trouble(Daemon& daemon, Call& call, const SessionPtr& session) {
     call.notice(bot->problem());
 }
 
-Answer view(const Call& call, const LiveSession& session, std::string (*as_text)(const State&, Time)) {
-  return call.flag("json") ? Answer{.data = session_json(session.state())}
-                           : Answer{.text = as_text(session.state(), session.now())};
+Answer report_answer(const State& state, Time now, bool as_json) {
+  return as_json ? Answer{.data = session_json(state)} : Answer{.text = report_text(state, now)};
 }
 
 void show_dashboard(const CallPtr& call, const SessionPtr& session, const std::optional<BranchFacts>& facts) {
@@ -82,7 +81,7 @@ void command::status(Daemon& daemon, const CallPtr& call) {
   with_session(daemon, call, [&daemon, call](const SessionPtr& session) {
     point_out_trouble(daemon, *call, session);
     if (call->flag("watch") && !session->has_ended()) return show_and_follow(call, session);
-    call->reply(view(*call, *session, status_text));
+    reply_from_state(*session, call, status_answer);
   });
 }
 
@@ -97,13 +96,13 @@ void command::report(Daemon& daemon, const CallPtr& call) {
       return is_agents ? complete_and_then(call, session, send) : send();
     }
     if (is_agents) return give_the_agents_report(daemon, call, session);
-    call->reply(view(*call, *session, report_text));
+    reply_from_state(*session, call, report_answer);
   });
 }
 
 void command::wait(Daemon& daemon, const CallPtr& call) {
   with_session(daemon, call, [call](const SessionPtr& session) {
-    if (session->has_ended()) return call->reply(final_answer(session->state(), *call));
+    if (session->has_ended()) return reply_from_state(*session, call, final_answer);
     show_and_follow(call, session);
   });
 }
