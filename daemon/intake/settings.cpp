@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "common/error.hpp"
+#include "intake/early_expansion.hpp"
 
 namespace afk {
 namespace {
@@ -140,38 +141,6 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
              target);
 }
 
-/// In a command in double quotes, a variable that gets its value only when the command runs. The shell would fill it in
-/// at once, so that "make; exit $?" always passes.
-std::string variable_filled_too_soon(std::string command) {
-  static const RE2 not_expanded_here(R"((?s)\\.|\$\([^()]*\))");
-  static const RE2 variable(R"(\$\{?(\?|[A-Za-z_]\w*))");
-  static const RE2 of_the_run(R"(\?|PIPESTATUS|AFK_(?:TASK|TICKET|STAGE|ATTEMPT|WORKTREE))");
-  static const RE2 assigned(R"(\bfor (\w+) in |\b(\w+)=[^\s;]*\s*(?:;|&&|\n))");
-  RE2::GlobalReplace(&command, not_expanded_here, "_");
-  // For each variable, how much of the command is left after it is first assigned.
-  std::map<std::string, std::size_t> own;
-  re2::StringPiece rest(command);
-  for (std::string looped, plain; RE2::FindAndConsume(&rest, assigned, &looped, &plain);)
-    own.emplace(looped + plain, rest.size());
-  rest = command;
-  for (std::string name; RE2::FindAndConsume(&rest, variable, &name);) {
-    if (RE2::FullMatch(name, of_the_run) || (own.contains(name) && rest.size() < own.at(name))) return name;
-  }
-  return "";
-}
-
-void check_quoted_commands(const std::string& file, std::string_view text) {
-  static const RE2 quoted(R"re((?m)^[ \t]*(?:export\s+)?([A-Z_]+_CMD)="((?:[^"\\]|\\[\s\S])*)")re");
-  re2::StringPiece rest(text);
-  re2::StringPiece key;
-  for (std::string command; RE2::FindAndConsume(&rest, quoted, &key, &command);) {
-    const auto name = variable_filled_too_soon(command);
-    if (name.empty()) continue;
-    refuse(file, ':', 1 + std::count(text.data(), key.data(), '\n'), ": in double quotes, $", name,
-           " is filled in now and not when the command runs. Use single quotes, or write \\$", name, '.');
-  }
-}
-
 }  // namespace
 
 const Strings& setting_names() {
@@ -240,7 +209,7 @@ void check_settings_text(const std::string& file, std::string_view text) {
              replace_all(replace_all(advice, "{key}", key), "{value}", shell_quote(trim(value))));
     }
   }
-  check_quoted_commands(file, text);
+  refuse_early_expansion(file, text);
 }
 
 }  // namespace afk

@@ -104,6 +104,45 @@ MAX_COST="\$25"
 
 TEST_F(Settings, ACapThatComesOutEmptyIsPointedOut) {
   EXPECT_THAT(plan_with("MAX_COST=$BUDGTE\n").err, HasSubstr("MAX_COST comes out empty"));
+  EXPECT_THAT(plan_with("MAX_COST=\nMAX_COST=\"${MAX_COST:-$BUDGTE}\"\n").err, HasSubstr("MAX_COST comes out empty"));
+  for (const auto* line : {"MAX_COST=", "MAX_COST='' # none", R"(MAX_COST="${MAX_COST:-}")", R"(: "${MAX_COST:=}")",
+                           "MAX_COST=\nexport MAX_COST\nMAX_TOKENS=${MAX_COST:+1M}1"})
+    EXPECT_EQ(plan_with(cat("VERIFY_CMD=true\n", line)).err, "") << line;
+}
+
+TEST_F(Settings, ASettingCountsWhetherOrNotItIsExported) {
+  write_file(repo / ".env", "VERIFY_CMD=true\n");
+  for (const auto* text : {"set -a; . ./.env; set +a\nJOBS=3", ". ./.env; JOBS=3; export -n JOBS",
+                           "set -euxv\n. ./.env\ndeclare +x JOBS=3"}) {
+    const auto planned = plan_with(text);
+    EXPECT_THAT(planned.out, HasSubstr("3 at a time")) << text;
+    EXPECT_EQ(planned.err, "") << text;
+  }
+  env["JOBS"] = "3";
+  EXPECT_THAT(plan_with("set +a\nJOBS=3").out, HasSubstr("3 at a time"));
+}
+
+TEST_F(Settings, AFileThatItSourcesIsCheckedToo) {
+  for (const auto* line : {"MAX_COST=$25", "export MAX_COST=\"$5\"", "CAP=$2.50", "MAX_COST=${MAX_COST:-$25}"}) {
+    write_file(repo / "caps", cat("JOBS=2\n", line));
+    expect_refusal(plan_with(". ./caps\n"), "./caps:2: the shell takes $ and a digit");
+  }
+  write_file(repo / "caps", "VERIFY_CMD=\"make; exit $?\"\n");
+  expect_refusal(plan_with(". ./caps\n"), "./caps:1: in double quotes");
+  write_file(repo / "caps", "MAX_COST='$25'\nVERIFY_CMD='a=$25 make'\ncap() { MAX_TASK_COST=$1; }\ncap 5\n");
+  EXPECT_EQ(plan_with(". ./caps\n").err, "");
+}
+
+TEST_F(Settings, AFileSavedOnWindowsFindsWhatLiesBesideIt) {
+  write_file(repo / ".env", "JOBS=3\r\n");
+  for (const auto* folder : {R"($(dirname "${BASH_SOURCE[0]}"))", "${BASH_SOURCE%/*}"})
+    EXPECT_THAT(plan_with(cat(". \"", folder, "/.env\"\r\n")).out, HasSubstr("3 at a time")) << folder;
+}
+
+TEST_F(Settings, AnUnsetVariableInAGateIsPointedOut) {
+  EXPECT_THAT(plan_with("JOBS=2\nVERIFY_CMD=\"true $SUITE\"\nSUITE=late\n").err,
+              HasSubstr(".afk.env:2: $SUITE is not set"));
+  EXPECT_EQ(plan_with("CC=gcc\nVERIFY_CMD=\"export CC=$CC && make CC=$CC $HOME $UID ${MORE:-} \\$LATER\"\n").err, "");
 }
 
 TEST_F(Settings, TheFileIsSourcedOnceUnderASentinel) {

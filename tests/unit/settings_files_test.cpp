@@ -30,9 +30,12 @@ TEST(ProjectSettings, WhatTheShellWouldMisreadWithoutAWordIsRefused) {
 }
 
 TEST(ProjectSettings, ACommandsOwnVariablesAreNotFilledInTooSoon) {
-  for (const auto* line :
-       {R"(VERIFY_CMD="make; exit $?")", R"(VERIFY_CMD="make; rc=\$?; tidy; exit $rc")",
-        "VERIFY_CMD=\"for f in *.t; do\n  prove ${f}\ndone\"", R"(SETUP_CMD="createdb t_$AFK_TASK")"}) {
+  for (const auto* line : {R"(VERIFY_CMD="make; exit $?")", R"(VERIFY_CMD="make; rc=\$?; tidy; exit $rc")",
+                           "VERIFY_CMD=\"for f in *.t; do\n  prove ${f}\ndone\"", R"(SETUP_CMD="createdb t_$AFK_TASK")",
+                           R"(: "${VERIFY_CMD:=sh check.sh; exit $?}")", R"(VERIFY_CMD+="; exit $?")",
+                           R"(true && export "VERIFY_CMD=a; exit $?")", R"(VERIFY_CMD='make; '"exit $?")",
+                           R"(VERIFY_CMD="${VERIFY_CMD:-"sh -c 'a; exit $?'"}")", R"(NOTIFY_CMD="echo [$AFK_MESSAGE]")",
+                           R"(NOTIFY_CMD="echo ${AFK_SESSION}")", R"(NOTIFY_CMD="echo $AFK_PROJECT")"}) {
     EXPECT_THAT(refusal_of([&] { check_settings_text("f", cat("JOBS=2\n", line)); }),
                 StartsWith("f:2: in double quotes"))
         << line;
@@ -40,6 +43,24 @@ TEST(ProjectSettings, ACommandsOwnVariablesAreNotFilledInTooSoon) {
   for (const auto* line : {R"(VERIFY_CMD='make; exit $?')", R"(VERIFY_CMD="make; exit \$?")",
                            R"(VERIFY_CMD="${VERIFY_CMD:-$HOME/gate}")", R"(VERIFY_CMD="export PATH=bin:$PATH; make")",
                            R"(VERIFY_CMD="CC=$CC make && CC=$CC make test")", "VERIFY_CMD=\"make \\\n  && ctest\""}) {
+    EXPECT_EQ(refusal_of([&] { check_settings_text("f", line); }), "it was accepted") << line;
+  }
+}
+
+TEST(ProjectSettings, AGatesSubstitutionIsNotMadeTooSoon) {
+  for (const auto* line :
+       {R"sh(VERIFY_CMD="test -z \"$(gofmt -l .)\"")sh", R"(ADVISORY_CMD="test -z '`gofmt -l .`'")",
+        R"sh(: "${INTEGRATION_VERIFY_CMD:=prove $(ls t)}")sh", R"sh(VERIFY_CMD="make -j$(nproc; ls)")sh"}) {
+    EXPECT_THAT(refusal_of([&] { check_settings_text("f", cat("JOBS=2\n", line)); }),
+                AllOf(StartsWith("f:2: "), EndsWith("Use single quotes.")))
+        << line;
+  }
+  for (const auto* line :
+       {R"sh(VERIFY_CMD='test -z "$(gofmt -l .)"' # not "$(a)")sh", R"sh(VERIFY_CMD="test -z \"\$(gofmt -l .)\"")sh",
+        R"sh(VERIFY_CMD="make -j$(nproc 2>/dev/null || sysctl -n hw.ncpu) -l`nproc` N=$(($(nproc) * 2))")sh",
+        R"sh(# VERIFY_CMD="a $(b)")sh", R"sh(: ${VERIFY_CMD:='a $(b); exit $?'}; day=$(date))sh",
+        R"sh(VERIFY_CMD=${VERIFY_CMD:-'a $(b)'})sh", R"sh(SETUP_CMD="cp $(pwd)/.env .")sh",
+        "VERIFY_CMD=$(cat <<'END'\na $(b); exit $?\nEND\n)"}) {
     EXPECT_EQ(refusal_of([&] { check_settings_text("f", line); }), "it was accepted") << line;
   }
 }
