@@ -29,16 +29,18 @@ std::string_view bare(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t*_`\"']>.:") + 1);
 }
 
-/// Splits at separators that are outside brackets.
+/// Splits at separators that are outside brackets, in any letter case.
 std::vector<std::string_view> split_list(std::string_view text, std::initializer_list<std::string_view> separators) {
   std::vector<std::string_view> parts;
+  const auto lowered = lower(text);
   std::size_t start = 0;
   int depth = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '(' || text[at] == '[') ++depth;
     if (text[at] == ')' || text[at] == ']') depth = std::max(depth - 1, 0);
     if (depth > 0 || at < start) continue;
-    const auto* separator = std::ranges::find_if(separators, [&](auto s) { return text.substr(at).starts_with(s); });
+    const auto* separator =
+        std::ranges::find_if(separators, [&](auto s) { return std::string_view(lowered).substr(at).starts_with(s); });
     if (separator == separators.end()) continue;
     parts.push_back(text.substr(start, at - start));
     start = at + separator->size();
@@ -81,11 +83,16 @@ class MentionReader {
     if (says_none(text)) return {.none = true};
     // Ids and titles may hold commas and "and", so the longer reading is always tried first.
     if (add_whole(text)) return std::move(found_);
-    for (const auto piece : split_list(bare(text), {",", ";", "，", "、"})) {
+    for (const auto piece : split_list(bare(text), {",", ";", "，", "、", "<br>", "<br/>", "<br />"})) {
       if (add_whole(piece)) continue;
-      for (const auto part : split_list(piece, {" and ", " or ", " then ", " & ", " + ", " / "})) {
+      for (const auto part : split_list(piece, {" and ", " or ", " then ", " plus ", " & ", " + ", " / "})) {
         if (!bare(part).empty() && !add_whole(part)) read_part(trim(part));
       }
+    }
+    std::ranges::sort(found_.remarked);
+    for (const auto task : found_.tasks) {
+      const auto same = std::ranges::equal_range(found_.remarked, task);
+      found_.remarked.erase(same.begin(), same.end());
     }
     return std::move(found_);
   }
@@ -110,14 +117,33 @@ class MentionReader {
     return task ? task : index_.find(name_within(word));
   }
 
+  /// Notes the tasks that a remark names. A plain number or word names one only at the end of a clause.
+  void pass_over(std::string_view remark) {
+    static const RE2 token(R"(https?://\S+|(#?[\pL\pN](?:[\pL\pN_.-]*[\pL\pN])?)(\s*\)|[ \t]+\pL|))");
+    static const RE2 like_an_id(R"(\pL+[-_]?\d+)");
+    re2::StringPiece rest(remark);
+    re2::StringPiece after;
+    for (std::string word; RE2::FindAndConsume(&rest, token, &word, &after);) {
+      if (word.empty()) continue;
+      rest = {after.data(), after.size() + rest.size()};
+      const bool is_marked = !name_within(word).empty() || RE2::FullMatch(word, like_an_id);
+      const bool is_id = leading_digits(word) == word || index_.with_id(word);
+      if (!is_marked && (!is_id || !after.empty())) continue;
+      if (const auto task = find_word(word)) found_.remarked.push_back(*task);
+    }
+  }
+
   /// References in a row, then perhaps a remark.
   void read_part(std::string_view part) {
     static const RE2 filler(R"((?:[\s*_]|\((?:[^()]|\([^()]*\))*\))*)");
     auto rest = part;
     if (!take_reference(rest, firm_ && !in_remark_)) return read_prose(part);
     do {
+      const auto before = rest;
       take(rest, filler);
+      pass_over(before.substr(0, before.size() - rest.size()));
     } while (!rest.empty() && take_reference(rest, false));
+    pass_over(rest);
     in_remark_ = in_remark_ || !bare(rest).empty();
   }
 
@@ -181,7 +207,7 @@ class MentionReader {
     static const RE2 embedded(cat(R"((?:^|[\s(])(#\d+)\b|)", link_pattern));
     if (in_remark_ || (!found_.tasks.empty() && RE2::PartialMatch(part, remark))) {
       in_remark_ = true;
-      return;
+      return pass_over(part);
     }
     if (!firm_) {
       found_.prose.emplace_back(part);
@@ -197,6 +223,7 @@ class MentionReader {
       if (number.empty()) add_link(label, target);
       if (!number.empty()) require(number);
     }
+    pass_over(part);
     if (!any) found_.unknown.emplace_back(bare(part));
   }
 

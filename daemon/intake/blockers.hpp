@@ -18,6 +18,8 @@ struct Blockers {
   Strings unknown;
   /// Words in a mention that is not firm which name no task.
   Strings prose;
+  /// Other tasks that only a remark names, as in "01 und 02".
+  std::vector<std::size_t> remarked;
 };
 
 Blockers read_blockers(const Mention& mention, const TaskIndex& index);

@@ -137,7 +137,15 @@ Datum yaml_datum(const std::string& path, std::string_view text, Strings& notice
   static const RE2 unspaced(R"((?i)^[ -]*(?:id|completed?|done|passes|status|priority|verify|scope|timeout|)"
                             R"(depends_?on|blocked_?by|dependencies|parallel_?group):\S)");
   const auto lines = lines_of(text);
+  static const RE2 starts_text(R"(^([ -]*)(?:[^\s#-][^#]*:|-) +[|>][-+\d]*\s*(?:#.*)?$)");
+  // Under "description: |", what is indented further than its key is only text.
+  auto text_after = std::string_view::npos;
   for (std::size_t at = 0; at < lines.size(); ++at) {
+    if (trim(lines[at]).empty() || lines[at].find_first_not_of(' ') > text_after) continue;
+    std::string indent;
+    const bool is_start =
+        lines[at].find_first_of("|>") != std::string_view::npos && RE2::PartialMatch(lines[at], starts_text, &indent);
+    text_after = is_start ? indent.size() : std::string_view::npos;
     if (RE2::PartialMatch(lines[at], unspaced))
       notices.push_back(cat(path, ':', at + 1, ": this sets nothing, because YAML needs a space after the colon."));
     if (!lines[at].contains(" #") || !RE2::PartialMatch(lines[at], cut_short)) continue;

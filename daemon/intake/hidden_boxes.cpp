@@ -68,6 +68,11 @@ std::string_view hiding_place(const Line& line) {
   return line.block == Block::other ? "HTML or a comment" : "";
 }
 
+bool has_box_in_a_cell(const Line& line) {
+  static const RE2 cell(R"(^(?:[^`]|`[^`]*`)*?(?:\||<td[^<>]*>)\s*(?:[-*+] +)?\[[ xX]\](?:[^(\[]|$))");
+  return line.block == Block::prose && line.source.contains('[') && RE2::PartialMatch(line.source, cell);
+}
+
 }  // namespace
 
 std::optional<std::string> with_lists_unindented(const Markdown& file, Strings& notices) {
@@ -114,8 +119,10 @@ void report_hidden_boxes(const Markdown& file, const Outline& outline, Strings& 
     // What is indented under a box would be no task anyway.
     if (!tasks.empty() && tasks.front().lines.start == TaskLines::Start::box && tasks.front().lines.begin <= at)
       continue;
-    const auto place = hiding_place(file.lines()[at]);
-    if (!place.empty() && is_written_as_box(file.lines()[at].source))
+    const auto& line = file.lines()[at];
+    const bool is_in_a_table = has_box_in_a_cell(line);
+    const auto place = is_in_a_table ? "a table" : hiding_place(line);
+    if (is_in_a_table || (!place.empty() && is_written_as_box(line.source)))
       ++places.try_emplace(place, Hidden{at}).first->second.count;
   }
   for (const auto& [place, hidden] : places) {

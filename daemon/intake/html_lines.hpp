@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 // HTML at the start of a line of Markdown.
 namespace afk {
@@ -13,5 +14,7 @@ bool leaves_comment_open(std::string_view text);
 /// "<p><b>Status:</b> done</p>" gives "Status:</b> done". Text that starts with no tag or comment stays as it is, and
 /// so does text that its tags strike out or quote.
 std::string_view without_outer_html(std::string_view text);
+/// For each line, whether it starts inside such a tag from a line above.
+std::vector<bool> lines_quoted_by_html(const std::vector<std::string_view>& lines);
 
 }  // namespace afk

@@ -139,6 +139,20 @@ class Markdown::Marker {
     if (type == CMARK_NODE_HTML_BLOCK) mark_html(node);
   }
 
+  /// A labelled line between <code> and </code> is an example.
+  void mark_labels_quoted_by_html() {
+    std::vector<std::string_view> texts;
+    texts.reserve(lines_.size());
+    for (std::size_t at = 0; at < lines_.size(); ++at)
+      texts.push_back(lines_[at].block == Block::code ? std::string_view() : visible_text(at, 0));
+    const auto quoted = lines_quoted_by_html(texts);
+    for (std::size_t at = 0; at < lines_.size(); ++at) {
+      auto& line = lines_[at];
+      if (quoted[at] && line.box == Box::none && (labelled_line(line.text) || label_named(line.text)))
+        line.quoted = true;
+    }
+  }
+
  private:
   static std::size_t begin_of(cmark_node* node) {
     return static_cast<std::size_t>(cmark_node_get_start_line(node) - 1);
@@ -261,6 +275,7 @@ Markdown::Markdown(const SourceFile& file) : path_(file.path), source_(text_of(f
   }
   Marker marker(*this);
   CmarkTree(blocks).walk([&](cmark_node* node, bool entering) { marker.visit(node, entering); });
+  marker.mark_labels_quoted_by_html();
 }
 
 }  // namespace afk

@@ -98,9 +98,11 @@ class OptionReader {
   /// `is_taken`: the start of the line has been read, or is a criterion.
   void notice_near_label(std::size_t at, bool is_taken) {
     static const RE2 alone(R"(\PL*(\pL+(?:[ _-]\pL+)?)\PL*)");
+    static const RE2 verify_without_colon(R"((?i)[*_]*verify(?: with| by running| using)?[*_]*\s+`[^`]+`\.?)");
     const auto text = lines_[at].text;
     if (lines_[at].quoted) return;
     auto label = near_label_in(text, is_taken);
+    if (!is_taken && RE2::FullMatch(text, verify_without_colon)) label = Label::verify;
     if (std::string name; !label && !is_taken && text.size() < 40 && RE2::FullMatch(text, alone, &name)) {
       const auto below = next_filled(at + 1);
       const auto near = below < task_.end && lines_[at].heading_level != 1 ? label_like(name) : std::nullopt;
@@ -120,7 +122,7 @@ class OptionReader {
     if (line.block == Block::heading) return line.quoted ? at + 1 : read_heading(at);
     const auto labelled = labelled_line(line.text);
     if (labelled && line.quoted) {
-      notice(at, "a quoted line sets nothing. Remove the \">\" if it should.");
+      notice(at, "a quoted line sets nothing. Remove the \">\" or the tags around it if it should.");
       return at + 1;
     }
     if (labelled && names_blockers(labelled->label)) return read_blocker_line(at, *labelled);

@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "common/error.hpp"
+#include "intake/blockers.hpp"
 #include "intake/ids.hpp"
 #include "intake/near_labels.hpp"
 #include "intake/source_text.hpp"
@@ -93,6 +94,7 @@ class RecordReader {
     std::ranges::sort(wording_);
     for (const auto& text : wording_) spec_.identity.append("\n").append(text);
     read_progress();
+    for (const auto& member : datum_.items) notice_labelled_lines(member);
     if (spec_.title.empty() && !spec_.done) {
       refuse(spec_.origin, ": this task has no text. Give it a \"title\" or a \"description\".");
     }
@@ -140,6 +142,11 @@ class RecordReader {
     spec_.brief += cat("\n\n", heading, as_outline(member));
     if (use != KeyUse::remark) wording_.push_back(as_outline(member, only_tracks));
     if (member.is_named("subtasks")) name_subtasks(member);
+    // A task may well list the features that it brings.
+    if (is_task_array(member) && (!member.is_named("features") || member.items.front().is_map())) {
+      list_.notices.push_back(cat(origin_of(member), ": ", in_quotes(member.key),
+                                  " is inside a task, so it is only part of that task's text."));
+    }
   }
 
   void read_criteria(const Datum& member) {
@@ -156,6 +163,29 @@ class RecordReader {
     for (const auto& subtask : subtasks.items) {
       const auto id = subtask.text_at({"id"});
       if (!id.empty()) record_.draft.aliases.push_back(leading_digits(id) == id ? cat(spec_.id, '.', id) : id);
+    }
+  }
+
+  /// "Blocked by:" and "Verify:" in a description, unless a key says the same.
+  void notice_labelled_lines(const Datum& member) {
+    if (use_of_key(member) != KeyUse::wording || label_named(member.key) || member.is_named("teststrategy")) return;
+    for (const auto text : lines_of(member.text)) {
+      const auto line = labelled_line(text.substr(std::min(text.find_first_not_of(" \t-+#"), text.size())));
+      if (!line) continue;
+      const bool names_tasks = line->label == Label::blocked_by
+                                   ? line->value.empty() || !says_none(line->value)
+                                   : line->label == Label::dependencies && starts_with_reference(line->value);
+      const auto is_another_command = [&] {
+        const auto command = capture([&] { return verify_command(line->value, ""); });
+        return command ? *command != spec_.verify : line->value.starts_with('`');
+      };
+      if (names_tasks ? line->value.empty() || !std::ranges::equal(split(line->value, " ,#."), record_.draft.mentions,
+                                                                   {}, {}, &Mention::text)
+                      : line->label == Label::verify && !line->value.empty() && is_another_command()) {
+        list_.notices.push_back(
+            cat(origin_of(member), ": in ", in_quotes(member.key), ", ", advice_for_key(trim(text), line->label)));
+        return;
+      }
     }
   }
 
@@ -256,6 +286,11 @@ class RecordReader {
 
 Record read_record(const Datum& datum, std::size_t position, DraftList& list) {
   return RecordReader(datum, list).read(position);
+}
+
+bool is_task_array(const Datum& member) {
+  return member.is_list() && (member.is_named("userstories") || member.is_named("stories") ||
+                              member.is_named("tasks") || member.is_named("features"));
 }
 
 void check_keys_differ(const Datum& map, const DraftList& list) {

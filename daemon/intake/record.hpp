@@ -21,6 +21,8 @@ struct Record {
 
 /// `position` counts from 1, and is the id of a task that has none. Notices go to the list.
 Record read_record(const Datum& datum, std::size_t position, DraftList& list);
+/// A list under "tasks", "userStories" or the like.
+bool is_task_array(const Datum& member);
 /// Which of two equal keys a tool takes is anybody's guess.
 void check_keys_differ(const Datum& map, const DraftList& list);
 

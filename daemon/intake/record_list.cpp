@@ -12,11 +12,6 @@
 namespace afk {
 namespace {
 
-bool is_task_array(const Datum& member) {
-  return member.is_list() && (member.is_named("userstories") || member.is_named("stories") ||
-                              member.is_named("tasks") || member.is_named("features"));
-}
-
 /// Null when the map has none.
 const Datum* task_array_in(const Datum& map) {
   for (const std::string_view name : {"userstories", "stories", "tasks", "features"}) {
@@ -24,6 +19,17 @@ const Datum* task_array_in(const Datum& map) {
     if (found != nullptr && found->is_list() && !found->items.empty()) return found;
   }
   return nullptr;
+}
+
+/// By its name, or by the keys of its first entry.
+bool looks_like_tasks(const Datum& member) {
+  if (member.is_map()) return std::ranges::any_of(member.items, looks_like_tasks);
+  if (member.items.empty()) return false;
+  const auto name = plain_key(member.key);
+  const auto& first = member.items.front();
+  return name.ends_with("tasks") || name.ends_with("stories") || holds({"backlog", "todo", "todos"}, name) ||
+         first.find({"task", "story", "passes", "completed", "acceptancecriteria", "dependson", "verify"}) != nullptr ||
+         (first.find({"title"}) != nullptr && first.find({"url", "link", "path"}) == nullptr);
 }
 
 /// Task Master keeps a list under each tag.
@@ -148,7 +154,7 @@ void read_record_list(const Datum& root, const std::string& tag, DraftList& list
     if (holds(of_a_task, plain_key(other.key)))
       list.notices.push_back(
           cat(list.origin(other.line), ": ", in_quotes(other.key), " is in no task, so it sets nothing."));
-    if (&other == &array || !is_task_array(other) || other.items.empty()) continue;
+    if (&other == &array || other.items.empty() || (!is_task_array(other) && !looks_like_tasks(other))) continue;
     list.notices.push_back(cat(list.origin(other.line), ": ", in_quotes(other.key),
                                " is left out, because the tasks are ", in_quotes(array.key), '.'));
   }

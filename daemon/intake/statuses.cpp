@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "common/text.hpp"
 
 namespace afk {
@@ -19,7 +21,12 @@ std::optional<StatusMeaning> progress_of(std::string_view status) {
   static const RE2 done(
       status_pattern("done|completed?|resolved|closed|finished|merged|shipped|fixed|implemented|passed|passing"));
   static const RE2 tick(R"(\s*(?:[✅✔✓☑]\x{FE0F}?|\[[xX]\])\s*)");
-  static const RE2 hedge(R"((?i)\b(?:not|except|but|partly|partially|mostly|almost|in part)\b|\[ \])");
+  static const RE2 hedge(
+      R"((?i)\b(?:not|except|but|partly|partially|mostly|almost|in part|reopened)\b|\[ \]|[❌❎✗✘✖☐⬜])");
+  // Any other sign, such as a cross or an empty box, may say the opposite.
+  static const RE2 agreeing_start(R"(^(?:[\s*_`"'“‘(\[<:.=>—–•✅✔✓☑🟢🟩💚🎉🚀✨👍🏁\x{FE0F}-])*\pL)");
+  // A template's "done | pending", unlike "done | Owner: Kim".
+  static const RE2 choices(R"(\|[^\pL\pN|@]*\pL[\pL _-]*[^\pL\pN|]*(?:\||$))");
   static const RE2 dropped(
       status_pattern("won['’]?t[ _-]?(?:fix|do)|cancell?ed|superseded|removed|deferred|obsolete|"
                      "duplicate|rejected|dropped|abandoned|skipped|deleted|tombstone|pinned"));
@@ -27,9 +34,12 @@ std::optional<StatusMeaning> progress_of(std::string_view status) {
       status_pattern("to[ _-]?do|open|new|pending|planned|backlog|ready(?:[ _-]for[ _-]agent)?|"
                      "in[ _-]progress|doing|wip|(?:not[ _-])?started|not[ _-]done|blocked|failing"));
   if (RE2::FullMatch(status, tick)) return StatusMeaning::done;
-  if (RE2::PartialMatch(status, done) && !RE2::PartialMatch(status, hedge)) return StatusMeaning::done;
-  if (RE2::PartialMatch(status, dropped)) return StatusMeaning::dropped;
   if (RE2::PartialMatch(status, to_do)) return StatusMeaning::to_do;
+  const auto is_to_do = [](const std::string& part) { return RE2::PartialMatch(part, to_do); };
+  if (RE2::PartialMatch(status, choices) || std::ranges::any_of(split(status, "|,;>"), is_to_do)) return std::nullopt;
+  if (RE2::PartialMatch(status, done) && RE2::PartialMatch(status, agreeing_start) && !RE2::PartialMatch(status, hedge))
+    return StatusMeaning::done;
+  if (RE2::PartialMatch(status, dropped)) return StatusMeaning::dropped;
   return std::nullopt;
 }
 

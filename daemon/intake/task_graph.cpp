@@ -68,12 +68,17 @@ class EdgeFinder {
  private:
   [[nodiscard]] bool is_left_out(std::size_t at) const { return !list_.drafts[at].left_out.empty(); }
 
-  Blockers resolve(const Mention& mention, std::string_view verb) {
+  Blockers resolve(std::size_t at, const Mention& mention, std::string_view verb) {
     auto named = read_blockers(mention, index_);
     if (!named.unknown.empty()) refuse_unknown(list_, mention, verb, named.unknown.front());
     if (!named.prose.empty()) {
       list_.notices.push_back(
           cat(mention.origin, ": ", in_quotes(named.prose.front()), " names no task, so it is read as prose."));
+    }
+    std::erase(named.remarked, at);
+    if (!named.remarked.empty()) {
+      list_.notices.push_back(cat(mention.origin, ": ", in_quotes(list_.drafts[named.remarked.front()].spec.id),
+                                  " is read as part of a remark. If it should count, put a comma before it."));
     }
     check_edge_count(edge_count_ += named.tasks.size(), mention.origin);
     return named;
@@ -81,11 +86,11 @@ class EdgeFinder {
 
   void add_named(std::size_t at) {
     for (const auto& mention : list_.drafts[at].blocks) {
-      for (const auto task : resolve(mention, "blocks").tasks) graph_[task].push_back({at, &mention});
+      for (const auto task : resolve(at, mention, "blocks").tasks) graph_[task].push_back({at, &mention});
     }
     if (is_left_out(at)) return;
     for (const auto& mention : list_.drafts[at].mentions) {
-      const auto named = resolve(mention, "blocked by");
+      const auto named = resolve(at, mention, "blocked by");
       if (named.none || !named.tasks.empty()) names_its_own_[at] = true;
       for (const auto task : named.tasks) graph_[at].push_back({task, &mention});
     }
