@@ -4,6 +4,7 @@
 
 #include "engine/caps.hpp"
 #include "engine/prompt.hpp"
+#include "engine/reservation.hpp"
 #include "engine/rounds.hpp"
 #include "engine/slices.hpp"
 #include "engine/stages.hpp"
@@ -121,6 +122,13 @@ int gates_at_once(const Turn& turn) {
   return charter.gate_machines + (charter.queues_gates && turn.board.agents_at_work == 0 ? 1 : 0);
 }
 
+bool are_free_slots_reserved(Turn& turn) {
+  const auto ends = reservations(turn, gates_at_once(turn) - turn.board.gates_at_work);
+  if (turn.board.agents_at_work + std::ssize(ends) < turn.state.session.jobs) return false;
+  turn.board.reserved_until = std::ranges::min(ends);
+  return true;
+}
+
 /// Null for a task that has ended since it joined the queue.
 const Stage* pop(Turn& turn, Board::Queue& queue, std::size_t& index) {
   index = queue.extract(queue.begin()).value().second;
@@ -131,11 +139,13 @@ const Stage* pop(Turn& turn, Board::Queue& queue, std::size_t& index) {
 }  // namespace
 
 void dispatch(Turn& turn) {
+  turn.board.reserved_until.reset();
   if (!turn.is_open() || !turn.state.session.hold.empty()) return;
   auto& board = turn.board;
   release_scopes(turn);
   std::size_t index = 0;
   while (!turn.state.session.paused && !board.for_agent.empty() && board.agents_at_work < turn.state.session.jobs) {
+    if (are_free_slots_reserved(turn)) break;
     const auto* stage = pop(turn, board.for_agent, index);
     auto agent = stage == nullptr ? std::nullopt : choose_agent(turn, index, *stage);
     if (!agent || waits_for_scope(turn, index)) continue;

@@ -185,6 +185,7 @@ std::optional<Time> Engine::wake_at() const {
     for (const auto& [id, time] : board_->dismissals) times.push_back(time);
     if (state_.charter.driver == Driver::agent) times.push_back(next_look_at_the_agent(state_));
     if (!board_->asleep.empty()) times.push_back(board_->asleep.begin()->first);
+    if (board_->reserved_until) times.push_back(*board_->reserved_until);
     if (last_call(state_) > session.updated) times.push_back(last_call(state_));
   }
   if (times.empty()) return std::nullopt;

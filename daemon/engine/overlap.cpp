@@ -10,9 +10,6 @@
 namespace afk {
 namespace {
 
-/// Rounds and slices each build on the last, so their base cannot be changed under them.
-bool allows_overlap(const Charter& charter) { return !charter.pipeline.repeats() && charter.pipeline.slices.empty(); }
-
 const Task& task_called(const Turn& turn, const std::string& id) { return turn.task(turn.board.graph.position.at(id)); }
 
 /// Also those behind tasks that were finished earlier.
@@ -53,6 +50,8 @@ void start_again(Turn& turn, std::size_t index) {
 }
 
 }  // namespace
+
+bool allows_overlap(const Charter& charter) { return !charter.pipeline.repeats() && charter.pipeline.slices.empty(); }
 
 void lend(Turn& turn, std::size_t index, const Stage* next) {
   const auto& charter = turn.state.charter;

@@ -7,6 +7,9 @@
 
 namespace afk {
 
+/// Rounds and slices each build on the last, so their base cannot be changed under them.
+bool allows_overlap(const Charter& charter);
+
 /// For an idle task whose next stage is `next`: lends its commit once the gate has passed, or with --eager, before.
 void lend(Turn& turn, std::size_t index, const Stage* next);
 

@@ -10,7 +10,7 @@ const char* what_idle_slots_wait_for(const State& state, const Board& board) {
   if (session.paused || !session.hold.empty()) return "a pause";
   if (const auto* base = state.base_task(); base != nullptr && is_in_flight(base->state)) return "the base's gate";
   if (board.in_flight == 0) return "the integration";
-  if (!board.for_agent.empty()) return "the budget";
+  if (!board.for_agent.empty()) return board.reserved_until ? "blockers' gates" : "the budget";
   if (!session.outages.empty()) return "the provider";
   if (!board.open_questions.empty()) return "your answers";
   if (!board.behind_scopes.empty()) return "overlapping scopes";

@@ -42,6 +42,8 @@ struct Board {
   std::set<std::size_t> open_questions;
   /// When to interrupt an attempt whose agent has put a question and is still there.
   std::map<EffectId, Time> dismissals;
+  /// While a slot is kept free for a dependant: when to think again.
+  std::optional<Time> reserved_until;
 
   int agents_at_work = 0;
   int gates_at_work = 0;

@@ -16,6 +16,45 @@ class Overlap : public Night {
   void approves(const std::string& id) { agent_says(id, "<review>OK</review>"); }
 };
 
+class Reservation : public Night {
+ protected:
+  /// A chain of three beside tasks that need nothing, up to the end of its first agent.
+  void begin(int loose, Duration gate) {
+    settings.jobs = 2;
+    std::vector<Spec> specs{task("x"), task("y").after({"x"}), task("z").after({"y"})};
+    for (int index = 0; index < loose; ++index) specs.push_back(task(cat("loose", index)));
+    open(specs);
+    pass(gate);
+    gate_passes("_base");
+    pass(10min);
+    agent_commits("x");
+  }
+};
+
+TEST_F(Reservation, TheChainThatDecidesTheEndKeepsItsSlotThroughAQuickGate) {
+  begin(3, 1min);
+  EXPECT_EQ(running(), "loose0:implement x:gate");
+  restart();
+  pass(1min);
+  gate_passes("x");
+  EXPECT_EQ(running(), "loose0:implement y:implement");
+}
+
+TEST_F(Reservation, EndsOnceTheGateHasTakenAsLongAsTheAgent) {
+  begin(3, 1min);
+  pass(9min);
+  EXPECT_EQ(running(), "loose0:implement x:gate");
+  pass(1min);
+  EXPECT_EQ(running(), "loose0:implement x:gate loose1:implement");
+}
+
+TEST_F(Reservation, NoSlotIsKeptWhenOtherWorkDecidesTheEndOrGatesAreSlow) {
+  for (const auto& [loose, gate] : {std::pair(4, 1min), std::pair(3, 10min)}) {
+    begin(loose, gate);
+    EXPECT_EQ(running(), "loose0:implement loose1:implement x:gate");
+  }
+}
+
 TEST_F(Overlap, ADependantStartsOnAGreenGateAndIsDeliveredAfterItsBlocker) {
   chain();
   delivers("a");
