@@ -34,6 +34,8 @@ Fd open_file(const Path& path, int flags) {
 std::string read_all(int fd, std::size_t most) {
   std::string bytes;
   std::array<char, 32768> buffer;  // NOLINT(*-member-init): filled by read
+  if (struct stat status{}; fstat(fd, &status) == 0)
+    bytes.reserve(std::min(most, static_cast<std::size_t>(status.st_size)));
   while (bytes.size() < most) {
     const auto count = read(fd, buffer.data(), std::min(buffer.size(), most - bytes.size()));
     if (count == 0) break;

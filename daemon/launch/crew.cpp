@@ -53,6 +53,8 @@ void Crew::prepare(Job job, bool is_kept_fresh) {
     const auto [slot, lock] = slots_.add_prepared(job.commit, is_kept_fresh);
     job.slot = job.folder = slot;
     job.seed.clear();
+    // Several run side by side already.
+    job.repository.config["checkout.workers"] = "1";
     job.is_a_trial = true;
     job.revival.clear();
     const auto worker = Worker::start(loop_, lock.get());

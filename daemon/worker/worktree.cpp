@@ -81,8 +81,7 @@ void CellGit::insist_on(const Repository& repository, const Path& scratch) {
 
 Output CellGit::attempt(const Strings& arguments, std::string input, int output_fd) const {
   Strings argv{"git"};
-  for (const auto* setting :
-       {"core.fsmonitor=false", "core.hooksPath=/dev/null", "core.sparseCheckout=false", "checkout.workers=2"})
+  for (const auto* setting : {"core.fsmonitor=false", "core.hooksPath=/dev/null", "core.sparseCheckout=false"})
     argv.insert(argv.end(), {"-c", setting});
   argv.insert(argv.end(), arguments.begin(), arguments.end());
   return cell.run(
@@ -150,6 +149,7 @@ void write_git_directory(const Path& folder, const Repository& repository, const
                    {"core.logallrefupdates", "true"},
                    {"core.fsync", "none"},
                    {"index.version", "2"},
+                   {"checkout.workers", "2"},
                    {"gc.auto", "0"},
                    {"maintenance.auto", "false"}});
   Variables files{{"config", git_settings(settings)},
