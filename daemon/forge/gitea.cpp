@@ -176,11 +176,11 @@ class Gitea : public RestForge {
         }
       }
     };
-    std::vector<std::future<void>> others;
-    while (others.size() + 1 < std::min(count, most_gitea_lines))
-      others.push_back(std::async(std::launch::async, [&, line = rest.another()] { work_through(*line); }));
-    work_through(rest);
-    for (auto& other : others) other.get();
+    // None is `rest` itself, which they all need to ask who may write.
+    std::vector<std::future<void>> readers;
+    while (readers.size() < std::min(count, most_gitea_lines))
+      readers.push_back(std::async(std::launch::async, [&, line = rest.another()] { work_through(*line); }));
+    for (auto& reader : readers) reader.get();
     for (const auto& failure : failures) {
       if (failure) std::rethrow_exception(failure);
     }
