@@ -63,7 +63,7 @@ endfunction()
 # For programs that start often: loading shared libraries would cost more than their work.
 function(afk_link_statically target)
   if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT AFK_SANITIZE)
-    target_link_options(${target} PRIVATE -static)
+    target_link_options(${target} PRIVATE -static -Wl,--gc-sections)
   endif()
 endfunction()
 

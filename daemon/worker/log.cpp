@@ -7,7 +7,7 @@ namespace afk {
 namespace {
 
 constexpr std::size_t head_bytes = std::size_t{8} << 20U;
-constexpr std::size_t tail_bytes = std::size_t{256} << 10U;
+constexpr std::size_t tail_bytes = std::size_t{128} << 10U;
 // So that the tail is not moved for every line.
 constexpr std::size_t tail_slack = std::size_t{32} << 10U;
 
