@@ -17,6 +17,7 @@ struct Places {
   [[nodiscard]] Path database() const { return state / "afkd.db"; }
   [[nodiscard]] Path pid_file() const { return state / "afkd.pid"; }
   [[nodiscard]] Path log() const { return state / "afkd.log"; }
+  [[nodiscard]] Path vaults() const { return state / "vaults"; }
   [[nodiscard]] Path session(const std::string& id) const { return state / "sessions" / id; }
   [[nodiscard]] Path attempt(const std::string& session_id, std::int64_t number) const {
     return session(session_id) / "attempts" / std::to_string(number);

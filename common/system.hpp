@@ -31,6 +31,8 @@ void return_free_memory();
 Path own_folder();
 /// A file with no name, gone when it is closed.
 Fd anonymous_file();
+/// Hints that the folders to be made in this one are unrelated, so that the file system keeps them apart.
+void spread_out(const Path& folder);
 
 struct Launch {
   /// The first word is a path; no search is made.

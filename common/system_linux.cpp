@@ -1,5 +1,7 @@
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <malloc.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -66,6 +68,14 @@ void return_free_memory() { malloc_trim(0); }
 Path own_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 Fd anonymous_file() { return checked(memfd_create("afk", MFD_CLOEXEC), "cannot make a temporary file"); }
+
+void spread_out(const Path& folder) {
+  const auto opened = open_file(folder, O_RDONLY | O_DIRECTORY);
+  unsigned flags = 0;
+  if (ioctl(opened.get(), FS_IOC_GETFLAGS, &flags) != 0) return;
+  flags |= FS_TOPDIR_FL;
+  ioctl(opened.get(), FS_IOC_SETFLAGS, &flags);
+}
 
 int close_the_rest(posix_spawn_file_actions_t& actions, int kept) {
   posix_spawn_file_actions_addclosefrom_np(&actions, kept);

@@ -101,6 +101,8 @@ Fd anonymous_file() {
   return file;
 }
 
+void spread_out(const Path& /*folder*/) {}
+
 int close_the_rest(posix_spawn_file_actions_t& /*actions*/, int /*kept*/) { return POSIX_SPAWN_CLOEXEC_DEFAULT; }
 
 Fd watch_process(pid_t pid) {

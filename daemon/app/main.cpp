@@ -24,6 +24,15 @@ Runs the daemon in the foreground. afkctl starts it by itself when none is runni
 SIGTERM and SIGINT save the work in progress and end it; active sessions resume when it next starts.
 )";
 
+/// Without a journal, ext4 makes each new file step over those that were lately deleted near it.
+void keep_sessions_apart(const Places& places) {
+  for (const auto& folder : {places.session(""), places.vaults()}) {
+    std::ignore = capture([&] {
+      if (fs::create_directory(folder)) spread_out(folder);
+    });
+  }
+}
+
 void serve(bool started_by_client) {
   // First, while the descriptor that it may have been handed cannot be mistaken for one of its own.
   Supervisor supervisor;
@@ -36,6 +45,7 @@ void serve(bool started_by_client) {
   places.state = fs::canonical(places.state);
   const auto lock = become_the_daemon(places, started_by_client);
   if (!lock) return;
+  keep_sessions_apart(places);
 
   Daemon daemon(places);
   daemon.on_shutdown = [&] { supervisor.tell("STOPPING=1"); };

@@ -181,7 +181,7 @@ class Preparation {
 }  // namespace
 
 Path vault_for(const Places& places, const std::string& project) {
-  return places.state / "vaults" / (sha256(project).substr(0, 16) + ".git");
+  return places.vaults() / (sha256(project).substr(0, 16) + ".git");
 }
 
 State prepare_plan(const Request& request, const Places& places, Store& store) {
