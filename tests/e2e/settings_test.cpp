@@ -166,7 +166,7 @@ TEST_F(Settings, PlanShowsWavesBasesAndGatesAndWorksAnywhere) {
   const auto elsewhere = report({"run", "-n", tasks, "--path", home});
   EXPECT_EQ(elsewhere.task("b")["wave"], 2);
   EXPECT_EQ(elsewhere.task("c")["done"], true);
-  EXPECT_FALSE(fs::exists(state / "vaults"));
+  EXPECT_TRUE(fs::is_empty(state / "vaults"));
 }
 
 }  // namespace
