@@ -43,6 +43,12 @@ std::string id_for(const Charter& charter, std::size_t index) {
   return id;
 }
 
+/// The integration has nobody to mend it once the errand that asked is over.
+void have_it_mended(const Turn& turn, Task& task, std::string title, std::string detail) {
+  if (const auto* maker = maker_of(turn.state.charter, task))
+    add_finding(task, {maker->name, std::move(title), std::move(detail)});
+}
+
 /// A slice's answers are kept by its parent, so that they outlast it and reach the other slices.
 void take_the_answer(Turn& turn, const Decision& decision, const std::string& rationale) {
   const auto index = turn.whole_of(*decision.task);
@@ -60,8 +66,7 @@ void take_the_answer(Turn& turn, const Decision& decision, const std::string& ra
   const bool went_on_wrongly = decision.gate == Gate::validating && decision.via != Via::recommendation &&
                                (chosen == nullptr || chosen->letter != decision.pick);
   if (went_on_wrongly && !is_delivered(task.state) && !task.assembly.errand)
-    add_finding(task, {maker_of(turn.state.charter, task)->name,
-                       "its owner answered a question that the work had gone on without", text});
+    have_it_mended(turn, task, "its owner answered a question that the work had gone on without", text);
 }
 
 void apply_to_its_task(Turn& turn, const Decision& decision, const std::string& rationale) {
@@ -76,9 +81,8 @@ void apply_to_its_task(Turn& turn, const Decision& decision, const std::string& 
              decision.topic == Topic::scope && decision.verb == "A") {
     std::ranges::copy(outside, std::back_inserter(task.allowed_paths));
   } else if (decision.topic == Topic::scope) {
-    add_finding(task,
-                {maker_of(turn.state.charter, task)->name,
-                 "it changed files outside its scope, and its owner wants them as they were", join(outside, "\n")});
+    have_it_mended(turn, task, "it changed files outside its scope, and its owner wants them as they were",
+                   join(outside, "\n"));
   }
 }
 

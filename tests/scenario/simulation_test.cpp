@@ -380,7 +380,7 @@ class Simulated {
 };
 
 TEST(Simulation, PassesSeedsThatOnceFailed) {
-  for (const auto seed : {1704U, 5255U}) EXPECT_NO_THROW(Simulated(seed).run()) << seed;
+  for (const auto seed : {1704U, 5255U, 81923U}) EXPECT_NO_THROW(Simulated(seed).run()) << seed;
 }
 
 TEST(Simulation, KeepsItsInvariants) {
