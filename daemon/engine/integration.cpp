@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "engine/errands.hpp"
+#include "engine/rehearsal.hpp"
 #include "engine/verdict.hpp"
 
 namespace afk {
@@ -124,6 +125,10 @@ void consider_integration(Turn& turn) {
     const bool is_due = turn.board.in_flight == 0 || turn.board.is_at_a_standstill || turn.now >= last_call(turn.state);
     return !task.busy_with && task.base.empty() && task.not_before <= turn.now && (is_due || task.assembly.search);
   };
+  if (const auto ids = tasks_to_rehearse(turn); !ids.empty()) {
+    assembly_of(turn).rehearsal = Rehearsal::under_way;
+    combine(turn, "", ids, cat("merging ", count_of(ids.size(), "task"), " ahead of the last gates"));
+  }
   while (may_move()) {
     if (assembly_of(turn).search) {
       go_on_searching(turn);
@@ -140,6 +145,7 @@ void take_combination(Turn& turn, const Combination& combination) {
   auto& task = turn.edit(index);
   auto& assembly = task.assembly;
   const auto& included = combination.included;
+  if (combination.conflict && ends_a_rehearsal(turn)) return;
   if (!assembly.search && included.empty())
     return start_resolving(turn, index, combination.conflict.value(), assembly.good.ids);
   if (assembly.search && assembly.search->quarry == Quarry::partner && combination.conflict)
@@ -156,6 +162,7 @@ void take_combination(Turn& turn, const Combination& combination) {
 }
 
 void take_probe(Turn& turn, bool passed, const std::string& reason) {
+  if (ends_a_rehearsal(turn)) return;
   auto& task = turn.edit(own_index(turn));
   auto& assembly = task.assembly;
   auto probe = std::exchange(assembly.trying, {});
@@ -195,6 +202,7 @@ void leave_out(Turn& turn, const std::string& id, std::string reason) {
 }
 
 void abandon_integration(Turn& turn, const std::string& reason) {
+  if (ends_a_rehearsal(turn)) return;
   auto& task = turn.edit(own_index(turn));
   task.base.clear();
   task.faults = 0;

@@ -78,6 +78,10 @@ struct Search {
 };
 AFK_FIELDS(Search, quarry, order, low, high, culprit, red)
 
+/// A gate on what the integration will hold if the last tasks pass as they are.
+enum class Rehearsal : std::uint8_t { none, under_way, over };
+AFK_VALUES(Rehearsal, none, under_way, over)
+
 struct Assembly {
   std::optional<Errand> errand;
 
@@ -88,7 +92,8 @@ struct Assembly {
   std::vector<Exclusion> left_out;
   std::optional<Search> search;
   int repairs = 0;
+  Rehearsal rehearsal = Rehearsal::none;
 };
-AFK_FIELDS(Assembly, errand, good, trying, first_red, left_out, search, repairs)
+AFK_FIELDS(Assembly, errand, good, trying, first_red, left_out, search, repairs, rehearsal)
 
 }  // namespace afk

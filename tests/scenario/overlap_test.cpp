@@ -13,6 +13,12 @@ class Overlap : public Night {
   }
 
   void chain() { start({task("a"), task("b").after({"a"})}); }
+  /// With no integration, which would start early too.
+  void eager_chain() {
+    settings.eager = true;
+    settings.integration = false;
+    chain();
+  }
   void approves(const std::string& id) { agent_says(id, "<review>OK</review>"); }
 };
 
@@ -124,8 +130,7 @@ TEST_F(Overlap, OnlyDeliveredBlockersAreWorthResolving) {
 }
 
 TEST_F(Overlap, EagerStartsBeforeTheGateButIsNotGatedBeforeIt) {
-  settings.eager = true;
-  chain();
+  eager_chain();
   agent_commits("a");
   EXPECT_EQ(running(), "b:implement a:gate");
   agent_commits("b");
@@ -135,8 +140,7 @@ TEST_F(Overlap, EagerStartsBeforeTheGateButIsNotGatedBeforeIt) {
 }
 
 TEST_F(Overlap, EagerWorkOnARedCommitIsCancelledAtNoCharge) {
-  settings.eager = true;
-  chain();
+  eager_chain();
   agent_commits("a");
   agent_commits("b");
   gate_fails("a");
@@ -191,8 +195,7 @@ TEST_F(Overlap, OneThatWaitsForABlockerHoldsNoScope) {
 }
 
 TEST_F(Overlap, AQuestionAboutARedCommitGoesWithIt) {
-  settings.eager = true;
-  chain();
+  eager_chain();
   agent_commits("a");
   feed(Asked{{.task = 1, .title = "Why is it broken?", .status = DecisionStatus::deferred}});
   agent_says("b", "I asked.");
