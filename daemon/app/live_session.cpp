@@ -18,10 +18,12 @@ constexpr Duration time_for_last_messages = 2s;
 LiveSession::LiveSession(Services& services, State state, Provisions provisions, Contact contact)
     : services_(services),
       engine_(std::move(state)),
-      performer_(services.loop, services.places, engine_.state(), std::move(provisions),
-                 {.answer = [this](const Event& event) { feed(event); },
-                  .serve = [this](EffectId id,
-                                  const CallPtr& call) { services_.serve_attempt(shared_from_this(), id, call); }}),
+      performer_(
+          services.loop, services.places, engine_.state(), std::move(provisions),
+          {.answer = [this](const Event& event) { feed(event); },
+           .serve = [this](EffectId id, const CallPtr& call) { services_.serve_attempt(shared_from_this(), id, call); },
+           .outlook = [this] { return engine_.outlook(); },
+           .now = [this] { return now(); }}),
       messenger_(services.loop, services.bots, engine_.state(), [this](const Event& event) { feed(event); }),
       exporter_(services.places, engine_.state().charter),
       alarm_(services.loop, [this] { feed(TimePassed{}); }),

@@ -11,8 +11,6 @@ namespace afk {
 namespace {
 
 constexpr std::size_t most_clients_of_an_attempt = 8;
-// More checkouts at once would only slow the gate beside them.
-constexpr std::int64_t most_prepared = 8;
 
 }  // namespace
 
@@ -33,6 +31,9 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
   for (const auto& [id, attempt] : state.attempts) {
     if (attempt.outcome == Outcome::done) fleet_.vouch_for(attempt.machine);
   }
+  fleet_.work_ahead({std::move(owner.outlook), [this, now = std::move(owner.now)](const std::string& commit) {
+                       return make_bare_job(state_, commit, frozen_->provisions, now());
+                     }});
 }
 
 void Performer::perform(EffectId id, Time now) {
@@ -125,24 +126,10 @@ void Performer::launch(EffectId id, Result<Job> job) {
   if (!job)
     return loop_.post([this, id, cause = cat(job.error().what())] { answer_(AttemptEnded{id, {.detail = cause}}); });
   const bool is_the_first = state_.attempts.size() == 1 && !job->agent && !fs::exists(job->folder);
-  fleet_.start(id, is_the_first ? *job : std::move(*job), std::get<RunAttempt>(state_.pending.at(id)).fresh_worktree,
+  fleet_.start(id, std::move(*job), std::get<RunAttempt>(state_.pending.at(id)).fresh_worktree,
                [this, id](JobResult result) { bring_in(id, std::move(result)); });
-  if (is_the_first) prepare_worktrees(*job);
-}
-
-/// The agents would otherwise each wait for a whole checkout after the base's gate, and so would the integration.
-void Performer::prepare_worktrees(const Job& job) {
-  std::int64_t to_do = 0;
-  std::int64_t unblocked = 0;
-  for (const auto& task : state_.tasks) {
-    if (!task.is_listed() || !is_in_flight(task.state)) continue;
-    ++to_do;
-    unblocked += task.spec.blocked_by.empty() ? 1 : 0;
-  }
-  // The gate's own will be free as well.
-  for (auto count = std::min<std::int64_t>({state_.session.jobs, unblocked - 1, most_prepared}); count > 0; --count)
-    fleet_.prepare(job, false);
-  if (to_do > 1 && state_.integration_task() != nullptr) fleet_.prepare(job, true);
+  // The first agents would otherwise wait for their checkouts, however quick the base's gate is.
+  if (is_the_first) fleet_.prepare_now();
 }
 
 void Performer::bring_in(EffectId id, JobResult result) {

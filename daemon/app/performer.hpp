@@ -18,6 +18,8 @@ class Performer {
     std::function<void(Event)> answer;
     /// For a call on the socket of an attempt's agent.
     std::function<void(EffectId, const CallPtr&)> serve;
+    std::function<Outlook()> outlook;
+    std::function<Time()> now;
   };
 
   Performer(Loop& loop, const Places& places, const State& state, Provisions provisions, Owner owner);
@@ -35,7 +37,6 @@ class Performer {
   void move_work(EffectId id, const Graft& effect);
   void launch(EffectId id, Result<Job> job);
   void open_socket(EffectId id, Job& job);
-  void prepare_worktrees(const Job& job);
   void bring_in(EffectId id, JobResult result);
   [[nodiscard]] std::string vault_ref(EffectId id) const;
 

@@ -11,6 +11,7 @@
 #include "engine/grafts.hpp"
 #include "engine/integration.hpp"
 #include "engine/judge.hpp"
+#include "engine/outlook.hpp"
 #include "engine/planning.hpp"
 #include "engine/publishing.hpp"
 #include "engine/questions.hpp"
@@ -172,6 +173,8 @@ void Engine::hear_from_agent(Time now, bool is_tick) {
   state_.session.last_heard = now;
   if (is_tick) state_.session.last_tick = now;
 }
+
+Outlook Engine::outlook() const { return outlook_of(state_, *board_); }
 
 std::optional<Time> Engine::wake_at() const {
   const auto& session = state_.session;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/event.hpp"
+#include "model/outlook.hpp"
 #include "model/state.hpp"
 
 namespace afk {
@@ -43,6 +44,7 @@ class Engine {
   Step step(const Event& event, Time now);
   /// When it next needs a TimePassed.
   [[nodiscard]] std::optional<Time> wake_at() const;
+  [[nodiscard]] Outlook outlook() const;
   [[nodiscard]] const State& state() const { return state_; }
   /// No question expires before then.
   void listen_until(Time time);

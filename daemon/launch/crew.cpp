@@ -36,6 +36,7 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
   auto& hand = *(hands_[id] = std::make_unique<Hand>(Hand{std::move(job), std::move(done)}));
   hand.deadline = since_boot() + hand.job.remaining;
   hand.interrupted = interrupted_early_.contains(id);
+  if (groundwork_) groundwork_->begin_when_quiet();
   // The machine that it goes to has slots of its own.
   if (hand.job.posting) return launch(id);
   if (const auto slot = capture([&] { return slots_.choose(hand.job, fresh_worktree); })) {
@@ -47,28 +48,13 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
   }
 }
 
-void Crew::prepare(Job job, bool is_kept_fresh) {
-  // If it fails, the slot's first job does the checkout, and reports what is wrong.
-  std::ignore = capture([&] {
-    const auto [slot, lock] = slots_.add_prepared(job.commit, is_kept_fresh);
-    job.slot = job.folder = slot;
-    job.seed.clear();
-    // Several run side by side already.
-    job.repository.config["checkout.workers"] = "1";
-    job.is_a_trial = true;
-    job.revival.clear();
-    const auto worker = Worker::start(loop_, lock.get());
-    worker->ask(prepare_request(job), [this, place = preparers_.size(), done = slot](const auto&) {
-      slots_.note_prepared(done);
-      preparers_[place].reset();
-    });
-    preparers_.push_back(worker);
-  });
+void Crew::prepare_now() {
+  if (groundwork_) groundwork_->begin();
 }
 
 void Crew::dismiss_idle_workers() {
   is_winding_up_ = true;
-  preparers_.clear();
+  groundwork_.reset();
   idle_.clear();
 }
 
@@ -120,6 +106,7 @@ void Crew::set_remaining(Duration remaining) {
 void Crew::release(EffectId id) {
   interrupted_early_.erase(id);
   const auto hand = hands_.extract(id);
+  if (hand && groundwork_) groundwork_->begin_when_quiet();
   // A slot whose worker never answered may still hold work.
   if (hand && hand.mapped()->has_answered && !hand.mapped()->job.posting) slots_.give_back(hand.mapped()->job.slot);
 }

@@ -3,8 +3,10 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 
+#include "launch/groundwork.hpp"
 #include "launch/slots.hpp"
 #include "launch/worker.hpp"
 #include "worker/job.hpp"
@@ -26,8 +28,10 @@ class Crew {
   /// Calls `done` once, later. A job that an earlier daemon started gets its old slot, and is adopted.
   void start(EffectId id, Job job, bool fresh_worktree, Done done);
   void interrupt(EffectId id);
-  /// Checks the job's commit out in a new worktree, for a later job to find. Runs none of its commands.
-  void prepare(Job job, bool is_kept_fresh);
+  /// From now on, worktrees are prepared ahead of the jobs.
+  void work_ahead(Groundwork::Brief brief) { groundwork_.emplace(loop_, slots_, std::move(brief)); }
+  /// Without waiting for a quiet moment.
+  void prepare_now();
   /// For good. Also those that only prepare.
   void dismiss_idle_workers();
   void set_remaining(Duration remaining);
@@ -42,7 +46,7 @@ class Crew {
 
   Loop& loop_;
   Slots slots_;
-  std::vector<std::shared_ptr<Worker>> preparers_;
+  std::optional<Groundwork> groundwork_;
   /// They wait for another job, and meanwhile start the daemon again if it dies.
   std::vector<std::shared_ptr<Worker>> idle_;
   bool is_winding_up_ = false;

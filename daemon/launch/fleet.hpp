@@ -23,9 +23,10 @@ class Fleet {
   void start(EffectId id, Job job, bool fresh_worktree, Crew::Done done);
   void interrupt(EffectId id);
   /// Only when every job runs here.
-  void prepare(Job job, bool is_kept_fresh) {
-    if (berths_.empty()) crew_.prepare(std::move(job), is_kept_fresh);
+  void work_ahead(Groundwork::Brief brief) {
+    if (berths_.empty()) crew_.work_ahead(std::move(brief));
   }
+  void prepare_now() { crew_.prepare_now(); }
   void dismiss_idle_workers() { crew_.dismiss_idle_workers(); }
   void set_remaining(Duration remaining);
   void release(EffectId id);

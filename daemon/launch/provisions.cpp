@@ -55,28 +55,33 @@ Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Varia
   return provisions;
 }
 
+Job make_bare_job(const State& state, const std::string& commit, const Provisions& provisions, Time now) {
+  const auto& settings = state.charter.settings;
+  if (settings.sandbox && !provisions.sandbox && provisions.postings.empty())
+    fail("the session's sandbox is not known");
+  return {.repository = state.charter.repository,
+          .commit = commit,
+          .environment = provisions.environment,
+          .sandbox = provisions.sandbox,
+          .idle_timeout = settings.idle_timeout,
+          .remaining = state.session.deadline - now};
+}
+
 Job make_job(const State& state, EffectId id, const Provisions& provisions, const Places& places, Time now) {
   const auto& settings = state.charter.settings;
   const auto& attempt = state.attempts.at(id);
   const auto& task = state.tasks[attempt.task];
   const auto& run = std::get<RunAttempt>(state.pending.at(id));
-  if (settings.sandbox && !provisions.sandbox && provisions.postings.empty())
-    fail("the session's sandbox is not known");
-  Job job{.folder = places.attempt(state.charter.id, id),
-          .repository = state.charter.repository,
-          .commit = attempt.start_commit,
-          .branch = task.branch().name,
-          .commands = attempt.commands,
-          .setup_cmd = settings.setup_cmd,
-          .teardown_cmd = settings.teardown_cmd,
-          .setup_may_fail = attempt.kind == StageKind::agent &&
-                            (attempt.start_commit != task.base || task.assembly.errand || state.is_base_red()),
-          .seed = settings.seed_globs.empty() ? Path() : seed_folder(places, state.charter.id),
-          .environment = provisions.environment,
-          .sandbox = provisions.sandbox,
-          .timeout = run.timeout,
-          .idle_timeout = settings.idle_timeout,
-          .remaining = state.session.deadline - now};
+  auto job = make_bare_job(state, attempt.start_commit, provisions, now);
+  job.folder = places.attempt(state.charter.id, id);
+  job.branch = task.branch().name;
+  job.commands = attempt.commands;
+  job.timeout = run.timeout;
+  job.setup_cmd = settings.setup_cmd;
+  job.teardown_cmd = settings.teardown_cmd;
+  job.setup_may_fail = attempt.kind == StageKind::agent &&
+                       (attempt.start_commit != task.base || task.assembly.errand || state.is_base_red());
+  if (!settings.seed_globs.empty()) job.seed = seed_folder(places, state.charter.id);
   // The verdict on the whole night does not rest on the list of inputs being complete.
   if (!task.is_integration() && (task.is_base() || !attempt.uncached)) job.setup_inputs = settings.setup_inputs;
   job.stocks_setup = task.is_base() && job.commit == job.repository.base;

@@ -33,6 +33,8 @@ AFK_FIELDS(Provisions, caller, environment, agents, sandbox, prices, postings)
 Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places,
                    const Prices& prices, std::vector<Posting> postings = {});
 
+/// A job that would only check the commit out, all but its folder and slot.
+Job make_bare_job(const State& state, const std::string& commit, const Provisions& provisions, Time now);
 /// The job that runs a pending RunAttempt, all but its slot.
 Job make_job(const State& state, EffectId id, const Provisions& provisions, const Places& places, Time now);
 

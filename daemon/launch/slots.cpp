@@ -29,7 +29,8 @@ std::string Slots::choose(const Job& job, bool fresh_worktree) {
     // One at the same commit needs no checkout. Agents mostly start from the same one, so gates leave them theirs.
     const auto fit = [&](const std::string& free) {
       const auto& last = last_uses_[free];
-      return std::tuple(last.is_ready, last.commit == job.commit, last.was_an_agents == job.agent.has_value());
+      return std::tuple(last.readiness != Readiness::preparing, last.commit == job.commit,
+                        last.was_an_agents == job.agent.has_value(), last.readiness);
     };
     const auto best = std::ranges::max_element(free_, {}, fit);
     slot = std::move(*best);
@@ -40,12 +41,29 @@ std::string Slots::choose(const Job& job, bool fresh_worktree) {
   return slot;
 }
 
-std::pair<std::string, Fd> Slots::add_prepared(const std::string& commit, bool is_kept_fresh) {
-  auto slot = make_one();
-  auto lock = lock_slot({slot});
-  (is_kept_fresh ? kept_fresh_ : free_.emplace_back()) = slot;
-  last_uses_[slot] = {.commit = commit, .was_an_agents = true, .is_ready = false};
-  return {std::move(slot), std::move(lock)};
+std::vector<Slots::Claim> Slots::claim_for(const Outlook& outlook, int most) {
+  std::vector<Claim> claims;
+  const auto claim = [&](const std::string& slot) {
+    auto lock = try_lock_slot({slot});
+    if (!lock) return;
+    claims.push_back({slot, std::move(lock)});
+    last_uses_[slot] = {.commit = outlook.commit, .was_an_agents = true, .readiness = Readiness::preparing};
+  };
+  const auto is_prepared = [&](const std::string& slot) { return last_uses_[slot].readiness == Readiness::prepared; };
+  const auto lacking =
+      std::min<std::ptrdiff_t>(outlook.spare_worktrees - std::ranges::count_if(free_, is_prepared), most);
+  for (const auto& slot : free_) {
+    if (std::ssize(claims) < lacking && !is_prepared(slot)) claim(slot);
+  }
+  while (std::ssize(claims) < lacking && std::ssize(free_) < outlook.spare_worktrees)
+    claim(free_.emplace_back(make_one()));
+  if (outlook.fresh_worktree && kept_fresh_.empty()) claim(kept_fresh_ = make_one());
+  return claims;
+}
+
+void Slots::note_prepared(const std::string& slot) {
+  // Unless a job has been given it meanwhile.
+  if (auto& use = last_uses_[slot]; use.readiness == Readiness::preparing) use.readiness = Readiness::prepared;
 }
 
 std::string Slots::make_one() {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "common/file.hpp"
+#include "model/outlook.hpp"
 #include "worker/job.hpp"
 
 namespace afk {
@@ -14,16 +15,23 @@ class Slots {
 
   /// A job that an earlier daemon started gets its old slot.
   std::string choose(const Job& job, bool fresh_worktree);
-  /// A new slot that is to be at `commit`, and its lock, which jobs wait for.
-  std::pair<std::string, Fd> add_prepared(const std::string& commit, bool is_kept_fresh);
-  void note_prepared(const std::string& slot) { last_uses_[slot].is_ready = true; }
+  /// Jobs that are given the slot wait for the lock.
+  struct Claim {
+    std::string slot;
+    Fd lock;
+  };
+  /// The slots that must be prepared to meet the outlook: free ones that were used, then new ones. At most `most`
+  /// spares.
+  std::vector<Claim> claim_for(const Outlook& outlook, int most);
+  void note_prepared(const std::string& slot);
   void give_back(std::string slot) { free_.insert(free_.begin(), std::move(slot)); }
 
  private:
+  enum class Readiness : std::uint8_t { preparing, used, prepared };
   struct Use {
     std::string commit;
     bool was_an_agents = false;
-    bool is_ready = true;
+    Readiness readiness = Readiness::used;
   };
 
   std::string make_one();

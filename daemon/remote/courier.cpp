@@ -174,7 +174,7 @@ class Courier {
     consignment.project = cat(vault.stem().string(), '-', short_name(vault.string() + consignment.shallow));
     consignment.ticket = ticket_ ? ticket_->name : cat(folder_.filename().string(), '-', random(), random());
     consignment.is_salvage = ticket_.has_value();
-    consignment.session = job_.is_a_trial ? consignment.ticket : short_name(folder_.parent_path());
+    consignment.session = job_.ends_with_the_daemon ? consignment.ticket : short_name(folder_.parent_path());
     auto& job = consignment.job;
     job.environment = job.revival = job.posting->environment = {};
     job.posting->machine.command.clear();

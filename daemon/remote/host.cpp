@@ -91,7 +91,7 @@ class Host {
     auto job = lodging_->job();
     job.posting.reset();
     // It must not outlive this process: nobody could stop it then.
-    job.is_a_trial = true;
+    job.ends_with_the_daemon = true;
     is_interrupted_ = is_interrupted_ || lodging_->is_salvage();
     for (int started = 0; started < most_workers_for_a_job; ++started) {
       job.remaining = is_interrupted_ ? 0ms : deadline_ - since_boot();

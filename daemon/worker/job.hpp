@@ -133,12 +133,12 @@ struct Job {
   Variables revival;
   /// Once it is checked out, it waits until no other such gate of the session is running.
   bool takes_turns = false;
-  /// No later daemon would adopt it, so it ends with this one.
-  bool is_a_trial = false;
+  /// No later daemon would adopt it.
+  bool ends_with_the_daemon = false;
   std::optional<Posting> posting;
 };
 AFK_FIELDS(Job, folder, slot, repository, commit, branch, agent, commands, setup_cmd, teardown_cmd, setup_may_fail,
-           seed, environment, sandbox, timeout, idle_timeout, remaining, revival, is_a_trial, setup_inputs,
+           seed, environment, sandbox, timeout, idle_timeout, remaining, revival, ends_with_the_daemon, setup_inputs,
            stocks_setup, takes_turns, posting)
 
 /// The descriptor on which a worker that prepares a slot is given that slot's lock.

@@ -17,7 +17,7 @@ Leash::Leash(Channel& daemon, const Job& job)
       deadline_(since_boot() + job.remaining),
       revival_(job.revival),
       deadline_file_(Path(job.folder) / attempt_file::deadline),
-      ends_with_the_daemon_(job.is_a_trial) {
+      ends_with_the_daemon_(job.ends_with_the_daemon) {
   read_orders();
   wait({}, since_boot());
 }

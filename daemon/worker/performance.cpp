@@ -46,6 +46,13 @@ class Performance {
     return std::move(result_);
   }
 
+  void prepare(int lock) && {
+    move_in();
+    Bin bin(slot_.bin());
+    Cell cell(sandbox(), slot_.tree(), lock, job_.idle_timeout, leash_, log_);
+    renew_tree(cell, bin);
+  }
+
  private:
   void in_slot() {
     fs::create_directories(slot_.root);
@@ -55,9 +62,7 @@ class Performance {
       std::ignore = capture([&] { return SharedLogin(job_).sync(); });
       result_.seen = {.ending = Ending::interrupted, .detail = "its worker was killed", .usage = Tab(job_).recall()};
     } else {
-      if (!leash_.called_off().empty()) fail(leash_.called_off());
-      fs::remove(slot_.occupant());
-      fs::create_directory(slot_.tree());
+      move_in();
     }
     if (job_.agent) lay_out(slot_.scratch(), {});
     if (!has_unsaved_work_) work(lock.get());
@@ -68,6 +73,19 @@ class Performance {
       Snapshot snapshot(job_, cell);
       save(snapshot);
     }
+  }
+
+  void move_in() const {
+    if (!leash_.called_off().empty()) fail(leash_.called_off());
+    fs::remove(slot_.occupant());
+    fs::create_directory(slot_.tree());
+  }
+
+  /// The scrub runs while the sandbox starts.
+  void renew_tree(Cell& cell, Bin& bin) const {
+    const auto left = recycle_worktree(job_, bin);
+    cell.await_start();
+    check_out(job_, cell, left);
   }
 
   [[nodiscard]] Strings sandbox() const {
@@ -82,9 +100,8 @@ class Performance {
     // Outlasts the cell, and so whatever the gate left running.
     Fd turn;
     Cell cell(sandbox(), slot_.tree(), lock, job_.idle_timeout, leash_, log_);
-    const auto left = recycle_worktree(job_, bin);
-    cell.await_start();
-    check_out(job_, cell, left);
+    renew_tree(cell, bin);
+    add_untracked(job_, cell);
     if (const auto ready = since_boot(); job_.takes_turns) {
       turn = await_lock(slot_.gate_lock(), leash_);
       waited_ = since_boot() - ready;
@@ -210,15 +227,6 @@ class Performance {
 
 JobResult perform(const Job& job, Leash& leash) { return Performance(job, leash).run(); }
 
-void prepare_slot(const Job& job, Leash& leash, int slot_lock) {
-  const Slot slot{job.slot};
-  fs::create_directory(slot.tree());
-  Log log(slot.root / attempt_file::log, redactor_for(job));
-  const auto sandbox = job.sandbox ? sandbox_command(job.sandbox->program, furnish(job, *job.sandbox)) : Strings{};
-  Cell cell(sandbox, slot.tree(), slot_lock, job.idle_timeout, leash, log);
-  write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
-  cell.await_start();
-  check_out(job, cell, Remains::part);
-}
+void prepare_slot(const Job& job, Leash& leash, int slot_lock) { Performance(job, leash).prepare(slot_lock); }
 
 }  // namespace afk

@@ -10,7 +10,7 @@ namespace afk {
 /// If its agent has already worked there, under a worker that was killed, this only saves what it left.
 JobResult perform(const Job& job, Leash& leash);
 
-/// Only checks the job's commit out, in a new slot whose lock is already held.
+/// Only cleans the slot and checks the job's commit out. Its lock is already held.
 void prepare_slot(const Job& job, Leash& leash, int slot_lock);
 
 }  // namespace afk

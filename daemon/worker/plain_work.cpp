@@ -32,19 +32,21 @@ class PlainReader {
     insist(text_of_file("HEAD") == cat("ref: ", ref, '\n') &&
            text_of_file("packed-refs") == cat(job_.commit, ' ', ref, '\n'));
     const auto head = is_the_only_loose(ref) ? cat(trim(text_of_file(ref))) : job_.commit;
-    if (head == job_.commit) return {head, tree_of_index(slot_.index())};
+    if (head == job_.commit) return {head, checkout().tree_id()};
 
     list_loose_objects();
     insist(loose_.contains(head));
     for (want(head); !wanted_.empty();) take(wanted_.extract(wanted_.begin()).value());
     // Git would refuse to pack work with a part missing, and the files would be kept.
-    insist(index_names_all(slot_.index(), borrowed_));
+    insist(checkout().names_all(borrowed_));
     const auto& first = objects_.front();
     insist(first.kind == "commit" && first.content.starts_with("tree "));
     return {head, split(first_line(first.content), " ").at(1), make_pack(objects_)};
   }
 
  private:
+  [[nodiscard]] Manifest checkout() const { return Manifest::read(open_file(slot_.index(), O_RDONLY)).value(); }
+
   [[nodiscard]] std::string text_of_file(const Path& name) const {
     const auto file = open_beneath(slot_.tree(), ".git" / name);
     insist(static_cast<bool>(file));

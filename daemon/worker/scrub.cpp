@@ -32,32 +32,6 @@ std::uint32_t big_endian(std::string_view bytes, std::size_t at) {
   return value;
 }
 
-/// Calls `visit` with each entry's name and fixed fields, and returns what follows them. Nothing unless the bytes are
-/// a whole index of version 2.
-template <class Visit>
-std::optional<std::string_view> for_each_entry(std::string_view bytes, const Visit& visit) {
-  if (bytes.size() < header_size || !bytes.starts_with("DIRC") || big_endian(bytes, 4) != 2) return std::nullopt;
-  auto count = big_endian(bytes, 8);
-  for (bytes.remove_prefix(header_size); count > 0; --count) {
-    const auto name_end = bytes.find('\0', name_offset);
-    const auto size = (name_end + 8) / 8 * 8;
-    if (name_end == std::string_view::npos || size > bytes.size() || name_end - name_offset > PATH_MAX)
-      return std::nullopt;
-    visit(bytes.substr(name_offset, name_end - name_offset), bytes.substr(0, name_offset));
-    bytes.remove_prefix(size);
-  }
-  return bytes;
-}
-
-/// The id of the tree that the entries make, where git has noted it: "TREE", a size, "\0FILES FOLDERS\n" and the id.
-std::string noted_tree(std::string_view extensions, std::size_t files) {
-  constexpr std::size_t heading_size = 8;
-  if (extensions.size() < heading_size || !extensions.starts_with("TREE")) return "";
-  const auto root = extensions.substr(heading_size);
-  if (!root.starts_with('\0' + std::to_string(files) + ' ')) return "";
-  return boost::algorithm::hex_lower(std::string(root.substr(root.find('\n') + 1, object_size)));
-}
-
 }  // namespace
 
 std::optional<Manifest> Manifest::read(const Fd& index, std::uintmax_t largest) {
@@ -65,43 +39,52 @@ std::optional<Manifest> Manifest::read(const Fd& index, std::uintmax_t largest) 
   if (!index || fstat(index.get(), &status) != 0 || std::cmp_greater(status.st_size, largest)) return std::nullopt;
   auto bytes = std::make_shared<std::string>(static_cast<std::size_t>(status.st_size), '\0');
   if (pread(index.get(), bytes->data(), bytes->size(), 0) != status.st_size) return std::nullopt;
+  std::string_view rest = *bytes;
+  if (rest.size() < header_size || !rest.starts_with("DIRC") || big_endian(rest, 4) != 2) return std::nullopt;
+
   Manifest manifest;
   manifest.bytes_ = bytes;
   manifest.written_ = status.st_mtim;
-  manifest.entries_.reserve(bytes->size() / name_offset);
-  const auto rest = for_each_entry(
-      *bytes, [&](std::string_view name, std::string_view fields) { manifest.entries_.push_back({name, fields}); });
-  if (!rest) return std::nullopt;
-  manifest.extensions_ = *rest;
+  manifest.entries_.reserve(rest.size() / name_offset);
+  auto count = big_endian(rest, 8);
+  for (rest.remove_prefix(header_size); count > 0; --count) {
+    const auto name_end = rest.find('\0', name_offset);
+    const auto size = (name_end + 8) / 8 * 8;
+    if (name_end == std::string_view::npos || size > rest.size() || name_end - name_offset > PATH_MAX)
+      return std::nullopt;
+    manifest.entries_.push_back({rest.substr(name_offset, name_end - name_offset), rest.substr(0, name_offset)});
+    rest.remove_prefix(size);
+  }
+  manifest.extensions_ = rest;
   return manifest;
 }
 
-std::optional<std::string> attribute_files(const Path& index) {
-  std::string found;
-  const auto bytes = read_file_if_any(index).value_or("");
-  const auto rest = for_each_entry(bytes, [&](std::string_view name, std::string_view fields) {
-    if (name.ends_with(".gitattributes")) found.append(name).append(fields.substr(object_offset, object_size));
-  });
-  return rest ? std::optional(found) : std::nullopt;
+std::string Manifest::tree_id() const {
+  // "TREE", a size, "\0FILES FOLDERS\n" and the id.
+  constexpr std::size_t heading_size = 8;
+  if (extensions_.size() < heading_size || !extensions_.starts_with("TREE")) return "";
+  const auto root = extensions_.substr(heading_size);
+  if (!root.starts_with('\0' + std::to_string(entries_.size()) + ' ')) return "";
+  return boost::algorithm::hex_lower(std::string(root.substr(root.find('\n') + 1, object_size)));
 }
 
-std::string tree_of_index(const Path& index) {
-  const auto bytes = read_file(index);
-  std::size_t files = 0;
-  const auto extensions = for_each_entry(bytes, [&](std::string_view, std::string_view) { ++files; });
-  return noted_tree(extensions.value_or(""), files);
-}
-
-bool index_names_all(const Path& index, const std::set<std::string>& ids) {
+bool Manifest::names_all(const std::set<std::string>& ids) const {
   std::set<std::string, std::less<>> missing;
   for (const auto& id : ids) missing.insert(boost::algorithm::unhex(id));
-  const auto bytes = read_file(index);
-  const auto trees = for_each_entry(bytes, [&](std::string_view, std::string_view fields) {
+  for (const auto& [name, fields] : entries_) {
     if (const auto found = missing.find(fields.substr(object_offset, object_size)); found != missing.end())
       missing.erase(found);
-  });
-  return trees && std::ranges::all_of(
-                      missing, [&](const std::string& id) { return id.size() == object_size && trees->contains(id); });
+  }
+  return std::ranges::all_of(
+      missing, [&](const std::string& id) { return id.size() == object_size && extensions_.contains(id); });
+}
+
+std::string Manifest::attribute_files() const {
+  std::string found;
+  for (const auto& [name, fields] : entries_) {
+    if (name.ends_with(".gitattributes")) found.append(name).append(fields.substr(object_offset, object_size));
+  }
+  return found;
 }
 
 bool Manifest::is_untouched(std::string_view fields, const struct stat& status) const {
@@ -181,8 +164,8 @@ bool Manifest::scrub(const Path& tree, const Remover& remove) const {
   return survey(tree, {remove, open_up}) == entries_.size();
 }
 
-bool Manifest::finds_exactly(const std::string& tree_id, const Path& tree) const {
-  if (tree_id.empty() || noted_tree(extensions_, entries_.size()) != tree_id) return false;
+bool Manifest::finds_exactly(const std::string& id, const Path& tree) const {
+  if (id.empty() || tree_id() != id) return false;
   const Remover give_up = [](int, const std::string& name) { fail(name, " is not in the index"); };
   const auto leave_be = [](int, const std::string&, const struct stat&) {};
   return capture([&] { return survey(tree, {give_up, leave_be}); }) == entries_.size();

@@ -34,7 +34,14 @@ class Manifest {
   bool scrub(const Path& tree, const Remover& remove) const;  // NOLINT(*-nodiscard)
 
   /// Whether the folder holds the git tree with this id and, apart from .git, nothing else. False when in doubt.
-  [[nodiscard]] bool finds_exactly(const std::string& tree_id, const Path& tree) const;
+  [[nodiscard]] bool finds_exactly(const std::string& id, const Path& tree) const;
+
+  /// The id of the tree that the files make. Empty unless git has noted it.
+  [[nodiscard]] std::string tree_id() const;
+  /// Whether each object is one of its files or folders.
+  [[nodiscard]] bool names_all(const std::set<std::string>& ids) const;
+  /// Identifies its .gitattributes files. When they change, other files may have to be written anew.
+  [[nodiscard]] std::string attribute_files() const;
 
  private:
   struct Entry {
@@ -56,12 +63,5 @@ class Manifest {
   std::string_view extensions_;
   timespec written_{};
 };
-
-/// Identifies the .gitattributes files in an index. When they change, other files may have to be written anew.
-std::optional<std::string> attribute_files(const Path& index);
-/// Empty unless git has noted it there.
-std::string tree_of_index(const Path& index);
-/// Whether each object is one of its files or folders.
-bool index_names_all(const Path& index, const std::set<std::string>& ids);
 
 }  // namespace afk

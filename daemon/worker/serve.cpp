@@ -59,7 +59,7 @@ std::optional<Variables> answer(const Json& request, Channel& daemon, Performing
       return encode(JobResult{{.ending = Ending::normal}});
     }
     auto outcome = run_once(job, leash, elsewhere);
-    if (leash.called_off().empty() && !job.posting && !job.is_a_trial) revival = job.revival;
+    if (leash.called_off().empty() && !job.posting && !job.ends_with_the_daemon) revival = job.revival;
     return outcome;
   });
   const auto& id = member(request, "id");

@@ -37,4 +37,10 @@ inline Fd lock_slot(const Slot& slot) {
   return lock;
 }
 
+/// Nothing while something else is at work there.
+inline Fd try_lock_slot(const Slot& slot) {
+  auto lock = open_file(slot.lock(), O_RDWR | O_CREAT);
+  return flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : Fd();
+}
+
 }  // namespace afk

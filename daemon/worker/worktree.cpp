@@ -24,11 +24,23 @@ void start_over(const Job& job) {
   write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
 }
 
-/// The next scrub trusts only files that are older than the index, and nothing has run since git wrote them.
+/// Only files that are older than an index are trusted, by a scrub and by git.
 void stamp_afresh(const Path& index) {
   // Linux gives a file whose time has just been read a finer one.
   std::ignore = fs::last_write_time(index);
   utimensat(AT_FDCWD, index.c_str(), nullptr, 0);
+}
+
+CellGit interruptible_git(Cell& cell, const Job& job, const Path& folder) {
+  auto git = CellGit::in(cell, job, folder);
+  git.interruptible = true;
+  return git;
+}
+
+/// Nothing for an index that is missing or not whole.
+std::optional<std::string> attribute_files(const Slot& slot) {
+  const auto manifest = Manifest::read(open_beneath(slot.tree(), ".git/index"));
+  return manifest ? std::optional(manifest->attribute_files()) : std::nullopt;
 }
 
 void read_tree(const CellGit& git, const std::string& commit) { git.run({"read-tree", "--reset", "-u", commit}); }
@@ -39,8 +51,7 @@ void fill_submodules(const Job& job, const CellGit& outer) {  // NOLINT(misc-no-
     if (!entry.starts_with("160000 ")) continue;
     const auto commit = split(entry, " ").at(1);
     if (outer.attempt({"cat-file", "-e", commit}).status != 0) continue;
-    auto inner = CellGit::in(outer.cell, job, outer.folder / entry.substr(entry.find('\t') + 1));
-    inner.interruptible = true;
+    const auto inner = interruptible_git(outer.cell, job, outer.folder / entry.substr(entry.find('\t') + 1));
     write_git_directory(inner.folder, job.repository, commit, "");
     read_tree(inner, commit);
     fill_submodules(job, inner);
@@ -105,7 +116,7 @@ Remains recycle_worktree(const Job& job, Bin& bin) {
   write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
   if (!manifest) return Remains::part;
   // Git reads every file that is from the same second as the index, and the scrub has just vouched for them all.
-  utimensat(AT_FDCWD, slot.index().c_str(), nullptr, 0);
+  stamp_afresh(slot.index());
   // Moved, so that a checkout which is cut off leaves no record and the next one starts over.
   fs::rename(slot.index(), slot.tree() / ".git/index");
   return is_whole ? Remains::whole : Remains::part;
@@ -114,14 +125,13 @@ Remains recycle_worktree(const Job& job, Bin& bin) {
 void check_out(const Job& job, Cell& cell, Remains left) {
   const Slot slot{job.slot};
   const auto index = slot.tree() / ".git/index";
-  auto git = CellGit::in(cell, job, slot.tree());
-  git.interruptible = true;
+  const auto git = interruptible_git(cell, job, slot.tree());
   if (left != Remains::whole || read_file_if_any(slot.commit()) != job.commit) {
-    const auto attributes_before = attribute_files(index);
+    const auto attributes_before = attribute_files(slot);
     // A merge looks only at the files that differ, where a reset looks at all.
     if (left != Remains::whole || git.attempt({"read-tree", "-m", "-u", job.commit}).status != 0)
       read_tree(git, job.commit);
-    if (attributes_before && attributes_before != attribute_files(index)) {
+    if (attributes_before && attributes_before != attribute_files(slot)) {
       start_over(job);
       read_tree(git, job.commit);
     }
@@ -129,8 +139,14 @@ void check_out(const Job& job, Cell& cell, Remains left) {
     if (!write_all(open_file(slot.commit(), O_WRONLY | O_CREAT).get(), job.commit))
       fail_with_errno(slot.commit().string());
   }
+  // Nothing has run since git wrote the files.
   stamp_afresh(index);
   copy_index(index, slot.index());
+}
+
+void add_untracked(const Job& job, Cell& cell) {
+  const Slot slot{job.slot};
+  const auto git = interruptible_git(cell, job, slot.tree());
   if (fs::exists(slot.tree() / ".gitmodules")) fill_submodules(job, git);
   if (job.seed.empty()) return;
   const auto copied = cell.run({.argv = {"cp", "-RP", "--remove-destination", job.seed + "/.", "."},

@@ -28,8 +28,10 @@ enum class Remains : std::uint8_t { part, whole };
 /// Leaves in the slot's tree only untouched files of its last checkout, and a new git directory at the job's commit.
 /// To be called while nothing runs there.
 Remains recycle_worktree(const Job& job, Bin& bin);
-/// Makes the tree the job's commit, with its submodules and seed files.
+/// Makes the tree the job's commit.
 void check_out(const Job& job, Cell& cell, Remains left);
+/// Its submodules and seed files, which no scrub spares.
+void add_untracked(const Job& job, Cell& cell);
 
 /// Replaces the git directory with one that borrows the vault's objects. With no branch, its HEAD is detached.
 void write_git_directory(const Path& folder, const Repository& repository, const std::string& commit,

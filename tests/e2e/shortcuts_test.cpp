@@ -121,12 +121,47 @@ TEST_F(Shortcuts, WorktreesAreCheckedOutWhileTheBaseIsGated) {
   EXPECT_EQ(std::ranges::count(places, places.back()), 1) << "nothing ran there before the integration";
 }
 
-TEST_F(Shortcuts, NoWorktreeIsPreparedForATaskThatMustWait) {
+TEST_F(Shortcuts, WorktreesArePreparedWhileAnAgentWorks) {
+  settings["VERIFY_CMD"] = cat("pwd >> ", shared.string(), "/places");
   task("a", "pause; work");
-  for (const auto* id : {"b", "c", "d"}) task(id, "", "Blocked by: a");
+  for (const auto* id : {"b", "c"}) task(id, "pwd >> $S/places; pause; work", "Blocked by: a");
   detach({"-j", "4"});
-  await_agent("a");
-  EXPECT_EQ(sh("ls -d $AFKD_HOME/sessions/*/worktrees/*/ | wc -l"), "2") << "its own and the integration's";
+  const auto* count = "ls $AFKD_HOME/sessions/*/worktrees/*/index 2>/dev/null | wc -l";
+  await("its own, its gate's, its dependants' and the integration's", [&] { return sh(count) == "5"; });
+  const auto prepared = split(sh("ls -d $AFKD_HOME/sessions/*/worktrees/*/tree"), "\n");
+  release("a");
+  for (const auto* id : {"b", "c"}) await_agent(id);
+  EXPECT_THAT(split(noted("places"), "\n"), AllOf(SizeIs(4), Each(AnyOfArray(prepared))));
+}
+
+TEST_F(Shortcuts, AUsedWorktreeIsCleanedWhileAnotherAgentWorks) {
+  commit({{"kept", "old\n"}});
+  settings["VERIFY_CMD"] = cat("test $AFK_TASK != a || { echo 1 > litter; echo soiled > kept; pwd > ", shared.string(),
+                               "/new; mv ", shared.string(), "/{new,place}; }");
+  task("a");
+  task("b", "pause; work");
+  detach({"-j", "1"});
+  await_agent("b");
+  await("a's gate", [&] { return !noted("place").empty(); });
+  const Path place = trim(noted("place"));
+  await("its worktree to be as the base", [&] {
+    return read_file_if_any(place / "kept") == "old\n" && !fs::exists(place / "litter") && !fs::exists(place / "a.txt");
+  });
+  release("b");
+  EXPECT_EQ(report({"wait"}).states(), "a:proven b:proven");
+}
+
+TEST_F(Shortcuts, AnEagerIntegrationIsGatedBesideTheLastTask) {
+  settings["VERIFY_LOCK"] = "0";
+  // The last task's gate passes only once the integration's has begun.
+  settings["VERIFY_CMD"] = cat("cd ", shared.string(), "; echo $AFK_TASK >> gates; test $AFK_TASK != b ||",
+                               " until grep -q _integration gates; do sleep 0.05; done");
+  task("a");
+  task("b", "until grep -qx a $S/gates; do sleep 0.05; done; work");
+  const auto night = run({"--eager", "-j", "3"});
+  EXPECT_EQ(night.verdict(), "green") << night;
+  EXPECT_THAT(files_in(night.integration_branch()), IsSupersetOf({"a.txt", "b.txt"}));
+  EXPECT_EQ(std::ranges::count(split(noted("gates"), "\n"), "_integration"), 1);
 }
 
 TEST_F(Shortcuts, AGateThatIsLinedUpRunsNothingBeforeItsTurn) {

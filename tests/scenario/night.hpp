@@ -49,6 +49,7 @@ class Night : public Test {
   void delivers(const std::string& id);
 
   [[nodiscard]] const State& state() const { return engine_->state(); }
+  [[nodiscard]] Outlook outlook() const { return engine_->outlook(); }
   [[nodiscard]] const Task& the(const std::string& id) const;
   [[nodiscard]] TaskState state(const std::string& id) const { return the(id).state; }
   [[nodiscard]] const Attempt& attempt(const std::string& id) const;

@@ -39,7 +39,7 @@ Job prepare_trial(const Path& project, const Settings& settings, const Variables
           .timeout = settings.timeout,
           .idle_timeout = settings.idle_timeout,
           .remaining = longest_duration,
-          .is_a_trial = true};
+          .ends_with_the_daemon = true};
   job.environment.insert(
       {{"AFK_TASK", cat(base_id)}, {"AFK_TICKET", cat(base_id)}, {"AFK_STAGE", "gate"}, {"AFK_ATTEMPT", "1"}});
   if (settings.sandbox && is_here) job.sandbox = plan_sandbox({repository, settings, caller, places, {}});

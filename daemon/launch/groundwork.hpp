@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "launch/slots.hpp"
+#include "launch/worker.hpp"
+#include "model/outlook.hpp"
+
+namespace afk {
+
+/// Cleans and checks out worktrees before the jobs that will want them. It runs none of the project's commands.
+class Groundwork {
+ public:
+  struct Brief {
+    std::function<Outlook()> outlook;
+    /// With no commands and no slot.
+    std::function<Job(const std::string& commit)> job_at;
+  };
+
+  Groundwork(Loop& loop, Slots& slots, Brief brief);
+
+  void begin();
+  /// Unless this is called again soon: jobs that follow each other quickly would only be slowed.
+  void begin_when_quiet();
+
+ private:
+  void prepare(Job job, Slots::Claim claim);
+
+  Loop& loop_;
+  Slots& slots_;
+  Brief brief_;
+  /// By slot.
+  std::map<std::string, std::shared_ptr<Worker>> preparers_;
+  Alarm quiet_;
+};
+
+}  // namespace afk
