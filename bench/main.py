@@ -6,6 +6,7 @@ Prints the tables of docs/performance.md. With no PART, all but the last.
   small     100 tasks in a tiny repository, beside ralphy and sandcastle
   large     32 tasks in a repository of 20,000 files, beside the same
   schedule  sleeping agents against the lower bound; SEED chooses their times
+  handover  how long a gate and a dependant wait for a worktree of 20,000 files
   readers   each form of task list, up to 10,000 tasks, and up to 1,000 issues from each forge
   nights    10 to 1,000 tasks, a year of history, and the commands that look at them
   load      200 agents at once, and one that prints 1 GB
@@ -16,11 +17,11 @@ import os
 import sys
 
 from interfaces import readers, requests
-from overhead import large, schedule, small
+from overhead import handover, large, schedule, small
 from project import room_for_projects
 from scale import huge, load, nights
 
-PARTS = {part.__name__: part for part in (requests, small, schedule, readers, nights, load, large, huge)}
+PARTS = {part.__name__: part for part in (requests, small, schedule, readers, nights, load, large, handover, huge)}
 
 chosen = sys.argv[1:] or list(PARTS)[:-1]
 if not set(chosen) <= set(PARTS):

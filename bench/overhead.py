@@ -3,10 +3,11 @@
 import os
 import random
 import shutil
+import statistics
 import subprocess
 from pathlib import Path
 
-from project import COMMIT_A_FILE, Project, new_project, row, table, timed, write_files
+from project import COMMIT_A_FILE, Project, ms, new_project, row, table, timed, write_files
 
 PEERS = Path(__file__).parent.parent / "build/peers"
 # Both tools run `claude`. One passes the prompt as an argument, the other on standard input.
@@ -39,7 +40,8 @@ def time_peer(project: Project, tasks: int, *argv: str) -> float:
     return seconds
 
 
-def compare(work: str, tasks: int, files: int) -> None:
+def time_all(tasks: int, files: int) -> list[float]:
+    """afkd's wall time and CPU time, then each peer's wall time."""
     node = subprocess.check_output(["node", "-p", "process.execPath"], text=True).strip()
     ralphy = "ralphy-linux-" + {"x86_64": "x64", "aarch64": "arm64"}[os.uname().machine]
     shutil.copy(Path(__file__).with_name("sandcastle.mjs"), PEERS)
@@ -57,16 +59,44 @@ def compare(work: str, tasks: int, files: int) -> None:
             project.commit({"jobs.yaml": "tasks:\n" + "".join(f"- title: JOB_{n} now\n" for n in range(tasks))})
             add_files(project, files)
             theirs.append(time_peer(project, tasks, *argv))
+    return [ours, cpu, *theirs]
+
+
+def compare(work: str, tasks: int, files: int, runs: int) -> None:
+    ours, cpu, *theirs = (statistics.median(column) for column in zip(*(time_all(tasks, files) for _ in range(runs))))
     table("Work", "afkd", "Its CPU time", "ralphy", "sandcastle", "Against the faster")
     row(work, *(f"{seconds:.1f} s" for seconds in (ours, cpu, *theirs)), f"{min(theirs) / ours:.1f}x")
 
 
 def small() -> None:
-    compare("100 tasks, a tiny repository", 100, 0)
+    compare("100 tasks, a tiny repository, the median of three", 100, 0, 3)
 
 
 def large() -> None:
-    compare("32 tasks, 20,000 files", 32, 20_000)
+    compare("32 tasks, 20,000 files", 32, 20_000, 1)
+
+
+def handover() -> None:
+    """One slow task and four that wait for it, in a large repository."""
+    with new_project() as project:
+        def stamp(name: str) -> str:
+            return f"date +%s.%N > {project.shared}/{name}"
+
+        def at(name: str) -> float:
+            return float((project.shared / name).read_text())
+
+        project.configure(VERIFY_CMD=stamp("$AFK_TASK.gate"),
+                          AGENT_CMD=f"name=$AFK_TASK; {stamp('$name.start')}; sleep 10; {COMMIT_A_FILE}; "
+                                    f"{stamp('$name.end')}")
+        dependants = [f"next{n}" for n in range(4)]
+        write_files(project.tasks, {"first.md": "# Go first\n"} |
+                    {f"{name}.md": f"# Do {name}\n\nBlocked by: first\n" for name in dependants})
+        add_files(project, 20_000)
+        project.run_night("-j", "4")
+        table("From", "To", "Time")
+        row("An agent's end", "Its gate's command", ms(at("first.gate") - at("first.end")))
+        row("That gate's end", "The last of four dependants' agents",
+            ms(max(at(f"{name}.start") for name in dependants) - at("first.gate")))
 
 
 def schedule() -> None:
