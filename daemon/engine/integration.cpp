@@ -125,10 +125,9 @@ void consider_integration(Turn& turn) {
     const bool is_due = turn.board.in_flight == 0 || turn.board.is_at_a_standstill || turn.now >= last_call(turn.state);
     return !task.busy_with && task.base.empty() && task.not_before <= turn.now && (is_due || task.assembly.search);
   };
-  if (const auto ids = tasks_to_rehearse(turn); !ids.empty()) {
-    assembly_of(turn).rehearsal = Rehearsal::under_way;
+  call_off_a_stale_rehearsal(turn);
+  if (const auto ids = begin_rehearsal(turn); !ids.empty())
     combine(turn, "", ids, cat("merging ", count_of(ids.size(), "task"), " ahead of the last gates"));
-  }
   while (may_move()) {
     if (assembly_of(turn).search) {
       go_on_searching(turn);

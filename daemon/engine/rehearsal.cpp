@@ -21,6 +21,11 @@ bool only_the_last_gates_are_left(const Turn& turn) {
   return board.in_flight > 0 && has_room && board.agents_at_work == 0 && board.for_agent.empty();
 }
 
+bool may_be_final(const Task& task) {
+  return is_in_flight(task.state) && task.has_change() && task.findings.empty() && !task.assembly.errand &&
+         !task.parked;
+}
+
 bool is_untried(const Task& integration) {
   const auto& assembly = integration.assembly;
   return assembly.rehearsal == Rehearsal::none && integration.runs.empty() && !integration.busy_with &&
@@ -29,7 +34,7 @@ bool is_untried(const Task& integration) {
 
 }  // namespace
 
-Strings tasks_to_rehearse(const Turn& turn) {
+Strings begin_rehearsal(Turn& turn) {
   const auto* integration = turn.state.integration_task();
   if (!turn.settings().eager || !may_run_beside_gates(turn.settings()) || !allows_overlap(turn.state.charter))
     return {};
@@ -37,14 +42,31 @@ Strings tasks_to_rehearse(const Turn& turn) {
   if (integration == nullptr || !is_untried(*integration)) return {};
 
   Strings ids;
+  std::vector<Part> staked;
   for (const auto index : turn.board.graph.order) {
     const auto& task = turn.task(index);
     if (!task.is_whole() || task.spec.done) continue;
-    const bool may_be_final = task.has_change() && task.findings.empty() && !task.assembly.errand && !task.parked;
-    if (is_in_flight(task.state) && !may_be_final) return {};
+    if (is_in_flight(task.state) && !may_be_final(task)) return {};
+    if (is_in_flight(task.state)) staked.push_back({task.spec.id, task.work.commit});
     if (is_in_flight(task.state) || is_delivered(task.state)) ids.push_back(task.spec.id);
   }
+  auto& assembly = turn.edit(*turn.state.session.integration_at).assembly;
+  assembly.rehearsal = Rehearsal::under_way;
+  assembly.rehearsed = std::move(staked);
   return ids;
+}
+
+void call_off_a_stale_rehearsal(Turn& turn) {
+  const auto* integration = turn.state.integration_task();
+  if (integration == nullptr || integration->assembly.rehearsal != Rehearsal::under_way) return;
+  const auto stands = [&](const Part& part) {
+    const auto& task = turn.task(turn.board.graph.position.at(part.id));
+    return task.work.commit == part.commit && (is_delivered(task.state) || may_be_final(task));
+  };
+  const bool is_in_the_way = turn.board.in_flight > 0 && turn.now >= last_call(turn.state);
+  if (!is_in_the_way && std::ranges::all_of(integration->assembly.rehearsed, stands)) return;
+  if (integration->busy_with) return turn.interrupt_attempt_of(*turn.state.session.integration_at);
+  ends_a_rehearsal(turn);
 }
 
 bool ends_a_rehearsal(Turn& turn) {
@@ -58,6 +80,9 @@ bool ends_a_rehearsal(Turn& turn) {
   task.doubts.clear();
   task.runs.clear();
   task.faults = 0;
+  task.not_before = {};
+  // Takes it out of the line for the gate.
+  turn.to_advance.push_back(index);
   turn.set_state(index, TaskState::pending, "it runs when the tasks have ended");
   return true;
 }

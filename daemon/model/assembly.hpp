@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/attempt.hpp"
+#include "model/work.hpp"
 
 namespace afk {
 
@@ -93,7 +94,9 @@ struct Assembly {
   std::optional<Search> search;
   int repairs = 0;
   Rehearsal rehearsal = Rehearsal::none;
+  /// The commits in it that had not been delivered.
+  std::vector<Part> rehearsed;
 };
-AFK_FIELDS(Assembly, errand, good, trying, first_red, left_out, search, repairs, rehearsal)
+AFK_FIELDS(Assembly, errand, good, trying, first_red, left_out, search, repairs, rehearsal, rehearsed)
 
 }  // namespace afk

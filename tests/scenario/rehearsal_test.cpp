@@ -84,6 +84,41 @@ TEST_F(Rehearsing, AGateThatCannotBeRunLeavesNothingOut) {
   EXPECT_EQ(verdict(), Verdict::green);
 }
 
+TEST_F(Rehearsing, OneThatHangsGivesWayAtTheLastCall) {
+  reach_the_last_gate();
+  const auto rehearsal = attempt("_integration").id;
+  pass(budget - 4s);
+  ASSERT_THAT(interrupted, ElementsAre(rehearsal));
+  feed(AttemptEnded{rehearsal, {.ending = Ending::interrupted}});
+  EXPECT_EQ(attempt("_integration").tree, "base+a1");
+}
+
+TEST_F(Rehearsing, ItIsCalledOffWhenItsTaskIsSkipped) {
+  reach_the_last_gate();
+  const auto rehearsal = attempt("_integration").id;
+  feed(SkipRequested{index_of("b")});
+  feed(AttemptEnded{attempt("b").id, {.ending = Ending::interrupted}});
+  ASSERT_THAT(interrupted, Contains(rehearsal));
+  feed(AttemptEnded{rehearsal, {.ending = Ending::interrupted}});
+  EXPECT_EQ(attempt("_integration").tree, "base+a1");
+}
+
+TEST_F(Rehearsing, ItIsCalledOffWhenItsTaskIsSentBack) {
+  reach_the_last_gate();
+  const auto rehearsal = attempt("_integration").id;
+  gate_fails("b");
+  ASSERT_THAT(interrupted, ElementsAre(rehearsal));
+  feed(AttemptEnded{rehearsal, {.ending = Ending::interrupted}});
+  EXPECT_EQ(running(), "b:implement");
+}
+
+TEST_F(Rehearsing, NotWhereGatesTakeTurns) {
+  settings.verify_lock = true;
+  charter.queues_gates = true;
+  reach_the_last_gate();
+  EXPECT_EQ(running(), "b:gate");
+}
+
 TEST_F(Rehearsing, NotWithACommandThatMayNeedTheMachineToItself) {
   settings.integration_verify_cmd = "make e2e";
   reach_the_last_gate();
