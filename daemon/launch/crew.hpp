@@ -28,6 +28,8 @@ class Crew {
   /// Calls `done` once, later. A job that an earlier daemon started gets its old slot, and is adopted.
   void start(EffectId id, Job job, bool fresh_worktree, Done done);
   void interrupt(EffectId id);
+  /// Before the first job. The folders are those of the attempts that an earlier daemon left unfinished.
+  void take_over(const std::vector<Path>& unfinished) { slots_.take_over(unfinished); }
   /// From now on, worktrees are prepared ahead of the jobs.
   void work_ahead(Groundwork::Brief brief) { groundwork_.emplace(loop_, slots_, std::move(brief)); }
   /// Without waiting for a quiet moment.

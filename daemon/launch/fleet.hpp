@@ -22,6 +22,7 @@ class Fleet {
   void vouch_for(const std::string& machine);
   void start(EffectId id, Job job, bool fresh_worktree, Crew::Done done);
   void interrupt(EffectId id);
+  void take_over(const std::vector<Path>& unfinished) { crew_.take_over(unfinished); }
   /// Only when every job runs here.
   void work_ahead(Groundwork::Brief brief) {
     if (berths_.empty()) crew_.work_ahead(std::move(brief));

@@ -1,6 +1,8 @@
 #include "launch/slots.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -10,6 +12,15 @@
 
 namespace afk {
 
+namespace {
+
+/// Left free by worktrees that are made ahead, besides room for two more checkouts.
+constexpr std::int64_t bytes_left_for_builds = std::int64_t{2} << 30U;
+
+Path slot_record(const Path& attempt) { return attempt / "slot"; }
+
+}  // namespace
+
 Slots::Slots(Path folder) : folder_(std::move(folder)) {
   std::error_code none_yet;
   for (const auto& slot : fs::directory_iterator(folder_, none_yet)) {
@@ -17,12 +28,31 @@ Slots::Slots(Path folder) : folder_(std::move(folder)) {
   }
 }
 
+void Slots::take_over(const std::vector<Path>& unfinished) {
+  std::set<std::string> taken;
+  for (const auto& attempt : unfinished) taken.insert(read_file_if_any(slot_record(attempt)).value_or(""));
+  for (auto number = made_; number > 0; --number) {
+    const Slot slot{folder_ / std::to_string(number)};
+    if (taken.contains(slot.root)) continue;
+    if (kept_fresh_.empty() && fs::exists(slot.kept_fresh())) {
+      kept_fresh_ = slot.root;
+    } else {
+      give_back(slot.root);
+    }
+  }
+}
+
+void Slots::give_back(std::string slot) {
+  if (unsaved_attempt({slot}).empty()) free_.insert(free_.begin(), std::move(slot));
+}
+
 std::string Slots::choose(const Job& job, bool fresh_worktree) {
-  const auto record = Path(job.folder) / "slot";
+  const auto record = slot_record(job.folder);
   if (auto earlier = read_file_if_any(record).value_or(""); !earlier.empty()) return earlier;
   std::string slot;
   if (fresh_worktree && !kept_fresh_.empty()) {
     slot = std::exchange(kept_fresh_, "");
+    fs::remove(Slot{slot}.kept_fresh());
   } else if (fresh_worktree || free_.empty()) {
     slot = make_one();
   } else {
@@ -44,7 +74,7 @@ std::string Slots::choose(const Job& job, bool fresh_worktree) {
 std::vector<Slots::Claim> Slots::claim_for(const Outlook& outlook, int most) {
   std::vector<Claim> claims;
   const auto claim = [&](const std::string& slot) {
-    auto lock = try_lock_slot({slot});
+    auto lock = try_to_lock(Slot{slot}.lock());
     if (!lock) return;
     claims.push_back({slot, std::move(lock)});
     last_uses_[slot] = {.commit = outlook.commit, .was_an_agents = true, .readiness = Readiness::preparing};
@@ -55,15 +85,26 @@ std::vector<Slots::Claim> Slots::claim_for(const Outlook& outlook, int most) {
   for (const auto& slot : free_) {
     if (std::ssize(claims) < lacking && !is_prepared(slot)) claim(slot);
   }
-  while (std::ssize(claims) < lacking && std::ssize(free_) < outlook.spare_worktrees)
+  auto affordable = room();
+  for (; affordable > 0 && std::ssize(claims) < lacking && std::ssize(free_) < outlook.spare_worktrees; --affordable)
     claim(free_.emplace_back(make_one()));
-  if (outlook.fresh_worktree && kept_fresh_.empty()) claim(kept_fresh_ = make_one());
+  if (affordable > 0 && outlook.fresh_worktree && kept_fresh_.empty()) {
+    claim(kept_fresh_ = make_one());
+    write_file(Slot{kept_fresh_}.kept_fresh(), "");
+  }
   return claims;
 }
 
 void Slots::note_prepared(const std::string& slot) {
   // Unless a job has been given it meanwhile.
   if (auto& use = last_uses_[slot]; use.readiness == Readiness::preparing) use.readiness = Readiness::prepared;
+}
+
+std::int64_t Slots::room() const {
+  const auto size = parse_integer(read_file_if_any(Slot{folder_ / "1"}.checkout_size()).value_or(""));
+  // Before the first checkout, only those are wanted that the first jobs would make anyway.
+  if (!size) return std::numeric_limits<std::int64_t>::max();
+  return (static_cast<std::int64_t>(fs::space(folder_).available) - bytes_left_for_builds) / (*size + 1) - 2;
 }
 
 std::string Slots::make_one() {
@@ -79,8 +120,8 @@ void remove_slots(const Path& slots) {
     const Slot slot{entry.path()};
     // A worker may still be preparing it.
     if (fs::exists(slot.lock())) lock_slot(slot);
-    const Path attempt = read_file_if_any(slot.occupant()).value_or("");
-    if (attempt.empty() || fs::exists(attempt / attempt_file::result)) continue;
+    const auto attempt = unsaved_attempt(slot);
+    if (attempt.empty()) continue;
     fs::rename(slot.tree(), attempt / attempt_file::worktree);
     fs::remove(slot.occupant());
   }

@@ -13,6 +13,8 @@ class Slots {
  public:
   explicit Slots(Path folder);
 
+  /// Uses the slots of an earlier daemon again, but for those of the attempts in these folders.
+  void take_over(const std::vector<Path>& unfinished);
   /// A job that an earlier daemon started gets its old slot.
   std::string choose(const Job& job, bool fresh_worktree);
   /// Jobs that are given the slot wait for the lock.
@@ -24,7 +26,8 @@ class Slots {
   /// spares.
   std::vector<Claim> claim_for(const Outlook& outlook, int most);
   void note_prepared(const std::string& slot);
-  void give_back(std::string slot) { free_.insert(free_.begin(), std::move(slot)); }
+  /// Unless it may hold work that no worker saved.
+  void give_back(std::string slot);
 
  private:
   enum class Readiness : std::uint8_t { preparing, used, prepared };
@@ -35,6 +38,8 @@ class Slots {
   };
 
   std::string make_one();
+  /// How many more the disk can spare.
+  [[nodiscard]] std::int64_t room() const;
 
   Path folder_;
   std::int64_t made_ = 0;

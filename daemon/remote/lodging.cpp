@@ -39,21 +39,10 @@ Places places_here(const Machine& machine, Variables caller) {
   return places;
 }
 
-Fd try_to_lock(const Path& path) {
-  auto file = open_file(path, O_RDWR | O_CREAT);
-  return flock(file.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(file) : Fd();
-}
-
-/// The work of a worker that was killed waits there to be fetched.
-bool holds_unsaved_work(const Slot& slot) {
-  const Path last = read_file_if_any(slot.occupant()).value_or("");
-  return fs::exists(last) && !fs::exists(last / attempt_file::result);
-}
-
 bool is_in_use(const Path& session) {
   std::error_code none;
   return std::ranges::any_of(fs::directory_iterator(session / "slots", none), [](const fs::directory_entry& slot) {
-    return !try_to_lock(slot.path() / "claim") || holds_unsaved_work({slot.path()});
+    return !try_to_lock(slot.path() / "claim") || !unsaved_attempt({slot.path()}).empty();
   });
 }
 
@@ -159,7 +148,8 @@ void Lodging::choose_slot() {
     const Slot slot{session_ / "slots" / cat(number)};
     fs::create_directories(slot.root);
     if (!(slot_claim_ = try_to_lock(slot.root / "claim"))) continue;
-    if (holds_unsaved_work(slot)) continue;
+    // The work of a worker that was killed waits there to be fetched.
+    if (!unsaved_attempt(slot).empty()) continue;
     if (job.posting->needs.fresh_worktree) fs::remove(slot.index());
     write_file(Path(job.folder) / "slot", job.slot = slot.root);
     return;

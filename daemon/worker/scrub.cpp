@@ -79,6 +79,13 @@ bool Manifest::names_all(const std::set<std::string>& ids) const {
       missing, [&](const std::string& id) { return id.size() == object_size && extensions_.contains(id); });
 }
 
+std::uint64_t Manifest::bytes_on_disk() const {
+  constexpr std::uint64_t block = 4096;
+  std::uint64_t bytes = 0;
+  for (const auto& [name, fields] : entries_) bytes += (big_endian(fields, size_offset) / block + 1) * block;
+  return bytes;
+}
+
 std::string Manifest::attribute_files() const {
   std::string found;
   for (const auto& [name, fields] : entries_) {

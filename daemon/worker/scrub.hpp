@@ -40,6 +40,8 @@ class Manifest {
   [[nodiscard]] std::string tree_id() const;
   /// Whether each object is one of its files or folders.
   [[nodiscard]] bool names_all(const std::set<std::string>& ids) const;
+  /// About what the files take on a disk.
+  [[nodiscard]] std::uint64_t bytes_on_disk() const;
   /// Identifies its .gitattributes files. When they change, other files may have to be written anew.
   [[nodiscard]] std::string attribute_files() const;
 

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include "common/file.hpp"
+#include "worker/job.hpp"
 
 namespace afk {
 
@@ -26,6 +27,10 @@ struct Slot {
   [[nodiscard]] Path occupant() const { return root / "occupant"; }
   [[nodiscard]] Path lock() const { return root / "lock"; }
   [[nodiscard]] Path bin() const { return root / "bin"; }
+  /// Holds the bytes that the session's first checkout took.
+  [[nodiscard]] Path checkout_size() const { return root.parent_path() / "checkout-size"; }
+  /// Exists while the slot is kept for a job that wants one in which nothing has run.
+  [[nodiscard]] Path kept_fresh() const { return root / "kept-fresh"; }
   /// Held by the gate whose turn it is. Shared by the slots of a session.
   [[nodiscard]] Path gate_lock() const { return root.parent_path() / "gate-lock"; }
 };
@@ -37,10 +42,16 @@ inline Fd lock_slot(const Slot& slot) {
   return lock;
 }
 
-/// Nothing while something else is at work there.
-inline Fd try_lock_slot(const Slot& slot) {
-  auto lock = open_file(slot.lock(), O_RDWR | O_CREAT);
-  return flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : Fd();
+/// Nothing while it is held.
+inline Fd try_to_lock(const Path& path) {
+  auto file = open_file(path, O_RDWR | O_CREAT);
+  return flock(file.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(file) : Fd();
+}
+
+/// The folder of the attempt whose work is in the slot and was saved by no worker. Otherwise empty.
+inline Path unsaved_attempt(const Slot& slot) {
+  const Path attempt = read_file_if_any(slot.occupant()).value_or("");
+  return fs::exists(attempt) && !fs::exists(attempt / attempt_file::result) ? attempt : Path();
 }
 
 }  // namespace afk

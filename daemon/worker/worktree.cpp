@@ -142,6 +142,9 @@ void check_out(const Job& job, Cell& cell, Remains left) {
   // Nothing has run since git wrote the files.
   stamp_afresh(index);
   copy_index(index, slot.index());
+  if (fs::exists(slot.checkout_size())) return;
+  if (const auto manifest = Manifest::read(open_file(slot.index(), O_RDONLY)))
+    write_file(slot.checkout_size(), cat(manifest->bytes_on_disk()));
 }
 
 void add_untracked(const Job& job, Cell& cell) {

@@ -151,6 +151,23 @@ TEST_F(Shortcuts, AUsedWorktreeIsCleanedWhileAnotherAgentWorks) {
   EXPECT_EQ(report({"wait"}).states(), "a:proven b:proven");
 }
 
+TEST_F(Shortcuts, ANewDaemonUsesThePreparedWorktrees) {
+  task("a", "pause; work");
+  task("b", "pause; work");
+  detach({"-j", "1"});
+  await_agent("a");
+  const auto* count = "ls $AFKD_HOME/sessions/*/worktrees/*/index 2>/dev/null | wc -l";
+  await("its own, two spares and the integration's", [&] { return sh(count) == "4"; });
+  crash_daemon();
+  EXPECT_EQ(ctl({"status"}).status, 0);
+  release("a");
+  await_agent("b");
+  await("a's gate", [&] { return text_at(report({"status"}).task("a"), "state") == "proven"; });
+  EXPECT_EQ(sh("ls -d $AFKD_HOME/sessions/*/worktrees/*/ | wc -l"), "4");
+  release("b");
+  EXPECT_EQ(report({"wait"}).verdict(), "green");
+}
+
 TEST_F(Shortcuts, AnEagerIntegrationIsGatedBesideTheLastTask) {
   settings["VERIFY_LOCK"] = "0";
   // The last task's gate passes only once the integration's has begun.
