@@ -123,14 +123,61 @@ TEST_F(Settings, ASettingCountsWhetherOrNotItIsExported) {
 }
 
 TEST_F(Settings, AFileThatItSourcesIsCheckedToo) {
-  for (const auto* line : {"MAX_COST=$25", "export MAX_COST=\"$5\"", "CAP=$2.50", "MAX_COST=${MAX_COST:-$25}"}) {
+  for (const auto* line : {"MAX_COST=$25", "export MAX_COST=\"$5\"", "CAP=$2.50; MAX_COST=$CAP",
+                           "MAX_COST=${MAX_COST:-$25}", R"(VERIFY_CMD="make | awk '{exit $2}'")", "MODEL=a${1}",
+                           "cap() { MAX_COST=$1; }; cap $25", "PASS_ENV=WORD WORD=pa$5word"}) {
     write_file(repo / "caps", cat("JOBS=2\n", line));
     expect_refusal(plan_with(". ./caps\n"), "./caps:2: the shell takes $ and a digit");
   }
   write_file(repo / "caps", "VERIFY_CMD=\"make; exit $?\"\n");
   expect_refusal(plan_with(". ./caps\n"), "./caps:1: in double quotes");
-  write_file(repo / "caps", "MAX_COST='$25'\nVERIFY_CMD='a=$25 make'\ncap() { MAX_TASK_COST=$1; }\ncap 5\n");
+  write_file(repo / "caps",
+             "MAX_COST='$25'\nVERIFY_CMD='a=$25 make'\ncap() { MAX_TASK_COST=$1; }\ncap 5\n"
+             "LANG=${1:-C}\nf() { local option=$1; }; f " $1 "\n");
   EXPECT_EQ(plan_with(". ./caps\n").err, "");
+}
+
+TEST_F(Settings, ASlipIsFollowedThroughOtherVariables) {
+  for (const auto* text :
+       {R"(C="make; exit $?"; VERIFY_CMD=$C)", "A=\"exit $?\"\nB=\"make; $A\"\nB+=' # b'\nVERIFY_CMD=${VERIFY_CMD:-$B}",
+        R"(C=(make "; exit $?"); VERIFY_CMD="${C[*]}")", R"(gate() { local c=$1; VERIFY_CMD=$c; }; gate "a; exit $?")",
+        R"(printf -v VERIFY_CMD '%s' "make; exit $?")", R"(for c in "make; exit $?"; do VERIFY_CMD=$c; done)",
+        "read -r -d '' VERIFY_CMD <<END\nmake \"a\"; exit $?\nEND", R"(DB=t_$AFK_TASK; SETUP_CMD="createdb $DB")",
+        R"(C="make; exit $?"; PASS_ENV=C; VERIFY_CMD='eval "$C"')", R"(: "${C:=a; exit $?}"; VERIFY_CMD=$C)"})
+    expect_refusal(plan_with(cat("JOBS=2\n", text, '\n')), ".afk.env:2: in double quotes");
+  expect_refusal(plan_with("C=$(cat <<END\nmake; exit $?\nEND\n)\nVERIFY_CMD=$C\n"), "in double quotes");
+  expect_refusal(plan_with("C=\"test -z '$(ls)'\"\nADVISORY_CMD=$C\n"), ".afk.env:1: this $(...) or `...` runs once");
+  expect_refusal(plan_with("T=pytest\nVERIFY_CMD='$T'\n"), ".afk.env:1: VERIFY_CMD uses $T when it runs");
+  EXPECT_THAT(plan_with("C=\"true $SUITE\"\nVERIFY_CMD=$C\n").err, HasSubstr(".afk.env:1: $SUITE is not set"));
+}
+
+TEST_F(Settings, VariablesOfTheFilesOwnStillWork) {
+  for (const auto* text :
+       {R"(C='make; exit $?'; VERIFY_CMD=$C)", R"(C="a $?"; C=make; VERIFY_CMD="$C; exit \$?")",
+        R"(M=$(printf '%s' "make" | awk '{print $1}'); true; rc=$?; [ $rc = 0 ] && VERIFY_CMD="$M; exit \$?")",
+        "read -r -d '' VERIFY_CMD <<'END'\nmake; exit $?\nEND", "VERIFY_CMD=$(cat <<END\nmake; exit \\$?\nEND\n)",
+        R"(T=a PASS_ENV=T; VERIFY_CMD='$T $HOME/gate; make; exit $?')"}) {
+    const auto planned = plan_with(cat(text, '\n'));
+    EXPECT_THAT(planned.out, HasSubstr("make; exit $?")) << text;
+    EXPECT_EQ(planned.err, "") << text;
+  }
+}
+
+TEST_F(Settings, AGateThatLeadsIntoTheCheckoutIsRefused) {
+  fs::create_directory_symlink(repo, home / "link");
+  for (const auto* text :
+       {R"(VERIFY_CMD="cd $PWD && make")", R"sh(R=$(pwd); VERIFY_CMD="make -C'$R'")sh",
+        R"sh(R=$(git rev-parse --show-toplevel); VERIFY_CMD="pytest $R/tests")sh", "VERIFY_CMD='cd ~/link; make'",
+        R"(R=$PWD PASS_ENV=R VERIFY_CMD='cd "$R" && make')", R"(VERIFY_CMD="PYTHONPATH=a:${BASH_SOURCE%/*} pytest")"})
+    expect_refusal(plan_with(cat("JOBS=2\n", text, '\n')), ".afk.env:2: VERIFY_CMD names ");
+  expect_refusal(plan_with("", {"--set", "ADVISORY_CMD=lint " + repo.string()}), "afkctl: ADVISORY_CMD names ");
+  EXPECT_THAT(plan_with("SETUP_CMD=\"pip install -e $PWD\"\n").err, HasSubstr(".afk.env:1: SETUP_CMD names "));
+  fs::create_directories(repo / "sdk");
+  for (const auto* text : {R"(VERIFY_CMD='cd $PWD && make')", R"(VERIFY_CMD="$PWD-tools/a $PWD/../b $HOME/c")",
+                           R"(SANDBOX_READABLE=sdk VERIFY_CMD="$PWD/sdk/make" SETUP_CMD="cp $PWD/.afk.env .")"})
+    EXPECT_EQ(plan_with(text).err, "") << text;
+  task("b", "", cat("Verify: `cd ", repo.string(), " && make`"));
+  expect_refusal(plan_with("VERIFY_CMD=true"), "b.md:1: its Verify names ");
 }
 
 TEST_F(Settings, AFileSavedOnWindowsFindsWhatLiesBesideIt) {

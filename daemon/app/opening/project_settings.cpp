@@ -6,6 +6,7 @@
 #include <span>
 
 #include "agents/agent.hpp"
+#include "app/opening/checkout_paths.hpp"
 #include "builtin/builtin.hpp"
 #include "common/error.hpp"
 #include "common/process.hpp"
@@ -29,15 +30,16 @@ constexpr std::size_t largest_file = std::size_t{1} << 20U;
 // that the file sources gets none.
 //
 // The trap also undoes `set +a`, which would hide settings, and `set -x`, which would show the arguments. And it notes
-// each command that may assign a command or a cap, in whichever file, for the fields of SeenAssignment.
+// each command, in whichever file, for the fields of TracedCommand.
 constexpr const char* sourcing = R"sh(
 __file=$1 __input=$2 __seen=(); shift 2; export -n "$@"; __settings=$*
 for __name; do declare "__was_$__name=${!__name}"; done
 __mark='BASH_ARGV0=@argument@$LINENO@; export -n BASH_ARGV0; set -- "$BASH_ARGV0"{,,,,,,,,,}{,,,,,,,,,}'
 __clear='BASH_ARGV0=bash; export -n BASH_ARGV0; set --'
 __arguments='case ${#BASH_SOURCE[@]}:$BASH_COMMAND in 1:.\ *|1:\\.\ *|1:source\ *) '"$__clear;; 1:*) $__mark;; esac"
-__note='__seen+=("$BASH_SOURCE" "$LINENO" "$#" "$BASH_COMMAND" "$(compgen -v)")'
-trap 'set -a +x; '"$__arguments"'; case $BASH_COMMAND in *_CMD*=*|*MAX_*=*|*=*\$[0-9][0-9.]*) '"$__note;; esac" DEBUG
+__note='__seen+=("${BASH_SOURCE:-bash}" "$LINENO" "${FUNCNAME:-main}" "$#" "$BASH_COMMAND")'
+compgen -v; printf '\0'
+trap 'set -a +x; '"$__arguments; $__note" DEBUG
 set -aT --
 . "$__input" > /dev/null
 trap - DEBUG
@@ -47,14 +49,19 @@ printf '%s\0' "${#__seen[@]}" "${__seen[@]}"; unset __seen
 for __name in $(compgen -e); do printf '%s=%s\0' "$__name" "${!__name}"; done; printf 'end\0'
 )sh";
 
-/// A command that bash ran while it read the settings.
-struct SeenAssignment {
-  std::string file;
-  std::size_t line = 0;
-  bool has_arguments = false;
-  std::string command;
-  /// Those that were set before it.
-  Strings variables;
+/// What the file leaves behind, and how it got there.
+struct Sourced {
+  Variables values;
+  Strings variables_before;
+  std::vector<TracedCommand> commands;
+
+  /// The last command that assigns the key, or null.
+  [[nodiscard]] const TracedCommand* assignment_of(const std::string& key) const {
+    const RE2 assignment(cat(R"(\b)", RE2::QuoteMeta(key), "[:+]?="));
+    const auto last = std::find_if(commands.rbegin(), commands.rend(),
+                                   [&](const auto& command) { return RE2::PartialMatch(command.text, assignment); });
+    return last == commands.rend() ? nullptr : &*last;
+  }
 };
 
 std::optional<std::string> read_project_file(const Path& path) {
@@ -64,37 +71,7 @@ std::optional<std::string> read_project_file(const Path& path) {
   return read_file(path);
 }
 
-[[noreturn]] void refuse_argument(std::string_view origin) {
-  refuse(origin,
-         ": the shell takes $ and a digit for an argument. Write an amount without the $, and anything else in single "
-         "quotes or with \\$.");
-}
-
-void check_assignments(const std::vector<SeenAssignment>& seen, const Variables& values, Strings& notices) {
-  static const RE2 amount(R"(^(?:[^']|'[^']*')*?\b(?:MAX_\w*COST:?=[^\s'\\]*\$\d|\w+="?\$\d[\d.]+"?(?:\s|$)))");
-  for (const auto& each : seen) {
-    const auto origin = cat(each.file, ':', each.line);
-    if (!each.has_arguments && RE2::PartialMatch(each.command, amount)) refuse_argument(origin);
-    refuse_early_expansion(each.file, each.command, each.line);
-    for (const auto& name : variables_in_gates(each.command)) {
-      if (holds(each.variables, name)) continue;
-      notices.push_back(cat(origin, ": $", name, " is not set, so the gate's command has nothing in its place. Use ",
-                            "single quotes to fill it in when the gate runs, or ${", name, ":-} if it may be empty."));
-    }
-  }
-  for (const std::string cap : {"MAX_COST", "MAX_TASK_COST", "MAX_TOKENS", "MAX_WEEKLY"}) {
-    if (!values.contains(cap) || !trim(values.at(cap)).empty()) continue;
-    // Otherwise it is from a misspelt variable, or a command that failed.
-    const RE2 on_purpose(cat(cap, R"((?::?=\}|=["']*(?:\$\{\w+:?[-=]\})?["']*(?:\s|$)))"));
-    const auto last = std::find_if(seen.rbegin(), seen.rend(), [&](const auto& each) {
-      return each.command.contains(cap + '=') || each.command.contains(cap + ":=");
-    });
-    if (last == seen.rend() || !RE2::PartialMatch(last->command, on_purpose))
-      notices.push_back(cat(".afk.env: ", cap, " comes out empty, so the file sets no such cap."));
-  }
-}
-
-Variables source(const Path& file, const std::string& bytes, const Variables& caller, Strings& notices) {
+Sourced source(const Path& file, const std::string& bytes, const Variables& caller) {
   static const RE2 own_path(R"((\$\{?)BASH_SOURCE\b(?:\[0\])?)");
   static const RE2 argument(R"(@argument@(\d+)@)");
   const auto text = normalise_text(bytes);
@@ -111,10 +88,10 @@ Variables source(const Path& file, const std::string& bytes, const Variables& ca
   std::ranges::copy(setting_names(), std::back_inserter(command.argv));
   const auto output = run(command);
   if (std::string line; RE2::PartialMatch(output.out + output.err, argument, &line))
-    refuse_argument(".afk.env:" + line);
+    refuse(".afk.env:", line, advice_for_argument);
   auto records = split(output.out, std::string_view("\0", 1));
   const auto complaint = output.err.find(name + ": ");
-  if (complaint != std::string::npos || records.empty() || records.back() != "end") {
+  if (complaint != std::string::npos || records.size() < 3 || records.back() != "end") {
     Redactor redactor;
     redactor.add_from(caller);
     const auto said =
@@ -122,41 +99,91 @@ Variables source(const Path& file, const std::string& bytes, const Variables& ca
     refuse(".afk.env: ", trim(said).empty() ? "it exits before its end." : one_line(first_line(said), 400));
   }
   records.pop_back();
-  const auto noted = std::min(static_cast<std::size_t>(parse_integer(records.at(0)).value_or(0)), records.size() - 1);
-  std::vector<SeenAssignment> seen;
-  for (std::size_t at = 1; at + 4 <= noted; at += 5) {
-    seen.push_back({.file = records[at] == name ? ".afk.env" : one_line(records[at]),
-                    .line = static_cast<std::size_t>(parse_integer(records[at + 1]).value_or(1)),
-                    .has_arguments = records[at + 2] != "0",
-                    .command = records[at + 3],
-                    .variables = split(records[at + 4], "\n")});
+  const auto noted = std::min(static_cast<std::size_t>(parse_integer(records.at(1)).value_or(0)), records.size() - 2);
+  Sourced sourced{.variables_before = split(records[0], "\n")};
+  for (std::size_t at = 2; at + 3 <= noted; at += 5) {
+    sourced.commands.push_back(
+        {.origin = cat(records[at] == name ? ".afk.env" : one_line(records[at]), ':', records[at + 1]),
+         .function = records[at + 2],
+         .has_arguments = records[at + 3] != "0",
+         .text = records[at + 4]});
   }
-  Variables values;
-  for (const auto& record : std::span(records).subspan(1 + noted))
+  auto& values = sourced.values;
+  for (const auto& record : std::span(records).subspan(2 + noted))
     values.emplace(record.substr(0, record.find('=')), record.substr(record.find('=') + 1));
   for (const auto& key : setting_names()) {
     // `: "${KEY:=default}"` assigns nothing when the caller has a value.
     if (caller.contains(key) && text.contains(cat("${", key, ":="))) values.emplace(key, caller.at(key));
   }
   for (const auto* own : {"_", "PWD", "OLDPWD", "SHLVL"}) values.erase(own);
-  check_assignments(seen, values, notices);
-  return values;
+  return sourced;
 }
 
-/// A refusal starts with its key. Where the value is the file's, it gets the last line that assigns it.
-Settings settings_from(const Variables& overrides, const Variables& values, const std::string& text) {
-  auto chosen = overrides;
-  chosen.insert(values.begin(), values.end());
+/// Those that commands get, and those that a gate counts on getting.
+void check_passed_variables(const Sourced& sourced, const ExpansionTrace& trace, Charter& charter) {
+  static const RE2 variable(R"(\$\{?([A-Za-z_]\w*))");
+  static const RE2 sources_a_file(R"((?:^|[;&|(]\s*)(?:\.|source)\s)");
+  for (const auto& [key, value] : sourced.values) {
+    if (is_passed_on(key, charter.settings)) trace.check(key, "", charter.notices);
+    re2::StringPiece rest(value);
+    for (std::string name; is_gate_key(key) && RE2::FindAndConsume(&rest, variable, &name);) {
+      if (!sourced.values.contains(name) || value.contains(name + '=') || value.contains("for " + name) ||
+          RE2::PartialMatch(value, sources_a_file))
+        continue;
+      if (is_passed_on(name, charter.settings)) {
+        trace.check(name, key, charter.notices);
+      } else if (const auto* assignment = sourced.assignment_of(name)) {
+        // To bash, an empty command succeeds.
+        refuse(assignment->origin, ": ", key, " uses $", name, " when it runs, and would find it empty. Add ", name,
+               " to PASS_ENV.");
+      }
+    }
+  }
+}
+
+void point_out_empty_caps(const Sourced& sourced, Strings& notices) {
+  for (const std::string cap : {"MAX_COST", "MAX_TASK_COST", "MAX_TOKENS", "MAX_WEEKLY"}) {
+    if (!sourced.values.contains(cap) || !trim(sourced.values.at(cap)).empty()) continue;
+    // Otherwise it is from a misspelt variable, or a command that failed.
+    const RE2 on_purpose(cat(cap, R"((?::?=\}|=["']*(?:\$\{\w+:?[-=]\})?["']*(?:\s|$)))"));
+    const auto* last = sourced.assignment_of(cap);
+    if (last == nullptr || !RE2::PartialMatch(last->text, on_purpose))
+      notices.push_back(cat(".afk.env: ", cap, " comes out empty, so the file sets no such cap."));
+  }
+}
+
+/// "FILE:LINE: ", where the key's value is the file's.
+std::string place_of_key(const std::string& key, const Request& request, const Sourced& sourced) {
+  const auto* assignment = request.overrides.contains(key) ? nullptr : sourced.assignment_of(key);
+  return assignment == nullptr ? "" : assignment->origin + ": ";
+}
+
+Settings settings_from(const Request& request, const Sourced& sourced) {
+  auto chosen = request.overrides;
+  chosen.insert(sourced.values.begin(), sourced.values.end());
   auto settings = capture([&] { return read_settings(chosen); });
   if (settings) return std::move(*settings);
+  // It starts with its key.
   const std::string cause = settings.error().what();
-  const auto key = cause.substr(0, cause.find(' '));
-  const RE2 assignment(cat(R"(^[^#]*\b)", RE2::QuoteMeta(key), "[:+]?="));
-  const auto lines = lines_of(text);
-  for (auto number = lines.size(); number > 0 && !overrides.contains(key); --number) {
-    if (RE2::PartialMatch(lines[number - 1], assignment)) refuse(".afk.env:", number, ": ", cause);
+  refuse(place_of_key(cause.substr(0, cause.find(' ')), request, sourced), cause);
+}
+
+/// A gate must not lead into the checkout. The set-up and a variable may have their reasons, such as a file to copy.
+void check_checkout_paths(const Request& request, const Sourced& sourced, const Variables& caller, Charter& charter) {
+  const auto& settings = charter.settings;
+  const CheckoutPaths checkout(request.project, settings, caller);
+  for (const auto& [key, gate] : Variables{{"VERIFY_CMD", settings.verify_cmd},
+                                           {"INTEGRATION_VERIFY_CMD", settings.integration_verify_cmd},
+                                           {"ADVISORY_CMD", settings.advisory_cmd}})
+    checkout.refuse_in_gate(place_of_key(key, request, sourced) + key, gate);
+  for (const auto& [key, value] : sourced.values) {
+    if (key != "SETUP_CMD" && (!is_passed_on(key, settings) || value_of(request.caller, key) == value)) continue;
+    if (const auto path = checkout.first_in(value); path && fs::is_directory(*path)) {
+      charter.notices.push_back(
+          cat(place_of_key(key, request, sourced), key, " names ", one_line(path->string()),
+              ", which is in your checkout. No agent's work is there, so no gate may rely on it."));
+    }
   }
-  refuse(cause);
 }
 
 void point_out_strays(const Variables& values, const Variables& caller, const std::string& text, Charter& charter) {
@@ -212,11 +239,18 @@ Pipeline pipeline_named(const Charter& charter, const std::string& name) {
 Variables read_project_settings(const Request& request, Charter& charter) {
   const auto file = request.project / ".afk.env";
   const auto bytes = read_project_file(file);
-  const auto values = bytes ? source(file, *bytes, request.caller, charter.notices) : Variables{};
-  charter.settings = settings_from(request.overrides, values, normalise_text(bytes.value_or("")));
-  point_out_strays(values, request.caller, bytes.value_or(""), charter);
-  auto caller = values;
+  const auto sourced = bytes ? source(file, *bytes, request.caller) : Sourced{};
+  auto caller = sourced.values;
   caller.insert(request.caller.begin(), request.caller.end());
+  ExpansionTrace trace(sourced.variables_before);
+  for (const auto& command : sourced.commands) trace.follow(command);
+  // First, since a slip explains a bad value.
+  for (const auto& key : setting_names()) trace.check(key, key, charter.notices);
+  charter.settings = settings_from(request, sourced);
+  check_passed_variables(sourced, trace, charter);
+  check_checkout_paths(request, sourced, caller, charter);
+  point_out_empty_caps(sourced, charter.notices);
+  point_out_strays(sourced.values, request.caller, bytes.value_or(""), charter);
   return caller;
 }
 

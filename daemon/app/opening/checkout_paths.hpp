@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "common/file.hpp"
+#include "model/settings.hpp"
+
+namespace afk {
+
+/// Finds the paths in a command that lead into the user's checkout, where no agent's work is. It judges the finished
+/// command, so it is all one whether they were typed or came from $PWD, $(pwd) or git.
+class CheckoutPaths {
+ public:
+  CheckoutPaths(Path project, const Settings& settings, const Variables& caller);
+
+  /// Not counting the folders that the user has opened to agents.
+  [[nodiscard]] std::optional<Path> first_in(std::string_view command) const;
+  /// `subject` starts the message.
+  void refuse_in_gate(std::string_view subject, std::string_view command) const;
+
+ private:
+  /// With no quotes, and with ~ and the variables that a gate gets written out.
+  [[nodiscard]] std::string spelled_out(std::string_view command) const;
+
+  Path project_;
+  Variables variables_;
+  std::vector<Path> opened_;
+};
+
+}  // namespace afk
