@@ -117,18 +117,28 @@ class MentionReader {
     return task ? task : index_.find(name_within(word));
   }
 
-  /// Notes the tasks that a remark names. A plain number or word names one only at the end of a clause.
+  /// Notes the tasks that a remark names. A plain word names one only at the end of a clause, and a plain number
+  /// unless it counts something: "(phase 2)", "- needs 2 new tables".
   void pass_over(std::string_view remark) {
     static const RE2 token(R"(https?://\S+|(#?[\pL\pN](?:[\pL\pN_.-]*[\pL\pN])?)(\s*\)|[ \t]+\pL|))");
     static const RE2 like_an_id(R"(\pL+[-_]?\d+)");
+    static const RE2 numbered_thing("(?i)phase|part|stage|wave|round|sprint|milestone|version|section|level|day|week");
+    static const RE2 plural(R"(^(?: [a-z]+)? [a-z]{2,}[^\Wsu]s\b)");
+    static const RE2 joined(R"(^\s*\pL+ \d)");
     re2::StringPiece rest(remark);
     re2::StringPiece after;
-    for (std::string word; RE2::FindAndConsume(&rest, token, &word, &after);) {
+    // In "1 und 2 weil", it is the second word.
+    int words_to_next_blocker = RE2::PartialMatch(remark, joined) ? 2 : 0;
+    for (std::string word, before; RE2::FindAndConsume(&rest, token, &word, &after); before = word) {
       if (word.empty()) continue;
       rest = {after.data(), after.size() + rest.size()};
       const bool is_marked = !name_within(word).empty() || RE2::FullMatch(word, like_an_id);
-      const bool is_id = leading_digits(word) == word || index_.with_id(word);
-      if (!is_marked && (!is_id || !after.empty())) continue;
+      const bool is_joined = --words_to_next_blocker == 0;
+      const bool may_name_one =
+          leading_digits(word) == word
+              ? !RE2::FullMatch(before, numbered_thing) && (is_joined || !RE2::PartialMatch(rest.substr(0, 40), plural))
+              : after.empty() && index_.with_id(word);
+      if (!is_marked && !may_name_one) continue;
       if (const auto task = find_word(word)) found_.remarked.push_back(*task);
     }
   }

@@ -81,6 +81,21 @@ void notice_false_task_headings(const Markdown& file, Strings& notices) {
   }
 }
 
+/// "Optional" above a box, as a plain line, an item or a <summary>.
+void notice_false_optional_headings(const Markdown& file, Strings& notices) {
+  const auto& lines = file.lines();
+  for (std::size_t at = 0, above = 0; at < lines.size(); ++at) {
+    if (lines[at].text.empty()) continue;
+    const auto& line = lines[above];
+    if (is_box(lines[at]) && line.block == Block::prose && line.box == Box::none && line.text.size() < 30 &&
+        !is_caption(line) && is_optional(line.text)) {
+      notices.push_back(cat(file.origin(above), ": ", in_quotes(line.text),
+                            " is no heading, so it leaves out no box. Start it with \"## \" if it should."));
+    }
+    above = at;
+  }
+}
+
 class Outliner {
  public:
   Outliner(const Markdown& file, std::span<const Outline::Task> groups, bool by_headings, Strings& notices)
@@ -198,9 +213,29 @@ bool has_task_headings(const Markdown& file) {
   return std::ranges::any_of(file.lines(), [](const Line& line) { return !task_number(line).empty(); });
 }
 
+std::optional<std::string> with_headings_mended(const Markdown& file) {
+  static const RE2 cramped(R"((#{1,6})(\pL\pL.*))");
+  const auto is_cramped = [](const Line& line) {
+    return line.block == Block::prose && line.source.starts_with('#') && RE2::FullMatch(line.source, cramped);
+  };
+  const auto& lines = file.lines();
+  // Elsewhere it may as well be a tag or a comment, and no task depends on the reading.
+  const auto first =
+      std::ranges::find_if(lines, [&](const Line& line) { return is_cramped(line) && is_optional(line.text); });
+  if (first == lines.end()) return std::nullopt;
+  std::string text;
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    std::string source(line->source);
+    if (line >= first && is_cramped(*line)) RE2::Replace(&source, cramped, R"(\1 \2)");
+    text.append(source) += '\n';
+  }
+  return text;
+}
+
 Outline outline_of(const Markdown& file, const std::vector<Outline::Task>& groups, Strings& notices) {
   const auto& lines = file.lines();
   notice_false_boxes(file, notices);
+  notice_false_optional_headings(file, notices);
   const bool by_headings = has_task_headings(file);
   if (by_headings) notice_false_task_headings(file, notices);
   if (by_headings || !groups.empty() || !has_only_criteria(lines)) {

@@ -2,6 +2,7 @@
 
 // Which lines of a single Markdown file are tasks, and which are text around them.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,9 @@ struct Outline {
 
 /// `groups` are the tasks, in order, where those are groups of steps. Otherwise it is empty.
 Outline outline_of(const Markdown& file, const std::vector<Outline::Task>& groups, Strings& notices);
+
+/// The file's text with a space in "#Optional", and in the headings after it that lack one. Nothing if it has none.
+std::optional<std::string> with_headings_mended(const Markdown& file);
 
 bool is_heading(const Line& line);
 bool is_box(const Line& line);

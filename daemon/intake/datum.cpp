@@ -65,6 +65,10 @@ std::string Datum::text_at(std::initializer_list<std::string_view> names) const 
   return "";
 }
 
+std::span<const Datum> each_value(const Datum& datum) {
+  return datum.is_list() ? std::span(datum.items) : std::span(&datum, datum.is_empty() ? 0 : 1);
+}
+
 std::string plain_key(std::string_view key) {
   std::string plain;
   for (const char letter : key) {

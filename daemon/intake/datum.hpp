@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ struct Datum {
   [[nodiscard]] std::string text_at(std::initializer_list<std::string_view> names) const;
 };
 
+/// A list's items, or else the value itself.
+std::span<const Datum> each_value(const Datum& datum);
 /// "dependsOn", "depends_on" and "Depends On" all give "dependson".
 std::string plain_key(std::string_view key);
 

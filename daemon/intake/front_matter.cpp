@@ -7,6 +7,7 @@
 
 #include "common/error.hpp"
 #include "intake/labels.hpp"
+#include "intake/near_labels.hpp"
 
 namespace afk {
 namespace {
@@ -15,7 +16,7 @@ constexpr std::size_t largest_front_matter = std::size_t{64} << 10U;
 
 bool is_fence(std::string_view line, std::string_view fence) { return line.starts_with(fence) && trim(line) == fence; }
 
-/// Looks two levels down and counts what it copies, so aliases cannot multiply the work.
+/// Looks three levels down and counts what it copies, so aliases cannot multiply the work.
 std::vector<FrontMatter::Field> fields_of(const YAML::Node& map, std::string_view yaml, std::size_t first_line,
                                           const std::string& path) {
   std::vector<FrontMatter::Field> fields;
@@ -28,7 +29,7 @@ std::vector<FrontMatter::Field> fields_of(const YAML::Node& map, std::string_vie
     }
     return std::string(trim(node.Scalar()));
   };
-  for (const auto& entry : map) {
+  const auto field_of = [&](const auto& entry) {
     FrontMatter::Field field{.key = copy(entry.first)};
     field.begin = std::max(first_line + static_cast<std::size_t>(std::max(entry.first.Mark().line, 0)),
                            fields.empty() ? 0 : fields.back().begin);
@@ -41,7 +42,12 @@ std::vector<FrontMatter::Field> fields_of(const YAML::Node& map, std::string_vie
     } else {
       add(entry.second);
     }
-    fields.push_back(std::move(field));
+    return field;
+  };
+  for (const auto& entry : map) {
+    auto& field = fields.emplace_back(field_of(entry));
+    if (!entry.second.IsMap() || !is_key_for_extras(field.key)) continue;
+    for (const auto& inner : entry.second) field.extras.push_back(field_of(inner));
   }
   return fields;
 }

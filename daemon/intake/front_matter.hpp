@@ -22,6 +22,8 @@ struct FrontMatter {
     /// Positions among the file's lines.
     std::size_t begin = 0;
     std::size_t end = 0;
+    /// The keys under "metadata" and the like.
+    std::vector<Field> extras;
   };
 
   std::vector<Field> fields;

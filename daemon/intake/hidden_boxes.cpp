@@ -73,6 +73,13 @@ bool has_box_in_a_cell(const Line& line) {
   return line.block == Block::prose && line.source.contains('[') && RE2::PartialMatch(line.source, cell);
 }
 
+/// "A - [ ] B" and "Store [x]", but not "Parse [x] marks".
+bool has_box_in_mid_line(const Line& line) {
+  static const RE2 box(R"(^(?:[^`]|`[^`]*`)*?(?:[\pL\pN]|`[^`]*`)[^\s`<>]*\s+)"
+                       R"((?:[-*+] +\[[ xX]\]\s|[*_]*\[[ xX]\][*_]*(?:\.?$|\s+[\p{Lu}\p{Lo}]))|^[*_]+\[[ xX]\])");
+  return line.block == Block::prose && line.text.contains('[') && RE2::PartialMatch(line.text, box);
+}
+
 }  // namespace
 
 std::optional<std::string> with_lists_unindented(const Markdown& file, Strings& notices) {
@@ -116,14 +123,14 @@ void report_hidden_boxes(const Markdown& file, const Outline& outline, Strings& 
   std::span tasks(outline.tasks);
   for (auto at = file.front_matter().end; at < file.lines().size(); ++at) {
     while (!tasks.empty() && tasks.front().lines.end <= at) tasks = tasks.subspan(1);
-    // What is indented under a box would be no task anyway.
-    if (!tasks.empty() && tasks.front().lines.start == TaskLines::Start::box && tasks.front().lines.begin <= at)
-      continue;
     const auto& line = file.lines()[at];
-    const bool is_in_a_table = has_box_in_a_cell(line);
-    const auto place = is_in_a_table ? "a table" : hiding_place(line);
-    if (is_in_a_table || (!place.empty() && is_written_as_box(line.source)))
-      ++places.try_emplace(place, Hidden{at}).first->second.count;
+    // What is indented under a box would be no task anyway.
+    const bool is_under_a_box =
+        !tasks.empty() && tasks.front().lines.start == TaskLines::Start::box && tasks.front().lines.begin <= at;
+    auto place = !is_under_a_box && is_written_as_box(line.source) ? hiding_place(line) : "";
+    if (has_box_in_mid_line(line)) place = "the middle of a line";
+    if (has_box_in_a_cell(line)) place = "a table";
+    if (!place.empty()) ++places.try_emplace(place, Hidden{at}).first->second.count;
   }
   for (const auto& [place, hidden] : places) {
     notices.push_back(cat(file.origin(hidden.first), ": this box is in ", place, ", so it does not count",

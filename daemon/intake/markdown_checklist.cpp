@@ -53,6 +53,7 @@ Draft read_listed_task(const Markdown& file, const Outline::Task& task, Strings&
 
 void read_markdown_list(const SourceFile& file, DraftList& list) {
   std::optional<Markdown> parsed(std::in_place, file);
+  if (const auto text = with_headings_mended(*parsed)) parsed.emplace(SourceFile{file.path, *text});
   if (const auto text = with_lists_unindented(*parsed, list.notices)) parsed.emplace(SourceFile{file.path, *text});
   const auto& markdown = *parsed;
   const auto groups = step_groups_of(markdown);

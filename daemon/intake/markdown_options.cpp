@@ -71,6 +71,10 @@ class OptionReader {
     const bool tracks =
         label ? names_blockers(*label) || label == Label::status : RE2::FullMatch(field.key, bookkeeping);
     if (!tracks) track(field.begin, field.end, false);
+    for (const auto& inner : field.extras) {
+      if (!inner.values.empty() && is_misplaced_key(inner.key, inner.values.front()))
+        notice(inner.begin, advice_for_misplaced_key(inner.key, field.key));
+    }
     if (!label) {
       const auto near = label_like(field.key);
       if (near && !field.values.empty() && (near == Label::verify || is_telling_value(*near, field.values.front())))
@@ -114,8 +118,6 @@ class OptionReader {
 
   /// This and the other readers return the position of the first line that they have not dealt with.
   std::size_t read_line(std::size_t at) {
-    static const RE2 buried(
-        R"((?i)(?:blocked by|depends on)[*_ ]*[:|<]|(?:blocked|depends|waiting) (?:by|on|for)[*_ ]*[#0]\d)");
     const auto& line = lines_[at];
     if (line.may_be_hidden) notice_if_labelled(at);
     if (line.text.empty()) return at + 1;
@@ -126,8 +128,8 @@ class OptionReader {
       return at + 1;
     }
     if (labelled && names_blockers(labelled->label)) return read_blocker_line(at, *labelled);
-    if (RE2::PartialMatch(line.text, buried)) {
-      notice(at, "blockers count only after \"Blocked by:\" at the start of a line, so these do not.");
+    if (has_buried_blockers(line.text)) {
+      notice(at, advice_for_buried_blockers);
     } else {
       notice_near_label(at, labelled || line.box != Box::none);
     }

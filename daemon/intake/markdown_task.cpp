@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 
 #include "intake/blockers.hpp"
 #include "intake/html_lines.hpp"
@@ -10,6 +11,7 @@
 #include "intake/labels.hpp"
 #include "intake/markdown_inline.hpp"
 #include "intake/markdown_options.hpp"
+#include "intake/near_labels.hpp"
 #include "intake/source_text.hpp"
 #include "intake/statuses.hpp"
 
@@ -55,18 +57,28 @@ Title title_of_file(const Markdown& file, const std::vector<bool>& tracking) {
   return title;
 }
 
-/// Takes a trailing "(blocked by 1, 2)" out of a title.
-void take_blockers(Title& title, Draft& draft) {
-  static const RE2 in_brackets(R"((?i)\s+[*_]*\((?:blocked by|depends on):?\s+([^()]+)\)[*_.]*$)");
-  static const RE2 after_colon(R"((?i)[\s,;.—–-]+[*_]*(?:blocked by|depends on)[*_]*:[*_]*\s+(.+)$)");
-  for (const auto* pattern : {&in_brackets, &after_colon}) {
-    std::string names;
-    if (!RE2::PartialMatch(title.text, *pattern) || !RE2::PartialMatch(title.text, *pattern, &names)) continue;
-    const bool firm = says_none(names) || starts_with_reference(names);
-    draft.mentions.push_back({names, draft.spec.origin, firm});
-    if (firm) RE2::Replace(&title.text, *pattern, "");
-    return;
+/// Takes "(blocked by 1, 2)" and a trailing "Blocked by: 1" out of a title, and points out other mentions.
+void take_blockers(Title& title, Draft& draft, const std::string& origin, Strings& notices) {
+  static const RE2 mention(
+      R"((?i)`[^`]*`|((?:^|\s+)[*_]*[(\[][*_]*(?:blocked[ -]by|depends[ -]on)[*_]*:?[*_]*\s+([^()\[\]]+)[)\]](?:[*_.]*$|[*_]*))|)"
+      R"(([\s,;.—–-]+[*_]*(?:blocked by|depends on)[*_]*:[*_]*\s+(.+)$))");
+  static const RE2 may_have_one(R"((?i)blocked|depends|wait|\()");
+  if (!RE2::PartialMatch(title.text, may_have_one)) return;
+  std::string kept;
+  std::string unread;
+  re2::StringPiece rest(title.text);
+  std::array<re2::StringPiece, 5> found;
+  while (mention.Match(rest, 0, rest.size(), RE2::UNANCHORED, found.data(), found.size())) {
+    const auto before = rest.substr(0, static_cast<std::size_t>(found[0].data() - rest.data())).as_string();
+    const auto names = found[2].as_string() + found[4].as_string();
+    const bool firm = !names.empty() && (says_none(names) || starts_with_reference(names));
+    if (!names.empty()) draft.mentions.push_back({names, origin, firm});
+    kept += firm ? before : before + found[0].as_string();
+    unread += before;
+    rest.remove_prefix(before.size() + found[0].size());
   }
+  if (has_buried_blockers(unread + rest.as_string())) notices.push_back(cat(origin, ": ", advice_for_buried_blockers));
+  title.text = trim(kept + rest.as_string());
 }
 
 Title title_of_box(const Markdown& file, TaskLines task, const std::vector<bool>& tracking) {
@@ -162,7 +174,7 @@ Draft read_markdown_task(const Markdown& file, TaskLines task, std::string id, S
     title = {std::string(first.text), task.begin, task.begin + 1};
     spec.done = take_tick(file, task, title) || spec.done;
   }
-  if (task.start != Start::file) take_blockers(title, draft);
+  take_blockers(title, draft, file.origin(title.begin), notices);
   spec.title = title_from(title.text);
   if (task.start == Start::heading) spec.title = std::string(without_number(spec.title, spec.id));
   spec.identity = identity_of(file, task, title, spec.id, tracking);

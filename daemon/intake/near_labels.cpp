@@ -72,6 +72,30 @@ std::optional<Label> near_label_in(std::string_view line, bool skips_start) {
   return std::nullopt;
 }
 
+bool has_buried_blockers(std::string_view text) {
+  static const RE2 buried(
+      R"((?i)(?:blocked by|depends on)[*_ ]*[:|<]|blocked by[*_ ]*\d\d?\b|\((?:after|needs|requires) (?:task |#)?\d+[,)]|)"
+      R"((?:blocked|depends|waiting|waits) (?:by|on|for)[*_ ]*(?:(?:[#0]|tasks? #?|\pL+-)\d|\d\d?(?:[,;)\]]|\.?$)))");
+  return RE2::PartialMatch(text, buried);
+}
+
+bool is_key_for_extras(std::string_view key) {
+  static const RE2 extras("(?i)_?(?:meta(?:[_-]?data)?|options|extras?|afkd?)");
+  return RE2::FullMatch(key, extras);
+}
+
+bool is_misplaced_key(std::string_view key, std::string_view value) {
+  const auto label = label_like(key);
+  if (!label || value.empty()) return false;
+  if (label == Label::status) return is_telling_value(*label, value);
+  if (names_blockers(*label)) return !says_none(value) && (!value.contains(' ') || starts_with_reference(value));
+  return true;
+}
+
+std::string advice_for_misplaced_key(std::string_view key, std::string_view parent) {
+  return cat(in_quotes(key), " is under ", in_quotes(parent), ", so it sets nothing. Move it up a level if it should.");
+}
+
 std::string advice_for_line(Label label) {
   return cat("this is read as prose. If it should count, start a line",
              names_blockers(label) ? " of the task that waits" : "", " with \"", proper_name_of(label),

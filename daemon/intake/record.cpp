@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -71,11 +70,6 @@ std::string heading_for_key(std::string_view key) {
   return heading.empty() ? heading : upper(heading.substr(0, 1)) + lower(heading.substr(1));
 }
 
-/// A list's items, or else the value itself.
-std::span<const Datum> each_value(const Datum& datum) {
-  return datum.is_list() ? std::span(datum.items) : std::span(&datum, datum.is_empty() ? 0 : 1);
-}
-
 class RecordReader {
  public:
   RecordReader(const Datum& datum, DraftList& list)
@@ -95,6 +89,8 @@ class RecordReader {
     for (const auto& text : wording_) spec_.identity.append("\n").append(text);
     read_progress();
     for (const auto& member : datum_.items) notice_labelled_lines(member);
+    if (record_.draft.mentions.empty() && !labelled_line(spec_.title) && has_buried_blockers(spec_.title))
+      list_.notices.push_back(cat(spec_.origin, ": ", advice_for_key(spec_.title, Label::blocked_by)));
     if (spec_.title.empty() && !spec_.done) {
       refuse(spec_.origin, ": this task has no text. Give it a \"title\" or a \"description\".");
     }
@@ -189,7 +185,16 @@ class RecordReader {
     }
   }
 
+  void notice_misplaced_keys(const Datum& extras) {
+    for (const auto& inner : extras.items) {
+      if (inner.is_empty() || datum_.find({plain_key(inner.key)}) != nullptr) continue;
+      if (use_of_key(inner) > KeyUse::done || is_misplaced_key(inner.key, each_value(inner).front().text))
+        list_.notices.push_back(cat(origin_of(inner), ": ", advice_for_misplaced_key(inner.key, extras.key)));
+    }
+  }
+
   void notice_near_key(const Datum& member) {
+    if (member.is_map() && is_key_for_extras(member.key)) return notice_misplaced_keys(member);
     const auto label = label_like(member.key);
     if (!label || member.is_empty() || label == Label::agent || label == Label::model || label == Label::effort) return;
     const auto& value = each_value(member).front().text;

@@ -21,13 +21,70 @@ TEST(IntakeNotices, BlockersAreJoinedInAnyLetterCase) {
 
 TEST(IntakeNotices, ATaskThatOnlyARemarkNamesIsPointedOut) {
   for (const auto* names : {"#1 и #2", "01 und 02", "1 und 2", "01 | 02", "01 -> 02", "01. Also #2.", "#1 (and #2)",
-                            "01 - the store, but also 02-b", "#1/#2"}) {
+                            "01 - the store, but also 02-b", "#1/#2", "1 und 2 weil alles fehlt", "1 (und 2)",
+                            "1 because of the store and 2 because of the menu", "1 - store sowie 2 wegen Preis"}) {
     EXPECT_THAT(third_of_three(cat("Blocked by: ", names)).notices,
                 ElementsAre(StartsWith("03-c.md:3: \"02\" is read as part of a remark")))
         << names;
   }
   for (const auto* names : {"01 - needs 2 new tables", "01 (phase 2)", "01 - #3 builds on it", "01 (see #77)"})
     EXPECT_THAT(third_of_three(cat("Blocked by: ", names)).notices, IsEmpty()) << names;
+}
+
+TEST(IntakeNotices, BlockersInBracketsCountAnywhereInATitle) {
+  for (const auto* title : {"C (blocked by 01) quick", "(Blocked by: 1) C quick", "C **[depends on #1]** quick"}) {
+    const auto list = read_task_file({"a.md", cat("- [ ] A\n- [ ] B\n- [ ] ", title)});
+    EXPECT_EQ(shape_of(list), "1 2<1 3<1") << title;
+    EXPECT_EQ(list.tasks[2].title, "C quick");
+    EXPECT_THAT(list.notices, IsEmpty()) << title;
+    EXPECT_EQ(shape_of(read_task_folder("t", {{"01-a.md", "# A"}, {"02-c.md", cat("# ", title)}})), "01 02<01");
+  }
+}
+
+TEST(IntakeNotices, OtherBlockersInATitleArePointedOut) {
+  for (const auto* title : {"B blocked by 1 quick", "B, depends on task 1", "B (after #1) quick", "B waits for 1"}) {
+    EXPECT_THAT(notices_about("a.md", cat("- [ ] A\n- [ ] ", title)), ElementsAre(StartsWith("a.md:2: blockers")))
+        << title;
+    EXPECT_THAT(notices_about("a.yaml", cat("- A\n- '", title, '\'')), ElementsAre(StartsWith("a.yaml:2: "))) << title;
+  }
+  for (const auto* title : {"Parse `a (blocked by 1) b`", "Price depends on 3 factors", "Retry if blocked by 403"}) {
+    const auto list = read_task_file({"a.md", cat("- [ ] ", title)});
+    EXPECT_EQ(list.tasks[0].title, title);
+    EXPECT_THAT(list.notices, IsEmpty()) << title;
+  }
+}
+
+TEST(IntakeNotices, ABoxInMidLineIsPointedOut) {
+  for (const auto* line : {"- [ ] B - [ ] c", "- [ ] B [ ] C", "- B [x]", "\nNext: - [ ] b", "- **[x]** B"}) {
+    EXPECT_THAT(notices_about("a.md", cat("- [ ] A\n", line)), ElementsAre(HasSubstr("the middle of a line"))) << line;
+  }
+  for (const auto* line : {"- [ ] Parse [x] marks", "- [ ] Parse `a - [ ] B`", "- [ ] Read a[x]", "- [ ] See [x](u)"})
+    EXPECT_THAT(notices_about("a.md", line), IsEmpty()) << line;
+  EXPECT_THAT(notices_about("a.md", "- [ ] A\n  | | Task |\n  |-|-|\n  | [ ] | B |"),
+              ElementsAre("a.md:4: this box is in a table, so it does not count."));
+}
+
+TEST(IntakeNotices, AnOptionalHeadingNeedsNoSpace) {
+  EXPECT_EQ(reading_of("a.md", "- [ ] A\n#Optional\n- [ ] B\n\n#Release\n- [ ] C"), "1 3<1");
+  EXPECT_EQ(reading_of("a.md", "- [ ] A\n```\n#optional\n```\n- [ ] B"), "1 2<1");
+  for (const auto* line : {"Optional:", "- Nice to have", "<details><summary>Future work</summary>\n"}) {
+    EXPECT_THAT(notices_about("a.md", cat("- [ ] A\n", line, "\n- [ ] B")),
+                ElementsAre(AllOf(StartsWith("a.md:2: "), HasSubstr("is no heading"))))
+        << line;
+  }
+}
+
+TEST(IntakeNotices, AKeyUnderMetadataIsPointedOut) {
+  const auto notices_for = [](std::string_view key) {
+    auto notices = notices_about("a.yaml", cat("- title: A\n  metadata:\n    ", key));
+    const auto in_front = read_task_folder("t", {{"1.md", cat("---\nmetadata:\n  ", key, "\n---\n# A")}}).notices;
+    notices.insert(notices.end(), in_front.begin(), in_front.end());
+    return notices;
+  };
+  for (const auto* key : {"blocked_by: [2]", "dependsOn: US-1", "status: done", "passes: true", "verify: make"})
+    EXPECT_THAT(notices_for(key), ElementsAre(StartsWith("a.yaml:3: "), StartsWith("1.md:3: "))) << key;
+  for (const auto* key : {"blocked_by: []", "status: open", "passes: false", "source: import"})
+    EXPECT_THAT(notices_for(key), IsEmpty()) << key;
 }
 
 TEST(IntakeNotices, AChoiceOrAnExampleIsNotDone) {

@@ -98,6 +98,21 @@ TEST(UserSettings, AShortenedOrDottedKeyIsPointedOut) {
                                             HasSubstr("Did you mean maxEscalationsPerSession?")));
 }
 
+TEST(UserSettings, ABadValueIsNamedWithItsLineAndNotRepeated) {
+  for (const auto* rest :
+       {"\"telegram\":\n[\"secret\"]", R"("telegram": {"botToken": "secret x"})", R"("telegram": {"chatId": "secret"})",
+        R"("telegram": {"chatId": [5]})", R"("telegram": {"allowedUserIds": [5, "secret"]})",
+        R"("telegram": {"apiBase": "secret"})", R"("autoStop": {"maxEscalationsPerSession": -1})", R"("A": 2)",
+        R"("b": 'secret')", R"("prices": {"m": {"input": "secret", "output": 1}})", R"("launchers": {"a": 5})"}) {
+    Strings notices;
+    EXPECT_THAT(refusal_of([&] { read_user_settings("f", cat("{ // ours\r\n\"a\": 1,\r\n", rest, "\n}"), notices); }),
+                AllOf(StartsWith("f:3: "), Not(HasSubstr("secret"))));
+  }
+  Strings notices;
+  read_user_settings("f", "{\"telegram\": {\n\"chatId\": null,\n\"botTokn\": \"1:a\"}}", notices);
+  EXPECT_THAT(notices, ElementsAre(StartsWith("f:3: \"botTokn\"")));
+}
+
 TEST(UserSettings, ALauncherWithANoBreakSpaceIsRefused) {
   Strings notices;
   EXPECT_THAT(refusal_of([&] { read_user_settings("f", "{\"launchers\": {\"a\": \"ssh\u00a0a\"}}", notices); }),
