@@ -13,5 +13,7 @@ endfunction()
 
 afk_fuzzer(agent_events afk_agents)
 afk_fuzzer(framing afk_proto)
+afk_fuzzer(loose_objects afk_worker)
 afk_fuzzer(replies afk_intake)
+afk_fuzzer(settings afk_intake)
 afk_fuzzer(task_lines afk_intake)
