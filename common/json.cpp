@@ -38,6 +38,8 @@ Json parse_json_object(const std::string& file, std::string_view text) {
   } catch (const Json::parse_error& error) {
     const auto line = 1 + std::ranges::count(text.substr(0, error.byte - 1), '\n');
     refuse(file, ':', line, ": this is not JSON. Look for a stray comma, or quotes that are missing or curly.");
+  } catch (const Json::out_of_range&) {
+    refuse(file, " holds a number that is too large.");
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <utility>
 
 namespace afk {
 namespace {
@@ -80,7 +81,10 @@ class MentionReader {
 
   Blockers read(std::string_view text) && {
     if (add(index_.with_id(text))) return std::move(found_);
-    if (says_none(text)) return {.none = true};
+    static const RE2 exception(R"((?i)^\W*\pL+\W+(?:except|but|other than|apart from|besides)\b)");
+    found_.none = says_none(text);
+    if (found_.none && RE2::PartialMatch(text, exception)) pass_over(text);
+    if (found_.none) return std::move(found_);
     // Ids and titles may hold commas and "and", so the longer reading is always tried first.
     if (add_whole(text)) return std::move(found_);
     for (const auto piece : split_list(bare(text), {",", ";", "，", "、", "<br>", "<br/>", "<br />"})) {
@@ -124,16 +128,16 @@ class MentionReader {
     static const RE2 like_an_id(R"(\pL+[-_]?\d+)");
     static const RE2 numbered_thing("(?i)phase|part|stage|wave|round|sprint|milestone|version|section|level|day|week");
     static const RE2 plural(R"(^(?: [a-z]+)? [a-z]{2,}[^\Wsu]s\b)");
-    static const RE2 joined(R"(^\s*\pL+ \d)");
+    static const RE2 joined(R"(^\s*(?:\pL+ ){1,2}\d)");
     re2::StringPiece rest(remark);
     re2::StringPiece after;
-    // In "1 und 2 weil", it is the second word.
-    int words_to_next_blocker = RE2::PartialMatch(remark, joined) ? 2 : 0;
+    // In "1 und 2 weil", it follows the blocker before it too closely for a count.
+    bool starts_joined = RE2::PartialMatch(remark, joined);
     for (std::string word, before; RE2::FindAndConsume(&rest, token, &word, &after); before = word) {
       if (word.empty()) continue;
       rest = {after.data(), after.size() + rest.size()};
       const bool is_marked = !name_within(word).empty() || RE2::FullMatch(word, like_an_id);
-      const bool is_joined = --words_to_next_blocker == 0;
+      const bool is_joined = leading_digits(word) == word && std::exchange(starts_joined, false);
       const bool may_name_one =
           leading_digits(word) == word
               ? !RE2::FullMatch(before, numbered_thing) && (is_joined || !RE2::PartialMatch(rest.substr(0, 40), plural))

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "common/error.hpp"
 #include "intake/settings.hpp"
@@ -14,11 +15,13 @@ namespace {
 using Harm = ExpansionTrace::Harm;
 using Slips = ExpansionTrace::Slips;
 
+constexpr std::string_view command_ends = ";&|\n";
+
 /// What bash expands in a word.
 struct ShellWord {
   /// With a % for each part that bash leaves alone, and a ` for each substitution that is not harmless.
   std::string text;
-  /// What is inside its substitutions and sums.
+  /// What is inside its substitutions and sums. Only what ends a command there is left as a separator.
   std::string inner;
 };
 
@@ -49,6 +52,7 @@ ShellWord take_shell_word(re2::StringPiece& source, bool in_double_quotes, bool 
   re2::StringPiece document;
   auto* rest = &source;
   bool is_quoted_around = in_double_quotes;
+  bool is_quoted_outside = false;
   bool in_backticks = false;
   int braces = is_default ? 1 : 0;
   int brackets = 0;
@@ -72,15 +76,17 @@ ShellWord take_shell_word(re2::StringPiece& source, bool in_double_quotes, bool 
     if (braces == 0 && !in_double_quotes && !is_inner && std::string_view(" \t\n;").contains(letter)) break;
     // In "${A:-"b"}", the inner quotes end no quoting.
     if (braces == 0) is_quoted_around = in_double_quotes;
-    if (letter == '"' && rest != &document && (braces == 0 || !is_quoted_around)) in_double_quotes = !in_double_quotes;
+    if (letter == '"' && (is_inner || rest != &document) && (braces == 0 || !is_quoted_around))
+      in_double_quotes = !in_double_quotes;
     if (letter == '`') in_backticks = !in_backticks;
     if (letter == '(' && brackets > 0) ++brackets;
-    if (letter == ')' && brackets > 0) --brackets;
+    if (letter == ')' && brackets > 0 && --brackets == 0) in_double_quotes = is_quoted_outside;
     if (letter == '(' && !is_inner && out.ends_with('$')) {
       brackets = 1;
+      is_quoted_outside = std::exchange(in_double_quotes, false);
       out.back() = rest->starts_with("(") ? '%' : '`';
     } else if (letter != '"') {
-      out += letter;
+      out += is_inner && in_double_quotes && command_ends.contains(letter) ? ',' : letter;
     }
   }
   return word;
@@ -88,8 +94,8 @@ ShellWord take_shell_word(re2::StringPiece& source, bool in_double_quotes, bool 
 
 /// A variable that gets its value only when the command runs.
 std::string variable_filled_too_soon(const std::string& command) {
-  static const RE2 variable(R"(\$\{?(\?|[A-Za-z_]\w*))");
-  static const RE2 of_the_run(R"(\?|PIPESTATUS|AFK_(?:TASK|TICKET|STAGE|ATTEMPT|WORKTREE|MESSAGE|SESSION|PROJECT))");
+  static const RE2 variable(R"(\$\{?(\?|!\B|[A-Za-z_]\w*))");
+  static const RE2 of_the_run(R"([?!]|PIPESTATUS|AFK_(?:TASK|TICKET|STAGE|ATTEMPT|WORKTREE|MESSAGE|SESSION|PROJECT))");
   static const RE2 assigned(R"(\bfor (\w+) in |\b(\w+)=([^\s;]*)\s*(?:;|&&|\n))");
   // For each variable, how much of the command is left after it is first assigned. CC=$CC changes nothing.
   std::map<std::string, std::size_t> own;
@@ -107,7 +113,9 @@ std::string variable_filled_too_soon(const std::string& command) {
 /// A substitution by itself, as in PYTHON=$(pyenv which python), is meant to run now, unless it is the gate.
 Slips slips_in(const ShellWord& word, std::string_view origin, bool is_a_gate) {
   Slips slips;
-  if (const auto name = variable_filled_too_soon(word.text); !name.empty()) {
+  // Past its first command, a substitution has a $? of its own.
+  const auto expanded = cat(word.text, ' ', word.inner.substr(0, word.inner.find_first_of(command_ends)));
+  if (const auto name = variable_filled_too_soon(expanded); !name.empty()) {
     slips[Harm::command] = cat(origin, ": in double quotes, $", name, " is filled in now and not when the command ",
                                "runs. Use single quotes, or write \\$", name, '.');
   }
@@ -154,6 +162,10 @@ void inherit_slips(Slips& slips, const ShellWord& word, const TracedCommand& com
     } else if (name != "@" && name != "*" && !has_default) {
       slips.emplace(Harm::any_value, cat(command.origin, advice_for_argument));
     }
+  }
+  // ${!name} may be any of them.
+  if (word.text.contains("${!")) {
+    for (const auto& each : known) inherit(each.first);
   }
   rest = word.inner;
   for (std::string name; RE2::FindAndConsume(&rest, inner_name, &name);) inherit(name);

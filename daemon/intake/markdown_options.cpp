@@ -2,6 +2,9 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "common/error.hpp"
 #include "intake/blockers.hpp"
 #include "intake/ids.hpp"
@@ -72,7 +75,8 @@ class OptionReader {
         label ? names_blockers(*label) || label == Label::status : RE2::FullMatch(field.key, bookkeeping);
     if (!tracks) track(field.begin, field.end, false);
     for (const auto& inner : field.extras) {
-      if (!inner.values.empty() && is_misplaced_key(inner.key, inner.values.front()))
+      if ((inner.nested || !inner.values.empty()) &&
+          is_misplaced_key(inner.key, inner.nested ? "{" : inner.values.front()))
         notice(inner.begin, advice_for_misplaced_key(inner.key, field.key));
     }
     if (!label) {
@@ -113,6 +117,8 @@ class OptionReader {
       const bool is_command = near == Label::verify && lines_[below].block == Block::code;
       if (is_command || (near && is_telling_value(*near, lines_[below].text))) label = near;
     }
+    // These are read as part of a title, or have a notice of their own.
+    if (label && names_blockers(*label) && has_buried_blockers(text)) return;
     if (label) notice(at, advice_for_line(*label));
   }
 
@@ -159,6 +165,13 @@ class OptionReader {
     if (alone && names_blockers(*alone)) return read_blocker_section(at, *alone == Label::blocked_by);
     if (alone == Label::status) return read_value_below(at, Label::status);
     const auto labelled = labelled_line(lines_[at].text);
+    const bool is_title =
+        task_.start == TaskLines::Start::file && !std::exchange(has_heading_, true) &&
+        (lines_[at].heading_level == 1 || std::ranges::none_of(file_.front_matter().fields, [](const auto& field) {
+           return lower(field.key) == "title";
+         }));
+    const bool is_read = labelled && names_blockers(labelled->label) && lines_[at].heading_level > 1;
+    if (!is_title && !is_read && has_buried_blockers(lines_[at].text)) notice(at, advice_for_buried_blockers);
     if (lines_[at].heading_level == 1) return at + 1;
     if (!labelled || (!names_blockers(labelled->label) && labelled->label != Label::status)) {
       notice_near_label(at, false);
@@ -280,6 +293,7 @@ class OptionReader {
   Strings& notices_;
   TaskOptions options_;
   std::vector<bool> tracking_;
+  bool has_heading_ = false;
   bool has_hidden_label_ = false;
 };
 

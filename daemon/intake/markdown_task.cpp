@@ -175,6 +175,11 @@ Draft read_markdown_task(const Markdown& file, TaskLines task, std::string id, S
     spec.done = take_tick(file, task, title) || spec.done;
   }
   take_blockers(title, draft, file.origin(title.begin), notices);
+  static const RE2 crossed_off(R"((?i)~~.*~~|(?:\[x\]|[✅✔✓]).*|.*(?:[✅✔✓]\x{FE0F}?|[(\[](?:done|completed)[)\]]))");
+  if (!spec.done && draft.left_out.empty() && RE2::FullMatch(title.text, crossed_off)) {
+    notices.push_back(cat(file.origin(title.begin), ": this title looks crossed off, but the task counts as open. ",
+                          task.start == Start::box ? "Tick its box" : "Add \"Status: done\"", " if it is not."));
+  }
   spec.title = title_from(title.text);
   if (task.start == Start::heading) spec.title = std::string(without_number(spec.title, spec.id));
   spec.identity = identity_of(file, task, title, spec.id, tracking);

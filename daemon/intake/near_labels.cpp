@@ -25,7 +25,7 @@ std::optional<Label> label_like(std::string_view name) {
   static const auto others = [] {
     std::map<std::string, Label, std::less<>> table;
     for (const auto& [label, names] : std::initializer_list<std::pair<Label, std::string_view>>{
-             {Label::blocked_by, "blocks requires needs after waitsfor waitfor waitingon waitingfor dependenton"},
+             {Label::blocked_by, "blocks deps requires needs after waitsfor waitfor waitingon waitingfor dependenton"},
              {Label::status, "state done isdone passes complete completed iscomplete iscompleted finished"},
              {Label::verify, "verification verifycommand verifycmd verifywith testcommand gate"},
              {Label::timeout, "timelimit"}}) {
@@ -57,36 +57,42 @@ bool is_telling_value(Label label, std::string_view value) {
 
 std::optional<Label> near_label_in(std::string_view line, bool skips_start) {
   static const RE2 name(R"(\PL*(\pL+(?:[ _-]\pL+)?)[*_ ]*(?:[:=;|—–]|-\s)[*_ ]*)");
-  static const RE2 next_clause(R"(\||<br ?/?>|\s[·•—–-]\s)");
+  static const RE2 next_clause(R"(\||<br ?/?>|\s[·•—–-]\s|\s\(|[,;.]\s+([*_]*\p{Lu}))");
   // Each clause is tried anew, so a very long line would take quadratic time.
   re2::StringPiece clause(line.substr(0, 500));
-  if (skips_start && !RE2::FindAndConsume(&clause, next_clause)) return std::nullopt;
+  const auto advance = [&] {
+    re2::StringPiece capital;
+    const bool is_found = RE2::FindAndConsume(&clause, next_clause, &capital);
+    if (!capital.empty()) clause = {capital.data(), capital.size() + clause.size()};
+    return is_found;
+  };
+  if (skips_start && !advance()) return std::nullopt;
   do {
     auto rest = clause;
     std::string word;
     if (!RE2::Consume(&rest, name, &word)) continue;
     const std::string_view value(rest.data(), rest.size());
     const auto label = label_like(word);
-    if (label && is_telling_value(*label, trim(value.substr(0, value.find('|'))))) return label;
-  } while (RE2::FindAndConsume(&clause, next_clause));
+    if (label && is_telling_value(*label, trim(value.substr(0, value.find_first_of("|)"))))) return label;
+  } while (advance());
   return std::nullopt;
 }
 
 bool has_buried_blockers(std::string_view text) {
   static const RE2 buried(
-      R"((?i)(?:blocked by|depends on)[*_ ]*[:|<]|blocked by[*_ ]*\d\d?\b|\((?:after|needs|requires) (?:task |#)?\d+[,)]|)"
+      R"((?i)(?:blocked by|depends on)[*_ ]*[:|<]|blocked by[*_ ]*(?:\d\d?\b|\[)|\((?:after|needs|requires) (?:task |#)?\d+[,)]|)"
       R"((?:blocked|depends|waiting|waits) (?:by|on|for)[*_ ]*(?:(?:[#0]|tasks? #?|\pL+-)\d|\d\d?(?:[,;)\]]|\.?$)))");
   return RE2::PartialMatch(text, buried);
 }
 
 bool is_key_for_extras(std::string_view key) {
-  static const RE2 extras("(?i)_?(?:meta(?:[_-]?data)?|options|extras?|afkd?)");
+  static const RE2 extras("(?i)_?(?:meta(?:[_-]?data)?|options|relations|relationships|extras?|afkd?)");
   return RE2::FullMatch(key, extras);
 }
 
 bool is_misplaced_key(std::string_view key, std::string_view value) {
   const auto label = label_like(key);
-  if (!label || value.empty()) return false;
+  if (!label || value.empty()) return is_key_for_extras(key);
   if (label == Label::status) return is_telling_value(*label, value);
   if (names_blockers(*label)) return !says_none(value) && (!value.contains(' ') || starts_with_reference(value));
   return true;

@@ -19,7 +19,8 @@ std::optional<Label> near_label_in(std::string_view line, bool skips_start);
 bool has_buried_blockers(std::string_view text);
 /// "metadata" and the like.
 bool is_key_for_extras(std::string_view key);
-/// Whether a key under one of those would have made a difference a level up.
+/// Whether a key under one of those would have made a difference a level up. `value` is its first, or
+/// "{" where that is nested.
 bool is_misplaced_key(std::string_view key, std::string_view value);
 
 constexpr std::string_view advice_for_buried_blockers =

@@ -185,16 +185,19 @@ class RecordReader {
     }
   }
 
-  void notice_misplaced_keys(const Datum& extras) {
+  void notice_misplaced_keys(const Datum& extras, const std::string& parent) {
     for (const auto& inner : extras.items) {
       if (inner.is_empty() || datum_.find({plain_key(inner.key)}) != nullptr) continue;
-      if (use_of_key(inner) > KeyUse::done || is_misplaced_key(inner.key, each_value(inner).front().text))
-        list_.notices.push_back(cat(origin_of(inner), ": ", advice_for_misplaced_key(inner.key, extras.key)));
+      const auto& value = each_value(inner).front();
+      if (use_of_key(inner) > KeyUse::done || is_misplaced_key(inner.key, value.items.empty() ? value.text : "{"))
+        list_.notices.push_back(cat(origin_of(inner), ": ", advice_for_misplaced_key(inner.key, parent)));
     }
   }
 
   void notice_near_key(const Datum& member) {
-    if (member.is_map() && is_key_for_extras(member.key)) return notice_misplaced_keys(member);
+    if (is_key_for_extras(member.key)) {
+      for (const auto& extras : each_value(member)) notice_misplaced_keys(extras, member.key);
+    }
     const auto label = label_like(member.key);
     if (!label || member.is_empty() || label == Label::agent || label == Label::model || label == Label::effort) return;
     const auto& value = each_value(member).front().text;

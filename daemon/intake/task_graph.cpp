@@ -78,7 +78,8 @@ class EdgeFinder {
     std::erase(named.remarked, at);
     if (!named.remarked.empty()) {
       list_.notices.push_back(cat(mention.origin, ": ", in_quotes(list_.drafts[named.remarked.front()].spec.id),
-                                  " is read as part of a remark. If it should count, put a comma before it."));
+                                  " is read as part of a remark. If it should count, ",
+                                  named.none ? "write it in place of the \"none\"." : "put a comma before it."));
     }
     check_edge_count(edge_count_ += named.tasks.size(), mention.origin);
     return named;

@@ -133,7 +133,7 @@ TEST_F(Settings, AFileThatItSourcesIsCheckedToo) {
   expect_refusal(plan_with(". ./caps\n"), "./caps:1: in double quotes");
   write_file(repo / "caps",
              "MAX_COST='$25'\nVERIFY_CMD='a=$25 make'\ncap() { MAX_TASK_COST=$1; }\ncap 5\n"
-             "LANG=${1:-C}\nf() { local option=$1; }; f " $1 "\n");
+             "LANG=${1:-C}\nf() { local option=$1; }; f $1\n");
   EXPECT_EQ(plan_with(". ./caps\n").err, "");
 }
 
@@ -143,17 +143,20 @@ TEST_F(Settings, ASlipIsFollowedThroughOtherVariables) {
         R"(C=(make "; exit $?"); VERIFY_CMD="${C[*]}")", R"(gate() { local c=$1; VERIFY_CMD=$c; }; gate "a; exit $?")",
         R"(printf -v VERIFY_CMD '%s' "make; exit $?")", R"(for c in "make; exit $?"; do VERIFY_CMD=$c; done)",
         "read -r -d '' VERIFY_CMD <<END\nmake \"a\"; exit $?\nEND", R"(DB=t_$AFK_TASK; SETUP_CMD="createdb $DB")",
-        R"(C="make; exit $?"; PASS_ENV=C; VERIFY_CMD='eval "$C"')", R"(: "${C:=a; exit $?}"; VERIFY_CMD=$C)"})
+        R"(C="make; exit $?"; PASS_ENV=C; VERIFY_CMD='eval "$C"')", R"(: "${C:=a; exit $?}"; VERIFY_CMD=$C)",
+        R"(C=$(echo "make; exit $?"); VERIFY_CMD=$C)", R"(C="make; exit $?" n=C; VERIFY_CMD=${!n})"})
     expect_refusal(plan_with(cat("JOBS=2\n", text, '\n')), ".afk.env:2: in double quotes");
   expect_refusal(plan_with("C=$(cat <<END\nmake; exit $?\nEND\n)\nVERIFY_CMD=$C\n"), "in double quotes");
   expect_refusal(plan_with("C=\"test -z '$(ls)'\"\nADVISORY_CMD=$C\n"), ".afk.env:1: this $(...) or `...` runs once");
   expect_refusal(plan_with("T=pytest\nVERIFY_CMD='$T'\n"), ".afk.env:1: VERIFY_CMD uses $T when it runs");
+  EXPECT_THAT(plan_with("VERIFY_CMD='$RUNNER'\n").err, HasSubstr("starts with $RUNNER"));
   EXPECT_THAT(plan_with("C=\"true $SUITE\"\nVERIFY_CMD=$C\n").err, HasSubstr(".afk.env:1: $SUITE is not set"));
 }
 
 TEST_F(Settings, VariablesOfTheFilesOwnStillWork) {
   for (const auto* text :
-       {R"(C='make; exit $?'; VERIFY_CMD=$C)", R"(C="a $?"; C=make; VERIFY_CMD="$C; exit \$?")",
+       {R"(C='make; exit $?'; VERIFY_CMD=$C)", R"sh(C="$(echo 'make; exit $?')"; VERIFY_CMD=$C)sh",
+        R"(C="a $?"; C=make; VERIFY_CMD="$C; exit \$?")",
         R"(M=$(printf '%s' "make" | awk '{print $1}'); true; rc=$?; [ $rc = 0 ] && VERIFY_CMD="$M; exit \$?")",
         "read -r -d '' VERIFY_CMD <<'END'\nmake; exit $?\nEND", "VERIFY_CMD=$(cat <<END\nmake; exit \\$?\nEND\n)",
         R"(T=a PASS_ENV=T; VERIFY_CMD='$T $HOME/gate; make; exit $?')"}) {

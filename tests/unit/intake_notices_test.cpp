@@ -22,6 +22,7 @@ TEST(IntakeNotices, BlockersAreJoinedInAnyLetterCase) {
 TEST(IntakeNotices, ATaskThatOnlyARemarkNamesIsPointedOut) {
   for (const auto* names : {"#1 и #2", "01 und 02", "1 und 2", "01 | 02", "01 -> 02", "01. Also #2.", "#1 (and #2)",
                             "01 - the store, but also 02-b", "#1/#2", "1 und 2 weil alles fehlt", "1 (und 2)",
+                            "1 sowie auch 2 weil alles fehlt", "none, except 2",
                             "1 because of the store and 2 because of the menu", "1 - store sowie 2 wegen Preis"}) {
     EXPECT_THAT(third_of_three(cat("Blocked by: ", names)).notices,
                 ElementsAre(StartsWith("03-c.md:3: \"02\" is read as part of a remark")))
@@ -81,7 +82,8 @@ TEST(IntakeNotices, AKeyUnderMetadataIsPointedOut) {
     notices.insert(notices.end(), in_front.begin(), in_front.end());
     return notices;
   };
-  for (const auto* key : {"blocked_by: [2]", "dependsOn: US-1", "status: done", "passes: true", "verify: make"})
+  for (const auto* key : {"blocked_by: [2]", "dependsOn: US-1", "status: done", "passes: true", "verify: make",
+                          "afk: {verify: make}", "depends_on: [{id: 2}]"})
     EXPECT_THAT(notices_for(key), ElementsAre(StartsWith("a.yaml:3: "), StartsWith("1.md:3: "))) << key;
   for (const auto* key : {"blocked_by: []", "status: open", "passes: false", "source: import"})
     EXPECT_THAT(notices_for(key), IsEmpty()) << key;
@@ -106,6 +108,12 @@ TEST(IntakeNotices, AChoiceOrAnExampleIsNotDone) {
 
 TEST(IntakeNotices, MarkdownThatSetsNothingIsPointedOut) {
   EXPECT_THAT(third_of_three("Verify `make`").notices, ElementsAre(StartsWith("03-c.md:3: this is read as prose")));
+  for (const auto* line :
+       {"Priority: high, Status: done", "Add it. Verify: `make`", "Add it (deps: 1)", "## Notes (blocked by 01)"})
+    EXPECT_THAT(third_of_three(line).notices, ElementsAre(StartsWith("03-c.md:3: "))) << line;
+  EXPECT_THAT(third_of_three("Return {id: 1, status: done} (timeout: soon).").notices, IsEmpty());
+  EXPECT_THAT(notices_about("a.md", "- [ ] ~~A~~\n- [x] ~~B~~"), ElementsAre(StartsWith("a.md:1: this title looks")));
+  EXPECT_THAT(notices_about("a.md", "# A [done]"), ElementsAre(StartsWith("a.md:1: this title looks")));
   EXPECT_THAT(third_of_three("Verify `sum` returns 3").notices, IsEmpty());
   EXPECT_THAT(notices_about("a.md", "- [ ] A\n\n| | Task |\n|-|-|\n| [ ] | B |\n| - [x] C | |\n| [x](u) | `| [ ]` |"),
               ElementsAre("a.md:5: this box is in a table, so it does not count, like 1 more."));

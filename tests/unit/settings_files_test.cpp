@@ -35,7 +35,8 @@ TEST(ProjectSettings, ACommandsOwnVariablesAreNotFilledInTooSoon) {
                            R"(: "${VERIFY_CMD:=sh check.sh; exit $?}")", R"(VERIFY_CMD+="; exit $?")",
                            R"(true && export "VERIFY_CMD=a; exit $?")", R"(VERIFY_CMD='make; '"exit $?")",
                            R"(VERIFY_CMD="${VERIFY_CMD:-"sh -c 'a; exit $?'"}")", R"(NOTIFY_CMD="echo [$AFK_MESSAGE]")",
-                           R"(NOTIFY_CMD="echo ${AFK_SESSION}")", R"(NOTIFY_CMD="echo $AFK_PROJECT")"}) {
+                           R"(NOTIFY_CMD="echo ${AFK_SESSION}")", R"(VERIFY_CMD="make & wait $!")",
+                           R"sh(VERIFY_CMD="make; exit $(($? != 0))")sh", R"(NOTIFY_CMD="echo $AFK_PROJECT")"}) {
     EXPECT_THAT(refusal_of([&] { check_settings_text("f", cat("JOBS=2\n", line)); }),
                 StartsWith("f:2: in double quotes"))
         << line;

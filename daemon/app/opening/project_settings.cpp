@@ -122,9 +122,15 @@ Sourced source(const Path& file, const std::string& bytes, const Variables& call
 /// Those that commands get, and those that a gate counts on getting.
 void check_passed_variables(const Sourced& sourced, const ExpansionTrace& trace, Charter& charter) {
   static const RE2 variable(R"(\$\{?([A-Za-z_]\w*))");
+  static const RE2 as_program(R"(^"?\$\{?(\w+)\}?"?(?:\s|$))");
   static const RE2 sources_a_file(R"((?:^|[;&|(]\s*)(?:\.|source)\s)");
   for (const auto& [key, value] : sourced.values) {
     if (is_passed_on(key, charter.settings)) trace.check(key, "", charter.notices);
+    if (std::string name; is_gate_key(key) && RE2::PartialMatch(value, as_program, &name) &&
+                          !(sourced.values.contains(name) && is_passed_on(name, charter.settings))) {
+      charter.notices.push_back(cat(".afk.env: ", key, " starts with $", name, ", and an empty command passes. Set ",
+                                    name, " and add it to PASS_ENV."));
+    }
     re2::StringPiece rest(value);
     for (std::string name; is_gate_key(key) && RE2::FindAndConsume(&rest, variable, &name);) {
       if (!sourced.values.contains(name) || value.contains(name + '=') || value.contains("for " + name) ||
@@ -177,11 +183,12 @@ void check_checkout_paths(const Request& request, const Sourced& sourced, const 
                                            {"ADVISORY_CMD", settings.advisory_cmd}})
     checkout.refuse_in_gate(place_of_key(key, request, sourced) + key, gate);
   for (const auto& [key, value] : sourced.values) {
-    if (key != "SETUP_CMD" && (!is_passed_on(key, settings) || value_of(request.caller, key) == value)) continue;
+    const bool runs_in_a_worktree = key == "SETUP_CMD" || key.ends_with("AGENT_CMD");
+    if (!runs_in_a_worktree && (!is_passed_on(key, settings) || value_of(request.caller, key) == value)) continue;
     if (const auto path = checkout.first_in(value); path && fs::is_directory(*path)) {
       charter.notices.push_back(
           cat(place_of_key(key, request, sourced), key, " names ", one_line(path->string()),
-              ", which is in your checkout. No agent's work is there, so no gate may rely on it."));
+              ", which is in your checkout. No agent's work is there, and a worktree must not rely on it."));
     }
   }
 }
