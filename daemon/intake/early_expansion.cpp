@@ -26,14 +26,12 @@ struct ShellWord {
 };
 
 /// Takes a here-document, and returns the part of it that bash expands.
-std::optional<std::string_view> take_document(re2::StringPiece& rest, bool may_start_here) {
-  static const RE2 start(R"((\$\(\s*cat\s*)?<<-?\s*(['"\\]?)(\w+).*\n)");
-  auto after = rest;
-  std::string substituted;
+std::optional<std::string_view> take_document(re2::StringPiece& rest, bool in_double_quotes) {
+  static const RE2 start(R"((?:\$\(\s*cat\s*)?<<-?\s*(['"\\]?)(\w+).*\n?)");
   std::string quote;
   std::string mark;
-  if (!RE2::Consume(&after, start, &substituted, &quote, &mark) || (substituted.empty() && !may_start_here)) return {};
-  const std::string_view all(after.data(), after.size());
+  if ((in_double_quotes && !rest.starts_with("$(")) || !RE2::Consume(&rest, start, &quote, &mark)) return {};
+  const std::string_view all(rest.data(), rest.size());
   std::size_t end = 0;
   while (end < all.size() && trim(first_line(all.substr(end))) != mark)
     end = std::min(all.find('\n', end), all.size() - 1) + 1;
@@ -64,7 +62,7 @@ ShellWord take_shell_word(re2::StringPiece& source, bool in_double_quotes, bool 
       out += quoted.contains(' ') ? "% %" : "%";
       continue;
     }
-    if (const auto body = is_inner || rest == &document ? std::nullopt : take_document(source, !in_double_quotes)) {
+    if (const auto body = is_inner || rest == &document ? std::nullopt : take_document(source, in_double_quotes)) {
       rest = &(document = *body);
       in_double_quotes = true;
       continue;
@@ -193,7 +191,7 @@ ExpansionTrace::ExpansionTrace(const Strings& variables) {
 }
 
 void ExpansionTrace::follow(const TracedCommand& command) {
-  static const RE2 assignment(R"(\s*("?)(\$\{)?([A-Za-z_]\w*)(\[[^\]]*\]\+?|[:+]?)=(\(?))");
+  static const RE2 assignment(R"(\s*("?)(\$\{)?([A-Za-z_]\w*)(\[[^\]\s]*\]\+?|[:+]?)=(\(?))");
   static const RE2 bare_name(R"(\s*([A-Za-z_][\w-]*)(?:\s|$))");
   // `read NAME`, `printf -v NAME` and `for NAME in` may put any of their other words into NAME.
   Strings names;
