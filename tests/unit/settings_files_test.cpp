@@ -35,7 +35,8 @@ TEST(ProjectSettings, ACommandsOwnVariablesAreNotFilledInTooSoon) {
                            R"(: "${VERIFY_CMD:=sh check.sh; exit $?}")", R"(VERIFY_CMD+="; exit $?")",
                            R"(true && export "VERIFY_CMD=a; exit $?")", R"(VERIFY_CMD='make; '"exit $?")",
                            R"(VERIFY_CMD="${VERIFY_CMD:-"sh -c 'a; exit $?'"}")", R"(NOTIFY_CMD="echo [$AFK_MESSAGE]")",
-                           R"(NOTIFY_CMD="echo ${AFK_SESSION}")", R"(NOTIFY_CMD="echo $AFK_PROJECT")"}) {
+                           R"(NOTIFY_CMD="echo ${AFK_SESSION}")", R"(VERIFY_CMD="make & wait $!")",
+                           R"sh(VERIFY_CMD="make; exit $(($? != 0))")sh", R"(NOTIFY_CMD="echo $AFK_PROJECT")"}) {
     EXPECT_THAT(refusal_of([&] { check_settings_text("f", cat("JOBS=2\n", line)); }),
                 StartsWith("f:2: in double quotes"))
         << line;
@@ -96,6 +97,21 @@ TEST(UserSettings, AShortenedOrDottedKeyIsPointedOut) {
                      notices);
   EXPECT_THAT(notices, UnorderedElementsAre(HasSubstr("Put chatId inside"), HasSubstr("Did you mean botToken?"),
                                             HasSubstr("Did you mean maxEscalationsPerSession?")));
+}
+
+TEST(UserSettings, ABadValueIsNamedWithItsLineAndNotRepeated) {
+  for (const auto* rest :
+       {"\"telegram\":\n[\"secret\"]", R"("telegram": {"botToken": "secret x"})", R"("telegram": {"chatId": "secret"})",
+        R"("telegram": {"chatId": [5]})", R"("telegram": {"allowedUserIds": [5, "secret"]})",
+        R"("telegram": {"apiBase": "secret"})", R"("autoStop": {"maxEscalationsPerSession": -1})", R"("A": 2)",
+        R"("b": 'secret')", R"("prices": {"m": {"input": "secret", "output": 1}})", R"("launchers": {"a": 5})"}) {
+    Strings notices;
+    EXPECT_THAT(refusal_of([&] { read_user_settings("f", cat("{ // ours\r\n\"a\": 1,\r\n", rest, "\n}"), notices); }),
+                AllOf(StartsWith("f:3: "), Not(HasSubstr("secret"))));
+  }
+  Strings notices;
+  read_user_settings("f", "{\"telegram\": {\n\"chatId\": null,\n\"botTokn\": \"1:a\"}}", notices);
+  EXPECT_THAT(notices, ElementsAre(StartsWith("f:3: \"botTokn\"")));
 }
 
 TEST(UserSettings, ALauncherWithANoBreakSpaceIsRefused) {
