@@ -166,21 +166,26 @@ TEST_F(Settings, VariablesOfTheFilesOwnStillWork) {
   }
 }
 
-TEST_F(Settings, AGateThatLeadsIntoTheCheckoutIsRefused) {
+TEST_F(Settings, AGateThatCouldJudgeTheCheckoutIsRefused) {
   fs::create_directory_symlink(repo, home / "link");
   for (const auto* text :
        {R"(VERIFY_CMD="cd $PWD && make")", R"sh(R=$(pwd); VERIFY_CMD="make -C'$R'")sh",
         R"sh(R=$(git rev-parse --show-toplevel); VERIFY_CMD="pytest $R/tests")sh", "VERIFY_CMD='cd ~/link; make'",
-        R"(R=$PWD PASS_ENV=R VERIFY_CMD='cd "$R" && make')", R"(VERIFY_CMD="PYTHONPATH=a:${BASH_SOURCE%/*} pytest")"})
-    expect_refusal(plan_with(cat("JOBS=2\n", text, '\n')), ".afk.env:2: VERIFY_CMD names ");
-  expect_refusal(plan_with("", {"--set", "ADVISORY_CMD=lint " + repo.string()}), "afkctl: ADVISORY_CMD names ");
+        R"(R=$PWD PASS_ENV=R VERIFY_CMD='cd "$R" && make')", R"(VERIFY_CMD="PYTHONPATH=a:${BASH_SOURCE%/*} pytest")"}) {
+    expect_refusal(plan_with(cat("SANDBOX=0\n", text, '\n')), ".afk.env:2: VERIFY_CMD names ");
+    const auto sandboxed = plan_with(text);
+    EXPECT_EQ(sandboxed.status, 0) << text;
+    EXPECT_THAT(sandboxed.err, HasSubstr("which the sandbox hides")) << text;
+  }
+  expect_refusal(plan_with("SANDBOX=0", {"--set", "ADVISORY_CMD=lint " + repo.string()}),
+                 "afkctl: ADVISORY_CMD names ");
   EXPECT_THAT(plan_with("SETUP_CMD=\"pip install -e $PWD\"\n").err, HasSubstr(".afk.env:1: SETUP_CMD names "));
   fs::create_directories(repo / "sdk");
   for (const auto* text : {R"(VERIFY_CMD='cd $PWD && make')", R"(VERIFY_CMD="$PWD-tools/a $PWD/../b $HOME/c")",
                            R"(SANDBOX_READABLE=sdk VERIFY_CMD="$PWD/sdk/make" SETUP_CMD="cp $PWD/.afk.env .")"})
     EXPECT_EQ(plan_with(text).err, "") << text;
   task("b", "", cat("Verify: `cd ", repo.string(), " && make`"));
-  expect_refusal(plan_with("VERIFY_CMD=true"), "b.md:1: its Verify names ");
+  expect_refusal(plan_with("SANDBOX=0 VERIFY_CMD=true"), "b.md:1: its Verify names ");
 }
 
 TEST_F(Settings, AFileSavedOnWindowsFindsWhatLiesBesideIt) {

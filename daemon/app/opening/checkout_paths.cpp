@@ -11,7 +11,7 @@
 namespace afk {
 
 CheckoutPaths::CheckoutPaths(Path project, const Settings& settings, const Variables& caller)
-    : project_(std::move(project)), variables_(attempt_environment(caller, settings)) {
+    : project_(std::move(project)), is_hidden_(settings.sandbox), variables_(attempt_environment(caller, settings)) {
   const auto home = value_of(caller, "HOME");
   for (const auto& folders : {settings.sandbox_readable, settings.sandbox_writable, split(variables_["PATH"], ":")}) {
     for (const auto& folder : folders) {
@@ -53,12 +53,16 @@ std::optional<Path> CheckoutPaths::first_in(std::string_view command) const {
   return std::nullopt;
 }
 
-void CheckoutPaths::refuse_in_gate(std::string_view subject, std::string_view command) const {
-  if (const auto path = first_in(command)) {
-    refuse(subject, " names ", one_line(path->string()),
-           ", so it would judge your checkout and not an agent's work. A gate starts in the worktree: use a relative "
-           "path. Name a folder of tools in SANDBOX_READABLE.");
-  }
+void CheckoutPaths::check_gate(std::string_view subject, std::string_view command, Strings& notices) const {
+  const auto path = first_in(command);
+  if (!path) return;
+  const auto message =
+      cat(subject, " names ", one_line(path->string()),
+          is_hidden_ ? ", in your checkout, which the sandbox hides"
+                     : ", so it would judge your checkout and not an agent's work",
+          ". A gate starts in the worktree: use a relative path. Name a folder of tools in SANDBOX_READABLE.");
+  if (!is_hidden_) refuse(message);
+  notices.push_back(message);
 }
 
 }  // namespace afk

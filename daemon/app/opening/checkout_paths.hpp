@@ -16,14 +16,16 @@ class CheckoutPaths {
 
   /// Not counting the folders that the user has opened to agents.
   [[nodiscard]] std::optional<Path> first_in(std::string_view command) const;
-  /// `subject` starts the message.
-  void refuse_in_gate(std::string_view subject, std::string_view command) const;
+  /// Refuses a gate that would judge the checkout. A sandbox hides it, so there it is only pointed out. `subject`
+  /// starts the message.
+  void check_gate(std::string_view subject, std::string_view command, Strings& notices) const;
 
  private:
   /// With no quotes, and with ~ and the variables that a gate gets written out.
   [[nodiscard]] std::string spelled_out(std::string_view command) const;
 
   Path project_;
+  bool is_hidden_;
   Variables variables_;
   std::vector<Path> opened_;
 };

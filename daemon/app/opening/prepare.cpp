@@ -3,6 +3,7 @@
 #include <future>
 
 #include "app/opening/carry_over.hpp"
+#include "app/opening/checkout_paths.hpp"
 #include "app/opening/forge_base.hpp"
 #include "app/opening/objective.hpp"
 #include "app/opening/project_settings.hpp"
@@ -44,7 +45,7 @@ class Preparation {
     } else if (const auto located = capture([&] { locate(); }); !located && is_repository()) {
       charter_.notices.emplace_back(cat("run would refuse: ", located.error().what()));
     }
-    keep_chosen_tasks(request_.only, precedents_, tasks_, charter_.notices);
+    choose_tasks();
     return state();
   }
 
@@ -61,7 +62,7 @@ class Preparation {
     require_gate();
     deduct_what_is_spent(mission_.spent, charter_.settings);
     locate();
-    keep_chosen_tasks(request_.only, precedents_, tasks_, charter_.notices);
+    choose_tasks();
     if (!forgotten_.empty()) store_.apply(forgotten_);
     const auto digest = digest_of_the_work(charter_.repository.base, tasks_);
     if (mission_.reads_the_forge() && (digest.empty() || holds(mission_.served, digest))) {
@@ -115,6 +116,15 @@ class Preparation {
                                                                : read_task_source(request_, charter_);
     if (mission_.publishes) charter_.command += " --publish";
     return tasks;
+  }
+
+  void choose_tasks() {
+    keep_chosen_tasks(request_.only, precedents_, tasks_, charter_.notices);
+    const CheckoutPaths paths(request_.project, charter_.settings, caller_);
+    for (const auto& task : tasks_) {
+      if (!task.spec.done && !task.spec.verify.empty())
+        paths.check_gate(task.spec.origin + ": its Verify", task.spec.verify, charter_.notices);
+    }
   }
 
   void require_gate() const {

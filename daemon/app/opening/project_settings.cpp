@@ -181,7 +181,7 @@ void check_checkout_paths(const Request& request, const Sourced& sourced, const 
   for (const auto& [key, gate] : Variables{{"VERIFY_CMD", settings.verify_cmd},
                                            {"INTEGRATION_VERIFY_CMD", settings.integration_verify_cmd},
                                            {"ADVISORY_CMD", settings.advisory_cmd}})
-    checkout.refuse_in_gate(place_of_key(key, request, sourced) + key, gate);
+    checkout.check_gate(place_of_key(key, request, sourced) + key, gate, charter.notices);
   for (const auto& [key, value] : sourced.values) {
     const bool runs_in_a_worktree = key == "SETUP_CMD" || key.ends_with("AGENT_CMD");
     if (!runs_in_a_worktree && (!is_passed_on(key, settings) || value_of(request.caller, key) == value)) continue;

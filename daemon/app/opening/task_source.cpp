@@ -1,6 +1,5 @@
 #include "app/opening/task_source.hpp"
 
-#include "app/opening/checkout_paths.hpp"
 #include "app/opening/task_files.hpp"
 #include "common/error.hpp"
 #include "git/digest.hpp"
@@ -47,9 +46,7 @@ std::vector<Task> read_task_source(const Request& request, Charter& charter) {
   std::vector<Task> tasks;
   tasks.reserve(list.tasks.size() + 1);
   std::map<std::string, int> seen;
-  const CheckoutPaths checkout(request.project, charter.settings, request.caller);
   for (auto& spec : list.tasks) {
-    if (!spec.done && !spec.verify.empty()) checkout.refuse_in_gate(spec.origin + ": its Verify", spec.verify);
     // A list may ask for the same thing twice.
     const auto hash = sha256(std::exchange(spec.identity, {}));
     tasks.push_back({{}, std::move(spec), cat(hash, '-', ++seen[hash])});
