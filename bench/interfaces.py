@@ -115,14 +115,18 @@ def readers() -> None:
     forge_readers()
 
 
+def page_fetcher(project: Project) -> Callable[[], object]:
+    browser = urllib.request.build_opener(urllib.request.ProxyHandler({}),
+                                          urllib.request.HTTPCookieProcessor(CookieJar()))
+    address = project.ctl("web").strip()
+    return lambda: browser.open(address).read()
+
+
 def time_commands(project: Project) -> dict[str, float]:
     """Those that look at a night that has ended."""
     commands = ["status", "status --json", "status --all", "report", "report --json", "report --html -", "logs job1",
                 "history", "gc --dry-run", "doctor --no-gate"]
     times = {f"`{words}`": median_time(lambda: project.ctl(*words.split())) for words in commands}
     times["`plan`, of the same tasks"] = median_time(lambda: project.ctl("plan", str(project.tasks)))
-    browser = urllib.request.build_opener(urllib.request.ProxyHandler({}),
-                                          urllib.request.HTTPCookieProcessor(CookieJar()))
-    address = project.ctl("web").strip()
-    times["The live page"] = median_time(lambda: browser.open(address).read())
+    times["The live page"] = median_time(page_fetcher(project))
     return times

@@ -9,6 +9,7 @@ Prints the tables of docs/performance.md. With no PART, all but the last.
   readers   each form of task list, up to 10,000 tasks, and up to 1,000 issues from each forge
   nights    10 to 1,000 tasks, a year of history, and the commands that look at them
   load      200 agents at once, and one that prints 1 GB
+  onlookers ticks while a night of 1,000 tasks is looked at; TASKS chooses another size
   huge      10,000 tasks in one night; this takes some minutes
 """
 
@@ -16,11 +17,12 @@ import os
 import sys
 
 from interfaces import readers, requests
+from onlookers import onlookers
 from overhead import large, schedule, small
 from project import room_for_projects
 from scale import huge, load, nights
 
-PARTS = {part.__name__: part for part in (requests, small, schedule, readers, nights, load, large, huge)}
+PARTS = {part.__name__: part for part in (requests, small, schedule, readers, nights, load, onlookers, large, huge)}
 
 chosen = sys.argv[1:] or list(PARTS)[:-1]
 if not set(chosen) <= set(PARTS):

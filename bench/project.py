@@ -16,6 +16,8 @@ from typing import Any
 PROGRAMS = Path(os.environ.get("AFK_BIN", Path(__file__).parent.parent / "build/bin")).resolve()
 AFKCTL = str(PROGRAMS / "afkctl")
 COMMIT_A_FILE = 'echo "$name" > "$name.txt" && git add "$name.txt" && git commit -qm "Did $name"'
+# As in a real project. Every commit to one folder of thousands would write it all again.
+COMMIT_IN_FOLDERS = f"name=$AFK_TASK; mkdir -p ${{name%??}} && cd ${{name%??}} && {COMMIT_A_FILE}"
 
 
 class Project:
@@ -81,9 +83,10 @@ class Project:
         return time.perf_counter() - start
 
     @contextmanager
-    def ticker(self) -> Iterator[Callable[[int], None]]:
+    def ticker(self, folder: Path | None = None) -> Iterator[Callable[[int], None]]:
         """A function that sends so many ticks down one connection, and waits for their answers."""
-        request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tick", "params": {"path": str(self.repo)}}) + "\n"
+        params = {"path": str(folder or self.repo)}
+        request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tick", "params": params}) + "\n"
         with socket.socket(socket.AF_UNIX) as connection:
             connection.connect(str(self.state / "afkd.sock"))
             with connection.makefile("rb") as answers:

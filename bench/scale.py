@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from interfaces import time_commands
-from project import COMMIT_A_FILE, Project, mb, ms, new_project, row, status_field, table, timed
+from project import COMMIT_IN_FOLDERS, Project, mb, ms, new_project, row, status_field, table, timed
 
 TASKS_IN_A_USUAL_NIGHT = 10
 
@@ -34,9 +34,7 @@ def time_nights(sizes: tuple[int, ...]) -> None:
     table("Tasks in the night", "Wall time a task", "The daemon's CPU time a task", "Its children's", "Peak size")
     for size in sizes:
         with new_project() as project:
-            # In folders, as in a real project. Every commit to one folder of thousands would write it all again.
-            project.configure(AGENT_CMD="name=$AFK_TASK; mkdir -p ${name%??} && "
-                                        f"cd ${{name%??}} && {COMMIT_A_FILE}")
+            project.configure(AGENT_CMD=COMMIT_IN_FOLDERS)
             project.add_tasks(size)
             wall = project.run_night("-j", "4")
             row(f"{size:,}", *(ms(seconds / size) for seconds in (wall, *project.cpu_seconds())),
