@@ -65,6 +65,7 @@ Summary::Summary(const State& state, Time now)
       cost_usd(state.session.cost_usd) {
   const auto attempts = concluded_tasks(state);
   for (const auto* task : listed_tasks(state)) {
+    if (task->is_slice()) continue;
     ++tasks;
     if (is_delivered(task->state)) ++delivered;
     if (!attempts.contains(task->spec.id)) continue;

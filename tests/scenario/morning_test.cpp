@@ -213,6 +213,7 @@ TEST_F(Morning, SlicesCountTowardsTheirParent) {
   EXPECT_DOUBLE_EQ(learnt.tasks[0].cost_usd, 2);
   const auto rate = [&](const State& shown) { return history_text(std::vector{Summary(shown, now)}); };
   EXPECT_THAT(rate(state()), HasSubstr("1 of 1 task delivered at the first attempt"));
+  EXPECT_THAT(rate(state()), ContainsRegex("night +[a-z]+ +1 of 1 "));
   auto retried = state();
   retried.tasks[index_of("b")].attempts = 2;
   EXPECT_THAT(rate(retried), HasSubstr("0 of 1 task delivered at the first attempt"));
