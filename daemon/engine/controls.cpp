@@ -53,7 +53,6 @@ void on(Turn& turn, const SkipRequested& event) {
 void on(Turn& turn, const TaskAdded& event) {
   if (turn.state.session.ending) return;
   const auto index = turn.append({{}, event.spec, event.fingerprint});
-  turn.look_afresh();
   journal(turn, index, "Add");
   block_if_behind_a_loss(turn, index);
 }

@@ -1,30 +1,13 @@
 #include "engine/opening.hpp"
 
-#include <cctype>
 #include <set>
 
 #include "engine/delivery.hpp"
+#include "engine/names.hpp"
 #include "engine/stages.hpp"
 
 namespace afk {
 namespace {
-
-/// Valid in a ref's name on every file system, whatever the id holds.
-std::string slug(const std::string& id) {
-  std::string plain = id.substr(0, 80);
-  for (char& letter : plain) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '_') letter = '-';
-  }
-  const auto joined = join(split(plain, "-"), "-");
-  return joined.empty() ? "task" : joined;
-}
-
-/// In any letter case, since some file systems do not tell them apart.
-std::string claim_name(std::set<std::string>& taken, const std::string& id) {
-  auto name = slug(id);
-  for (int use = 2; !taken.insert(lower(name)).second; ++use) name = cat(slug(id), '.', use);
-  return name;
-}
 
 /// The integration runs tonight's gate on old work too. Where it does not, a changed gate has never seen that work.
 void weigh_old_gate(const Settings& settings, Task& task) {
@@ -116,9 +99,9 @@ State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
                     const std::map<std::string, Precedent>& precedents) {
   std::set<std::string> fingerprints;
   for (const auto& task : tasks) fingerprints.insert(task.fingerprint);
-  std::set<std::string> names{"base", "integration"};
+  BranchNames names;
   for (auto& task : tasks) {
-    task.branches.front().name = charter.branch_prefix + claim_name(names, task.spec.id);
+    task.branches.front().name = charter.branch_prefix + names.claim_for(task.spec.id);
     if (task.spec.done) {
       task.state = TaskState::unchanged;
       if (task.reason.empty()) task.reason = "marked done in the list";
@@ -150,12 +133,6 @@ State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
     integration.branches.front().name = charter.branch_prefix + "integration";
   }
   return {.charter = std::move(charter), .session = std::move(session), .tasks = std::move(tasks)};
-}
-
-std::string free_branch_name(const Charter& charter, const std::vector<Task>& tasks, const std::string& id) {
-  std::set<std::string> taken{"base", "integration"};
-  for (const auto& task : tasks) taken.insert(lower(task.branch().name.substr(task.branch().name.rfind('/') + 1)));
-  return charter.branch_prefix + claim_name(taken, id);
 }
 
 }  // namespace afk

@@ -18,6 +18,5 @@ State opening_state(Charter charter, Time deadline, std::vector<Task> tasks,
 void take_up_again(const Settings& settings, Task& task, const Progress& old);
 /// Its publication, without what held only for its own session.
 Publication carried_on(const Progress& old);
-std::string free_branch_name(const Charter& charter, const std::vector<Task>& tasks, const std::string& id);
 
 }  // namespace afk

@@ -54,7 +54,6 @@ void open_continuations(Turn& turn) {
          .rationale = cat(turn.task(index).spec.id, " was sealed with a GO, and stays unshipped."),
          .outcome = next->spec.title});
     turn.append(std::move(*next));
-    turn.look_afresh();
   }
 }
 

@@ -17,16 +17,14 @@ Slice& slice_for(Turn& turn, std::size_t parent, const std::string& id) {
 }
 
 void give_them_tasks(Turn& turn, std::size_t index) {
-  std::set<std::string> taken;
-  for (const auto& task : turn.state.tasks) taken.insert(lower(task.spec.id));
+  turn.to_advance.push_back(index);
   auto slices = turn.task(index).plan.slices;
   const auto parent = turn.task(index).spec;
   const auto fingerprint = turn.task(index).fingerprint;
   // A slice comes after its blockers, which `add` sees to.
   for (auto& slice : slices) {
     if (slice.is_built || !slice.task.empty()) continue;
-    slice.task = slice.spec.id;
-    for (int use = 2; !taken.insert(lower(slice.task)).second; ++use) slice.task = cat(slice.spec.id, '-', use);
+    slice.task = turn.board.ids.claim(slice.spec.id);
     Task task{{.saved_work = slice.saved_work, .saved_base = slice.saved_base},
               slice.spec,
               cat(fingerprint, '/', slice.task)};
@@ -48,7 +46,6 @@ void give_them_tasks(Turn& turn, std::size_t index) {
   auto& plan = turn.edit(index).plan;
   plan.slices = std::move(slices);
   turn.tell(parent.id, cat("the slice budget is ", plan.slices_left()));
-  turn.look_afresh();
 }
 
 void charge_slice(Turn& turn, std::size_t index, const std::string& id) {

@@ -3,28 +3,35 @@
 #include <algorithm>
 
 #include "engine/gates.hpp"
-#include "engine/opening.hpp"
 
 namespace afk {
+namespace {
+
+/// After its blockers.
+void put_on_the_board(Board& board, const State& state, std::size_t index) {
+  const auto& task = state.tasks[index];
+  board.ids.note(task.spec.id);
+  board.branch_names.note(task.branch().name);
+  for (const auto blocker : board.graph.blockers[index])
+    board.unmet[index] += is_delivered(state.tasks[blocker].state) && board.unmet[blocker] == 0 ? 0U : 1U;
+  if (std::ranges::any_of(task.branches, [](const Branch& branch) { return branch.wanted != branch.exported; })) {
+    board.unexported.insert(index);
+  }
+  if (task.assembly.errand) board.on_errands.insert(index);
+  if (!task.spec.scope.empty() && !task.is_slice() && !task.runs.empty() && is_in_flight(task.state))
+    board.scope_holders.insert(index);
+  if (task.publication.is_under_way) board.at_the_forge.insert(index);
+  if (task.publication.is_owed) board.owed_to_the_forge.insert(index);
+  if (!task.is_listed() || task.spec.done) return;
+  board.in_flight += is_in_flight(task.state) ? 1 : 0;
+  board.delivered += is_delivered(task.state) && !task.is_slice() ? 1 : 0;
+}
+
+}  // namespace
 
 Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size()) {
   if (state.charter.is_stepwise) std::ranges::fill(graph.chain, 0);
-  for (const auto index : graph.order) {
-    const auto& task = state.tasks[index];
-    const bool lets_dependants_start = is_delivered(task.state) && unmet[index] == 0;
-    for (const auto dependant : graph.dependants[index]) unmet[dependant] += lets_dependants_start ? 0 : 1;
-    if (std::ranges::any_of(task.branches, [](const Branch& branch) { return branch.wanted != branch.exported; })) {
-      unexported.insert(index);
-    }
-    if (task.assembly.errand) on_errands.insert(index);
-    if (!task.spec.scope.empty() && !task.is_slice() && !task.runs.empty() && is_in_flight(task.state))
-      scope_holders.insert(index);
-    if (task.publication.is_under_way) at_the_forge.insert(index);
-    if (task.publication.is_owed) owed_to_the_forge.insert(index);
-    if (!task.is_listed() || task.spec.done) continue;
-    in_flight += is_in_flight(task.state) ? 1 : 0;
-    delivered += is_delivered(task.state) && !task.is_slice() ? 1 : 0;
-  }
+  for (const auto index : graph.order) put_on_the_board(*this, state, index);
   for (const auto& [id, attempt] : state.attempts) remember_run(*this, attempt);
   for (std::size_t index = 0; index < state.decisions.size(); ++index) {
     if (state.decisions[index].status == DecisionStatus::pending) open_questions.insert(index);
@@ -39,6 +46,19 @@ Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size())
   }
 }
 
+void Board::add_last(const State& state) {
+  const auto grown = graph.add_last(state.tasks);
+  for (const auto& [index, was] : grown) {
+    if (state.charter.is_stepwise) graph.chain[index] = 0;
+    for (auto* queue : {&for_agent, &for_gate}) {
+      if (queue->erase({-was, index}) > 0) queue->emplace(-graph.chain[index], index);
+    }
+  }
+  if (state.charter.is_stepwise) graph.chain.back() = 0;
+  unmet.push_back(0);
+  put_on_the_board(*this, state, state.tasks.size() - 1);
+}
+
 Task& Turn::edit(std::size_t index) {
   step.changes.tasks.insert(index);
   return state.tasks[index];
@@ -50,10 +70,12 @@ std::size_t Turn::whole_of(std::size_t index) const {
 
 std::size_t Turn::append(Task task) {
   const auto index = state.tasks.size();
-  task.branches.front().name = free_branch_name(state.charter, state.tasks, task.spec.id);
+  task.branches.front().name = state.charter.branch_prefix + board.branch_names.claim_for(task.spec.id);
   state.tasks.push_back(std::move(task));
   step.changes.new_tasks.push_back(index);
   step.changes.tasks.insert(index);
+  board.add_last(state);
+  to_advance.push_back(index);
   return index;
 }
 

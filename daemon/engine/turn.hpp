@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/engine.hpp"
+#include "engine/names.hpp"
 #include "model/graph.hpp"
 #include "model/verdicts.hpp"
 
@@ -15,11 +16,15 @@ namespace afk {
 /// Indexes over a State that keep the cost of an event independent of the number of tasks. Never stored.
 struct Board {
   explicit Board(const State& state);
+  /// Takes in the state's last task.
+  void add_last(const State& state);
 
   /// Longest remaining chain first, then the list's order.
   using Queue = std::set<std::pair<int, std::size_t>>;
 
   Graph graph;
+  UniqueNames ids{'-'};
+  BranchNames branch_names;
   /// Per task, the blockers that do not yet let it start.
   Indexes unmet;
   Queue for_agent;
@@ -77,7 +82,7 @@ struct Turn {
   Task& edit(std::size_t index);
   /// The task that answers for this one: its parent, or else itself.
   [[nodiscard]] std::size_t whole_of(std::size_t index) const;
-  /// References to tasks do not outlive this. Follow it with look_afresh.
+  /// Its blockers must be there already. References to tasks do not outlive this.
   std::size_t append(Task task);
   /// Makes the board anew, and lets every task move on.
   void look_afresh();

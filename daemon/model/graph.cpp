@@ -4,6 +4,7 @@
 #include <queue>
 #include <ranges>
 #include <set>
+#include <utility>
 
 namespace afk {
 
@@ -36,6 +37,32 @@ Graph::Graph(const std::vector<Task>& tasks)
     chain[i] += weight(i) * tasks[i].weight;
     for (const auto blocker : blockers[i]) chain[blocker] = std::max(chain[blocker], chain[i]);
   }
+}
+
+std::vector<std::pair<std::size_t, int>> Graph::add_last(const std::vector<Task>& tasks) {
+  const auto last = order.emplace_back(tasks.size() - 1);
+  position[tasks[last].spec.id] = last;
+  blockers.emplace_back();
+  dependants.emplace_back();
+  wave.push_back(1);
+  chain.push_back(tasks[last].weight);
+  for (const auto& id : tasks[last].spec.blocked_by) {
+    const auto blocker = blockers[last].emplace_back(position.at(id));
+    dependants[blocker].push_back(last);
+    wave[last] = std::max(wave[last], wave[blocker] + 1);
+  }
+  std::vector<std::pair<std::size_t, int>> grown;
+  // By wave, so that a task is mostly reached once.
+  for (std::set<std::pair<int, std::size_t>> open{{wave[last], last}}; !open.empty();) {
+    const auto next = open.extract(std::prev(open.end())).value().second;
+    for (const auto blocker : blockers[next]) {
+      const auto through = chain[next] + (was_finished(tasks[blocker]) ? 0 : tasks[blocker].weight);
+      if (through <= chain[blocker]) continue;
+      grown.emplace_back(blocker, std::exchange(chain[blocker], through));
+      open.emplace(wave[blocker], blocker);
+    }
+  }
+  return grown;
 }
 
 Indexes neighbours(const std::vector<Task>& tasks, const std::vector<Indexes>& edges, std::size_t index) {

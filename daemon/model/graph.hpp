@@ -14,6 +14,8 @@ using Indexes = std::vector<std::size_t>;
 /// A task that was finished before the session still passes its blockers on, so that in "a, b (done), c" c follows a.
 struct Graph {
   explicit Graph(const std::vector<Task>& tasks);
+  /// Takes in the last of the tasks, which is yet to do. Returns those whose chain has grown, each with what it was.
+  std::vector<std::pair<std::size_t, int>> add_last(const std::vector<Task>& tasks);
 
   std::unordered_map<std::string, std::size_t> position;
   std::vector<Indexes> blockers;

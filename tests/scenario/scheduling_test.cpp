@@ -1,3 +1,6 @@
+#include <random>
+
+#include "model/graph.hpp"
 #include "night.hpp"
 
 namespace afk {
@@ -8,6 +11,51 @@ using Scheduling = Night;
 TEST_F(Scheduling, TheLongestChainStartsFirst) {
   start({task("logo"), task("lexer"), task("parser").after({"lexer"})});
   EXPECT_EQ(running(), "lexer:implement");
+}
+
+TEST_F(Scheduling, AnAddedTaskLengthensTheChainsOfThoseInLine) {
+  start({task("first"), task("logo"), task("lexer")});
+  feed(TaskAdded{task("parser").after({"lexer"})});
+  EXPECT_EQ(the("parser").reason, "it needs lexer");
+  delivers("first");
+  EXPECT_EQ(running(), "lexer:implement");
+  delivers("lexer");
+  delivers("logo");
+  EXPECT_EQ(running(), "parser:implement");
+}
+
+TEST_F(Scheduling, AnAddedTaskGetsABranchOfItsOwn) {
+  start({task("a.b"), task("A+B")});
+  feed(TaskAdded{task("a:b")});
+  feed(TaskAdded{task("base")});
+  EXPECT_THAT(the("a:b").branch().name, EndsWith("a-b.3"));
+  EXPECT_THAT(the("base").branch().name, EndsWith("base.2"));
+}
+
+TEST(Graph, IsTheSameWhetherItsTasksComeAtOnceOrOneByOne) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<Task> tasks;
+    Graph grown(tasks);
+    for (int number = 0; number < 20; ++number) {
+      auto& added = tasks.emplace_back();
+      added.spec.id = cat(number);
+      added.weight = 1 + static_cast<int>(random() % 5);
+      added.spec.done = number < 5 && random() % 2 == 0;
+      for (int earlier = 0; earlier < number; ++earlier) {
+        if (random() % 5 == 0) added.spec.blocked_by.push_back(cat(earlier));
+      }
+      if (added.spec.done) {
+        grown = Graph(tasks);
+      } else {
+        grown.add_last(tasks);
+      }
+    }
+    const auto parts = [](const Graph& graph) {
+      return std::tie(graph.position, graph.blockers, graph.dependants, graph.order, graph.wave, graph.chain);
+    };
+    EXPECT_EQ(parts(grown), parts(Graph(tasks))) << seed;
+  }
 }
 
 TEST_F(Scheduling, AGateHoldsNoSlot) {
