@@ -23,6 +23,8 @@ void Recorder::flush() {
       Lane::store,
       [this] {
         store_.apply(writing_.writes);
+        // Here, because a step may have changed every task.
+        writing_.writes.clear();
         for (auto& follow_up : writing_.follow_ups) follow_up();
       },
       [this](const Result<void>& result) { on_flushed(result); });

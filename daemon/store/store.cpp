@@ -1,5 +1,7 @@
 #include "store/store.hpp"
 
+#include <list>
+
 #include "common/codec.hpp"
 #include "store/schema.hpp"
 
@@ -47,9 +49,10 @@ void Store::apply(const Writes& writes) {
     for (const auto& write : writes) {
       std::vector<Database::Value> values;
       values.reserve(write.values.size());
-      for (const auto& value : write.values) {
-        values.push_back(std::visit([](const auto& held) { return Database::Value(held); }, value));
-      }
+      std::list<std::string> bodies;
+      const Match as_value{[&](const Write::Body& body) { return Database::Value(bodies.emplace_back(body())); },
+                           [](const auto& held) { return Database::Value(held); }};
+      for (const auto& value : write.values) values.push_back(std::visit(as_value, value));
       database_.query(write.sql, values);
     }
   });

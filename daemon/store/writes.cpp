@@ -6,10 +6,16 @@
 namespace afk {
 namespace {
 
+Write::Body terse_body(auto row) {
+  return [row = std::move(row)] { return to_terse_text(row); };
+}
+
 template <class Body>
 Write put(std::string_view table, const State& state, std::integral auto key, const Body& body) {
-  return {cat("REPLACE INTO ", table, " VALUES (?, ?, ?)"),
-          {state.charter.id, static_cast<std::int64_t>(key), to_terse_text(body)}};
+  Write write{cat("REPLACE INTO ", table, " VALUES (?, ?, ?)"), {state.charter.id, static_cast<std::int64_t>(key)}};
+  // Not in the list above, which would copy it again.
+  write.values.emplace_back(terse_body(body));
+  return write;
 }
 
 }  // namespace
@@ -35,7 +41,7 @@ Writes writes_for(const State& state, const Changes& changes) {
     const auto& task = state.tasks[index];
     writes.push_back(
         {"INSERT INTO briefs VALUES (?, ?, ?, ?, ?)",
-         {id, static_cast<std::int64_t>(index), state.charter.project, task.fingerprint, to_terse_text(task.spec)}});
+         {id, static_cast<std::int64_t>(index), state.charter.project, task.fingerprint, terse_body(task.spec)}});
   }
   for (const auto index : changes.tasks) writes.push_back(put<Progress>("tasks", state, index, state.tasks[index]));
   for (const auto index : changes.tasks) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,8 +12,11 @@ namespace afk {
 
 /// A statement with its values. It refers to nothing, so the state may move on while another thread applies it.
 struct Write {
+  /// Makes a row's JSON, which takes far longer than the copy that it holds, on the thread that applies it.
+  using Body = std::function<std::string()>;
+
   std::string sql;
-  std::vector<std::variant<std::int64_t, std::string>> values;
+  std::vector<std::variant<std::int64_t, std::string, Body>> values;
 };
 using Writes = std::vector<Write>;
 
