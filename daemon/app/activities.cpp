@@ -21,17 +21,23 @@ std::string end_of_log(const Path& path) {
 
 }  // namespace
 
-Activities read_activities(const State& state) {
-  Activities activities;
+std::vector<RunningLog> running_logs(const State& state) {
+  std::vector<RunningLog> logs;
   for (const auto& [id, effect] : state.pending) {
-    const auto attempt = state.attempts.find(id);
-    if (attempt == state.attempts.end()) continue;
-    const Path log = log_of(state, attempt->second);
+    if (const auto attempt = state.attempts.find(id); attempt != state.attempts.end())
+      logs.push_back({id, attempt->second.kind, log_of(state, attempt->second)});
+  }
+  return logs;
+}
+
+Activities read_activities(const std::vector<RunningLog>& logs) {
+  Activities activities;
+  for (const auto& log : logs) {
     // Neither file is there at first.
-    activities[id] = {capture([&] { return latest_action(end_of_log(log), attempt->second.kind); }).value_or(""),
-                      capture([&] {
-                        return from_text<Usage>(read_file(log.parent_path() / attempt_file::usage));
-                      }).value_or(Usage{})};
+    activities[log.attempt] = {capture([&] { return latest_action(end_of_log(log.path), log.kind); }).value_or(""),
+                               capture([&] {
+                                 return from_text<Usage>(read_file(log.path.parent_path() / attempt_file::usage));
+                               }).value_or(Usage{})};
   }
   return activities;
 }

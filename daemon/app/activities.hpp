@@ -1,10 +1,18 @@
 #pragma once
 
+#include "common/file.hpp"
 #include "report/glance.hpp"
 
 namespace afk {
 
-/// From the end of each running attempt's log, and its worker's tab. Two small reads for each.
-Activities read_activities(const State& state);
+struct RunningLog {
+  EffectId attempt = 0;
+  StageKind kind = StageKind::agent;
+  Path path;
+};
+
+std::vector<RunningLog> running_logs(const State& state);
+/// Blocks. From the end of each log, and its worker's tab.
+Activities read_activities(const std::vector<RunningLog>& logs);
 
 }  // namespace afk

@@ -12,12 +12,19 @@ constexpr Duration longest_sleep = 1min;
 constexpr Duration between_looks_at_the_disk = 1s;
 constexpr Duration time_to_catch_up = 8s;
 constexpr Duration time_for_last_messages = 2s;
+// About a millisecond of rendering, and less of copying.
+constexpr std::size_t rows_in_a_turn = 200;
 
 }  // namespace
 
-LiveSession::LiveSession(Services& services, State state, Provisions provisions, Contact contact)
+bool is_small(const State& state) {
+  return state.tasks.size() + state.attempts.size() + state.decisions.size() + state.journal.size() < rows_in_a_turn;
+}
+
+LiveSession::LiveSession(Services& services, Engine engine, Provisions provisions, Contact contact)
     : services_(services),
-      engine_(std::move(state)),
+      loop_(services.loop),
+      engine_(std::move(engine)),
       performer_(services.loop, services.places, engine_.state(), std::move(provisions),
                  {.answer = [this](const Event& event) { feed(event); },
                   .serve = [this](EffectId id,
@@ -30,6 +37,25 @@ LiveSession::LiveSession(Services& services, State state, Provisions provisions,
   const auto& session = engine_.state().session;
   if (session.clock.boot != boot_id())
     engine_.set_clock({boot_id(), std::max(wall_time(), session.updated) - since_boot()});
+}
+
+LiveSession::~LiveSession() {
+  if (!is_small(state())) loop_.discard(std::move(engine_));
+}
+
+void LiveSession::copy_state(std::function<void(State)> use) {
+  go_on_copying(copies_.emplace(copies_.end()), std::move(use));
+}
+
+void LiveSession::go_on_copying(std::list<StateCopy>::iterator copy, std::function<void(State)> use) {
+  auto whole = copy->advance(state(), rows_in_a_turn);
+  if (!whole) {
+    return loop_.post([self = shared_from_this(), copy, use = std::move(use)]() mutable {
+      self->go_on_copying(copy, std::move(use));
+    });
+  }
+  copies_.erase(copy);
+  use(std::move(*whole));
 }
 
 Time LiveSession::now() const { return std::max(wall_time(), state().session.clock.boot_time + since_boot()); }
@@ -55,6 +81,7 @@ void LiveSession::feed(const Event& event, Callback recorded) {
     engine_.listen_until(time + time_to_catch_up);
   }
   auto step = engine_.step(event, now());
+  for (auto& copy : copies_) copy.keep_up(state(), step.changes);
   if (!linger_until_ && (!state().is_active() || std::holds_alternative<Suspended>(event))) {
     linger_until_ = since_boot() + time_for_last_messages;
   }

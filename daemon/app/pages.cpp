@@ -30,7 +30,7 @@ Html diff_of(const Repository& repository, const Task& task, std::size_t room) {
 }  // namespace
 
 std::string draw_page(const State& state, Time now, const Variables& caller, bool is_live) {
-  PageFacts facts{state, now, is_live, read_activities(state)};
+  PageFacts facts{state, now, is_live, read_activities(running_logs(state))};
   if (state.charter.driver == Driver::agent) {
     if (auto read = capture([&] { return read_branch_facts(state.charter, caller); })) facts.branch = std::move(*read);
   }

@@ -30,6 +30,7 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
       room_(loop, [this] {
         for (auto& [id, result] : std::exchange(waiting_for_room_, {})) bring_in(id, std::move(result));
       }) {
+  if (!state.is_active()) return;
   for (const auto& [id, attempt] : state.attempts) {
     if (attempt.outcome == Outcome::done) fleet_.vouch_for(attempt.machine);
   }

@@ -44,8 +44,8 @@ void Sessions::resume_all() {
     if (state.is_active()) log_info(cat("resuming session ", id));
     const auto lost =
         capture([&] { return needs_provisions && provisions ? lost_commits(state, provisions->caller) : Strings{}; });
-    const auto session =
-        adopt(std::move(state), provisions.value_or(Provisions{.caller = own_environment()}), load_contact(places, id));
+    const auto session = adopt(Engine(std::move(state)), provisions.value_or(Provisions{.caller = own_environment()}),
+                               load_contact(places, id));
     unsettled_[id] = session;
     session->feed(Opened{});
     if (!provisions) session->feed(StopRequested{cat("its environment was lost: ", provisions.error().what())});
@@ -78,15 +78,22 @@ SessionPtr Sessions::open(State state, Provisions provisions, Contact contact) {
   log_info(cat("session ", id, " starts in ", state.charter.project));
   state.session.reach = contact.reach();
   services_.recorder.commit(writes_for_new(state), [] {});
-  auto session = unsettled_[id] = adopt(std::move(state), std::move(provisions), std::move(contact));
+  auto session = unsettled_[id] = adopt(Engine(std::move(state)), std::move(provisions), std::move(contact));
   session->feed(Opened{});
   return session;
 }
 
-SessionPtr Sessions::recall(State state) {
-  const auto found = in_memory_.find(state.charter.id);
-  if (found != in_memory_.end() && !found->second.expired()) return found->second.lock();
-  return adopt(std::move(state), {}, {});
+std::shared_ptr<void> Sessions::keep_in_memory() {
+  auto keeper = std::make_shared<std::vector<SessionPtr>>();
+  for (const auto& [id, session] : in_memory_) keeper->push_back(session.lock());
+  std::erase_if(keepers_, [](const auto& earlier) { return earlier.expired(); });
+  keepers_.push_back(keeper);
+  return keeper;
+}
+
+SessionPtr Sessions::in_memory(const std::string& id) const {
+  const auto found = in_memory_.find(id);
+  return found == in_memory_.end() ? nullptr : found->second.lock();
 }
 
 SessionPtr Sessions::find(const std::string& project) const {
@@ -115,10 +122,13 @@ std::vector<SessionPtr> Sessions::active() const {
   return found;
 }
 
-SessionPtr Sessions::adopt(State state, Provisions provisions, Contact contact) {
-  auto session = std::make_shared<LiveSession>(services_, std::move(state), std::move(provisions), std::move(contact));
+SessionPtr Sessions::adopt(Engine engine, Provisions provisions, Contact contact) {
+  auto session = std::make_shared<LiveSession>(services_, std::move(engine), std::move(provisions), std::move(contact));
   std::erase_if(in_memory_, [](const auto& entry) { return entry.second.expired(); });
   in_memory_[session->state().charter.id] = session;
+  for (const auto& weak : keepers_) {
+    if (const auto keeper = weak.lock()) keeper->push_back(session);
+  }
   session->follow([this, own = session.get(), was_cleared_away = session->has_ended()](
                       const LiveSession&, const std::vector<News>&) mutable {
     review(own->shared_from_this(), was_cleared_away);

@@ -26,8 +26,12 @@ class Sessions {
   /// Refuses a project that has an active session.
   Reservation reserve(const std::string& project);
   SessionPtr open(State state, Provisions provisions, Contact contact);
-  /// For a state that was read on the store's lane. A session that is in memory is newer, and is returned instead.
-  SessionPtr recall(State state);
+  /// To be held while the record is read. What is in memory stays there, and so does what comes, so that a session
+  /// which is not in memory afterwards is as it was read.
+  [[nodiscard]] std::shared_ptr<void> keep_in_memory();
+  [[nodiscard]] SessionPtr in_memory(const std::string& id) const;
+  /// For one that is not in memory.
+  SessionPtr recall(Engine engine) { return adopt(std::move(engine), {}, {}); }
 
   /// The project's session, while it is active or closing.
   [[nodiscard]] SessionPtr find(const std::string& project) const;
@@ -40,7 +44,7 @@ class Sessions {
   void suspend_all(Callback suspended);
 
  private:
-  SessionPtr adopt(State state, Provisions provisions, Contact contact);
+  SessionPtr adopt(Engine engine, Provisions provisions, Contact contact);
   void review(const SessionPtr& session, bool& was_cleared_away);
   void clear_away(const std::string& session);
   void listen();
@@ -51,6 +55,7 @@ class Sessions {
   /// By id.
   std::map<std::string, SessionPtr> unsettled_;
   std::map<std::string, std::weak_ptr<LiveSession>> in_memory_;
+  std::vector<std::weak_ptr<std::vector<SessionPtr>>> keepers_;
   std::map<std::string, std::weak_ptr<const std::string>> reserved_;
   Wakefulness wakefulness_{services_.loop};
   const Bot* being_set_up_ = nullptr;

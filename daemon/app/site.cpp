@@ -5,6 +5,7 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/lookup.hpp"
 #include "app/pages.hpp"
+#include "common/clock.hpp"
 #include "rpc/params.hpp"
 
 namespace afk {
@@ -12,7 +13,8 @@ namespace {
 
 /// A call as afkctl would make it, so that the page can do nothing that a command could not.
 CallPtr call_for_the_page(const Method& method, Json params, const WebServer::Respond& respond) {
-  return std::make_shared<Call>(method, 1, std::move(params), nullptr, [respond](const Json& reply) {
+  return std::make_shared<Call>(method, 1, std::move(params), nullptr, [respond](const std::string& line) {
+    const auto reply = parse_json(line).value_or(Json());
     const auto& error = member(reply, "error");
     if (!error.is_null()) return respond({409, text_at(error, "message") + '\n'});
     respond({200, text_at(member(reply, "result"), "text")});
@@ -27,13 +29,15 @@ void send_drawing(Daemon& daemon, const CallPtr& call, const WebServer::Respond&
 
 void send_page(Daemon& daemon, const std::string& project, const Variables& caller, const WebServer::Respond& respond) {
   const auto call = call_for_the_page(*find_method("status"), {{"path", project}}, respond);
-  call->attempt([&] {
-    with_session(daemon, call, [&daemon, call, caller, respond](const SessionPtr& session) {
-      send_drawing(daemon, call, respond, [state = session->state(), now = session->now(), caller] {
-        return draw_page(state, now, caller, true);
-      });
-    });
-  });
+  const auto draw = [&daemon, call, caller, respond](State state, Time now) {
+    send_drawing(daemon, call, respond,
+                 [state = std::move(state), now, caller] { return draw_page(state, now, caller, true); });
+  };
+  const auto in_memory = [draw](const SessionPtr& session) {
+    session->copy_state([session, draw](State state) { draw(std::move(state), session->now()); });
+  };
+  call->attempt(
+      [&] { with_session(daemon, call, in_memory, [draw](State state) { draw(std::move(state), wall_time()); }); });
 }
 
 void send_diff(Daemon& daemon, Json params, std::size_t index, const WebServer::Respond& respond) {

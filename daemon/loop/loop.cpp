@@ -29,7 +29,9 @@ Loop::~Loop() = default;
 
 void Loop::run() {
   const auto keep_running = asio::make_work_guard(parts_->context);
+  is_running_ = true;
   parts_->context.run();
+  is_running_ = false;
   parts_->work.join();
   parts_->store.join();
 }

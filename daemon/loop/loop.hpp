@@ -45,9 +45,15 @@ class Loop {
   /// Runs `work` on the lane, then `done` on the loop with its Result.
   template <class Work, class Done>
   void offload(Lane lane, Work work, Done done) {
-    run_on(lane, [this, work = std::move(work), done = std::move(done)]() mutable {
-      post([result = capture(work), done = std::move(done)]() mutable { done(std::move(result)); });
+    // By pointer: moving a lambda copies its const captures, and the lane must never be the last to hold one.
+    run_on(lane, [this, work = std::move(work), done = std::make_unique<Done>(std::move(done))]() mutable {
+      post([result = capture(work), done = std::move(done)]() mutable { (*done)(std::move(result)); });
     });
+  }
+  /// Destroys it off the loop, for what takes long to free.
+  template <class Value>
+  void discard(Value value) {
+    if (is_running_) run_on(Lane::work, [value = std::move(value)] {});
   }
 
   /// Reaps a child once it has ended, and calls back with its exit status.
@@ -58,6 +64,7 @@ class Loop {
  private:
   void run_on(Lane lane, Callback work);
 
+  bool is_running_ = false;
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

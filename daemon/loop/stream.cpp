@@ -29,12 +29,15 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
     });
   }
 
-  void send(std::string_view bytes) {
+  void send(std::string bytes) {
     if (unsent_.size() - sent_ > limits_.most_unsent) close();
     if (!is_open()) return;
-    const bool was_idle = unsent_.empty();
-    unsent_ += bytes;
-    if (was_idle) flush();
+    if (!unsent_.empty()) {
+      unsent_ += bytes;
+      return;
+    }
+    unsent_ = std::move(bytes);
+    flush();
   }
 
   void when_sent(Callback callback) {
@@ -76,16 +79,20 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
   }
 
   void flush() {
-    while (is_open() && sent_ < unsent_.size()) {
-      const auto count = write(socket_.native_handle(), &unsent_[sent_], unsent_.size() - sent_);
-      if (count < 0 && errno == EAGAIN) {
-        return socket_.async_wait(asio::posix::descriptor_base::wait_write,
-                                  [self = shared_from_this()](error_code) { self->flush(); });
-      }
-      if (count < 0 && errno != EINTR) close();
+    // However fast the peer reads, others get their turn in between.
+    constexpr std::size_t most_at_once = std::size_t{256} << 10U;
+    if (is_open() && sent_ < unsent_.size()) {
+      const auto count =
+          write(socket_.native_handle(), &unsent_[sent_], std::min(unsent_.size() - sent_, most_at_once));
+      if (count < 0 && errno != EAGAIN && errno != EINTR) close();
       if (count > 0) sent_ += static_cast<std::size_t>(count);
     }
-    unsent_ = {};
+    if (is_open() && sent_ < unsent_.size()) {
+      return socket_.async_wait(asio::posix::descriptor_base::wait_write,
+                                [self = shared_from_this()](error_code) { self->flush(); });
+    }
+    if (unsent_.size() > most_at_once) loop_.discard(std::move(unsent_));
+    unsent_.clear();
     sent_ = 0;
     for (auto& callback : std::exchange(waiting_, {})) loop_.post(std::move(callback));
     if (dropped_) close();
@@ -107,7 +114,7 @@ Stream::Stream(Loop& loop, Fd socket, Limits limits)
 Stream::~Stream() { parts_->drop(); }
 
 void Stream::read(Handlers handlers) { parts_->read(std::move(handlers)); }
-void Stream::send(std::string_view bytes) { parts_->send(bytes); }
+void Stream::send(std::string bytes) { parts_->send(std::move(bytes)); }
 void Stream::when_sent(Callback callback) { parts_->when_sent(std::move(callback)); }
 void Stream::close() { parts_->close(); }
 bool Stream::is_open() const { return parts_->is_open(); }

@@ -34,7 +34,7 @@ class Stream {
 
   /// The handlers are kept until on_end has been called, so they may own the stream.
   void read(Handlers handlers);
-  void send(std::string_view bytes);
+  void send(std::string bytes);
   /// Calls back once everything sent so far has left. Never, if the peer goes first.
   void when_sent(Callback callback);
   /// At once, with whatever is unsent.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <ranges>
 
 #include "proof/secrets.hpp"
@@ -23,9 +24,37 @@ std::string cost_so_far(const Session& session, const Task& task, const Usage& r
 }
 
 /// Which rows stay when not all fit.
+constexpr std::array<std::string_view, 6> tones_by_rank{"busy", "held", "bad", "doubt", "idle", "good"};
+
 std::size_t panel_rank(TaskState state) {
-  constexpr std::array<std::string_view, 6> order{"busy", "held", "bad", "doubt", "idle", "good"};
-  return static_cast<std::size_t>(std::ranges::find(order, tone_of(state)) - order.begin());
+  return static_cast<std::size_t>(std::ranges::find(tones_by_rank, tone_of(state)) - tones_by_rank.begin());
+}
+
+/// One for each of `chosen`, which is sorted.
+std::vector<TaskGlance> glance_at_some(const State& state, const std::vector<std::size_t>& chosen,
+                                       const Activities& activities, Time now) {
+  std::vector<TaskGlance> glances;
+  glances.reserve(chosen.size());
+  for (const auto index : chosen) {
+    const auto& task = state.tasks[index];
+    glances.push_back({cat(name_of(task.state)), one_line(task.reason, 300), {}, cost_so_far(state.session, task, {})});
+  }
+  for (const auto& [id, attempt] : state.attempts) {
+    const auto place = std::ranges::lower_bound(chosen, attempt.task);
+    if (place == chosen.end() || *place != attempt.task) continue;
+    auto& glance = glances[static_cast<std::size_t>(place - chosen.begin())];
+    const bool is_running = attempt.outcome == Outcome::running;
+    glance.worked += std::max((is_running ? now : attempt.ended) - attempt.started, 0ms);
+    if (!is_running || state.tasks[attempt.task].state != TaskState::running) continue;
+    glance.stage = cat(attempt.stage_as_told(), attempt.number > 1 ? cat(" #", attempt.number) : "");
+    if (const auto found = activities.find(id); found != activities.end()) {
+      if (!found->second.action.empty()) glance.detail = found->second.action;
+      if (!found->second.action.empty() && !attempt.machine.empty())
+        glance.detail = cat("on ", attempt.machine, ": ", glance.detail);
+      glance.cost = cost_so_far(state.session, state.tasks[attempt.task], found->second.usage);
+    }
+  }
+  return glances;
 }
 
 }  // namespace
@@ -65,24 +94,9 @@ std::string_view tone_of(TaskState state) {
 }
 
 std::vector<TaskGlance> glance_at_tasks(const State& state, const Activities& activities, Time now) {
-  std::vector<TaskGlance> glances;
-  glances.reserve(state.tasks.size());
-  for (const auto& task : state.tasks)
-    glances.push_back({cat(name_of(task.state)), one_line(task.reason, 300), {}, cost_so_far(state.session, task, {})});
-  for (const auto& [id, attempt] : state.attempts) {
-    auto& glance = glances[attempt.task];
-    const bool is_running = attempt.outcome == Outcome::running;
-    glance.worked += std::max((is_running ? now : attempt.ended) - attempt.started, 0ms);
-    if (!is_running || state.tasks[attempt.task].state != TaskState::running) continue;
-    glance.stage = cat(attempt.stage_as_told(), attempt.number > 1 ? cat(" #", attempt.number) : "");
-    if (const auto found = activities.find(id); found != activities.end()) {
-      if (!found->second.action.empty()) glance.detail = found->second.action;
-      if (!found->second.action.empty() && !attempt.machine.empty())
-        glance.detail = cat("on ", attempt.machine, ": ", glance.detail);
-      glance.cost = cost_so_far(state.session, state.tasks[attempt.task], found->second.usage);
-    }
-  }
-  return glances;
+  std::vector<std::size_t> all(state.tasks.size());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  return glance_at_some(state, all, activities, now);
 }
 
 std::string round_count(std::int64_t count) {
@@ -129,22 +143,23 @@ std::vector<std::pair<std::string_view, std::size_t>> progress_parts(const State
 }
 
 Json panel_view(const State& state, const Activities& activities, Time now) {
-  std::vector<std::size_t> shown;
+  std::array<std::vector<std::size_t>, tones_by_rank.size()> by_rank;
   for (std::size_t index = 0; index < state.tasks.size(); ++index) {
     const auto& task = state.tasks[index];
     if (task.is_listed() ? !task.spec.done : panel_rank(task.state) <= panel_rank(TaskState::failed))
-      shown.push_back(index);
+      by_rank.at(panel_rank(task.state)).push_back(index);
   }
+  std::vector<std::size_t> shown;
+  for (const auto& some : by_rank) shown.insert(shown.end(), some.begin(), some.end());
   const auto more = shown.size() - std::min(shown.size(), most_panel_rows);
-  std::ranges::stable_sort(shown, {}, [&](std::size_t index) { return panel_rank(state.tasks[index].state); });
   shown.resize(shown.size() - more);
   std::ranges::sort(shown);
 
-  const auto glances = glance_at_tasks(state, activities, now);
+  const auto glances = glance_at_some(state, shown, activities, now);
   auto rows = Json::array();
   bool is_metered = false;
-  for (const auto index : shown) {
-    const auto& [task, glance] = std::tie(state.tasks[index], glances[index]);
+  for (std::size_t row = 0; row < shown.size(); ++row) {
+    const auto& [task, glance] = std::tie(state.tasks[shown[row]], glances[row]);
     const auto tone = tone_of(task.state);
     is_metered = is_metered || !glance.cost.empty();
     rows.push_back({{"id", task.is_listed() ? task.spec.id : ""},

@@ -4,6 +4,21 @@
 
 namespace afk {
 
+std::string reply_line(const Json& id, Answer answer) {
+  Json result{{"exitCode", static_cast<int>(answer.code)}};
+  if (answer.data.is_null()) {
+    result["text"] = printable(answer.text);
+  } else {
+    result["data"] = std::move(answer.data);
+  }
+  if (!answer.why.empty()) result["why"] = printable(answer.why);
+  return frame(make_result(id, std::move(result)));
+}
+
+std::string notification_line(std::string_view method, Json params) {
+  return frame(make_notification(method, std::move(params)));
+}
+
 Call::Call(const Method& method, Json id, Json params, std::shared_ptr<Stream> stream, Respond respond)
     : method_(method),
       id_(std::move(id)),
@@ -18,7 +33,11 @@ Call::~Call() {
 }
 
 void Call::notify(std::string_view method, Json params) {
-  if (stream_) stream_->send(frame(make_notification(method, std::move(params))));
+  notify_with_line(notification_line(method, std::move(params)));
+}
+
+void Call::notify_with_line(std::string line) {
+  if (stream_) stream_->send(std::move(line));
 }
 
 void Call::print(std::string_view text) { notify("output", {{"text", text}}); }
@@ -32,21 +51,20 @@ void Call::resume_with(std::string_view method, Json params) {
   notify("following", {{"method", method}, {"params", std::move(params)}});
 }
 
-void Call::reply(Answer answer) {
-  if (!respond_) return;
-  Json result{{"exitCode", static_cast<int>(answer.code)}};
-  if (answer.data.is_null()) {
-    result["text"] = printable(answer.text);
-  } else {
-    result["data"] = std::move(answer.data);
-  }
-  if (!answer.why.empty()) result["why"] = printable(answer.why);
-  std::exchange(respond_, nullptr)(make_result(id_, std::move(result)));
+void Call::reply(Answer answer) { reply_with_line(reply_line(id_, std::move(answer))); }
+
+void Call::reply_with_line(std::string line) {
+  if (respond_) std::exchange(respond_, nullptr)(std::move(line));
 }
 
 void Call::reject(const Error& error) {
-  if (!respond_) return;
-  std::exchange(respond_, nullptr)(make_error(id_, static_cast<int>(error.code()), printable(error.what())));
+  reply_with_line(frame(make_error(id_, static_cast<int>(error.code()), printable(error.what()))));
+}
+
+void reply_off_the_loop(Loop& loop, const CallPtr& call, std::move_only_function<Answer()> make) {
+  loop.offload(
+      Lane::work, [id = call->id(), make = std::move(make)]() mutable { return reply_line(id, make()); },
+      then(call, [call](std::string line) { call->reply_with_line(std::move(line)); }));
 }
 
 }  // namespace afk

@@ -20,10 +20,15 @@ struct Answer {
   std::string why;
 };
 
+// A large message is made into its line off the loop.
+std::string reply_line(const Json& id, Answer answer);
+std::string notification_line(std::string_view method, Json params);
+
 /// One request whose parameters have been checked, and the way back to whoever sent it. Only the first reply counts.
 class Call {
  public:
-  using Respond = std::function<void(Json)>;
+  /// Gets the reply as a line of JSON.
+  using Respond = std::function<void(std::string)>;
 
   /// With no stream, the caller gets the answer and no notifications.
   Call(const Method& method, Json id, Json params, std::shared_ptr<Stream> stream, Respond respond);
@@ -40,7 +45,11 @@ class Call {
   [[nodiscard]] std::string text(std::string_view name) const { return text_at(params_, name); }
   [[nodiscard]] bool flag(std::string_view name) const { return is_true(params_, name); }
 
+  [[nodiscard]] const Json& id() const { return id_; }
+
   void notify(std::string_view method, Json params);
+  /// What notification_line made.
+  void notify_with_line(std::string line);
   /// For the caller's standard output.
   void print(std::string_view text);
   /// For the caller's standard error.
@@ -51,6 +60,8 @@ class Call {
   [[nodiscard]] bool is_awaited() const { return respond_ && (!stream_ || stream_->is_open()); }
 
   void reply(Answer answer);
+  /// What reply_line made.
+  void reply_with_line(std::string line);
   void reject(const Error& error);
 
   /// Runs `step`, and rejects the call with whatever it throws.
@@ -68,6 +79,9 @@ class Call {
 };
 
 using CallPtr = std::shared_ptr<Call>;
+
+/// The loop only sends what `make` returns: that is made, written out and freed on another thread.
+void reply_off_the_loop(Loop& loop, const CallPtr& call, std::move_only_function<Answer()> make);
 
 /// For Loop::offload: hands the value to `next`, and any failure to the caller.
 template <class Next>

@@ -17,49 +17,53 @@ bool is_request(const Json& message) {
          (id.is_null() || id.is_string() || id.is_number());
 }
 
-/// `respond` is called once, with null when the request was a notification.
+/// `respond` is called once, with nothing when the request was a notification.
 void serve(Json request, const std::shared_ptr<Stream>& stream, const Server::Handler& handler, Call::Respond respond) {
   if (!is_request(request)) {
-    return respond(make_error({}, rpc_error::invalid_request, R"(expected {"jsonrpc":"2.0","id":1,"method":"..."})"));
+    return respond(
+        frame(make_error({}, rpc_error::invalid_request, R"(expected {"jsonrpc":"2.0","id":1,"method":"..."})")));
   }
   if (!request.contains("id")) {
-    respond(Json());
-    respond = [](const Json&) {};
+    respond({});
+    respond = [](const std::string&) {};
   }
   const auto id = member(request, "id");
   const auto name = text_at(request, "method");
   auto params = member(request, "params").is_null() ? Json::object() : std::move(request["params"]);
   if (const auto problem = version_problem(name, params)) {
-    return respond(make_error(id, static_cast<int>(Exit::unreachable), *problem));
+    return respond(frame(make_error(id, static_cast<int>(Exit::unreachable), *problem)));
   }
   const auto* method = find_method(name);
-  if (method == nullptr) return respond(make_error(id, rpc_error::no_such_method, cat("no method ", one_line(name))));
+  if (method == nullptr)
+    return respond(frame(make_error(id, rpc_error::no_such_method, cat("no method ", one_line(name)))));
   if (const auto checked = capture([&] { check_params(*method, params); }); !checked) {
-    return respond(make_error(id, rpc_error::invalid_params, checked.error().what()));
+    return respond(frame(make_error(id, rpc_error::invalid_params, checked.error().what())));
   }
   const auto call = std::make_shared<Call>(*method, id, std::move(params), stream, std::move(respond));
   call->attempt([&] { handler(call); });
 }
 
 void serve_line(const std::string& line, const std::shared_ptr<Stream>& stream, const Server::Handler& handler) {
-  const auto send = [stream](const Json& reply) {
-    if (!reply.empty()) stream->send(frame(reply));
+  const auto send = [stream](std::string reply) {
+    if (!reply.empty()) stream->send(std::move(reply));
   };
   auto message = parse_json(line);
-  if (!message) return send(make_error({}, rpc_error::parse, cat("not JSON, or nested over ", deepest_json, " deep")));
+  if (!message)
+    return send(frame(make_error({}, rpc_error::parse, cat("not JSON, or nested over ", deepest_json, " deep"))));
   if (!message->is_array()) return serve(std::move(*message), stream, handler, send);
   if (message->empty() || message->size() > largest_batch) {
-    return send(make_error({}, rpc_error::invalid_request, cat("a batch holds 1 to ", largest_batch, " requests")));
+    return send(
+        frame(make_error({}, rpc_error::invalid_request, cat("a batch holds 1 to ", largest_batch, " requests"))));
   }
   struct Batch {
     std::size_t unanswered = 0;
-    Json replies = Json::array();
+    Strings replies;
   };
   const auto batch = std::make_shared<Batch>(Batch{message->size()});
   for (auto& request : *message) {
-    serve(std::move(request), stream, handler, [batch, send](Json reply) {
-      if (!reply.is_null()) batch->replies.push_back(std::move(reply));
-      if (--batch->unanswered == 0) send(batch->replies);
+    serve(std::move(request), stream, handler, [batch, send](const std::string& reply) {
+      if (!reply.empty()) batch->replies.emplace_back(trim(reply));
+      if (--batch->unanswered == 0 && !batch->replies.empty()) send(cat('[', join(batch->replies, ","), "]\n"));
     });
   }
 }

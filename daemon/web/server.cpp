@@ -15,15 +15,14 @@ constexpr std::size_t most_connections = 64;
 constexpr std::uint32_t longest_head = 16 << 10;
 constexpr std::uint64_t longest_body = 64 << 10;
 
-std::string bytes_of(const WebResponse& response) {
+std::string head_of(const WebResponse& response) {
   const auto reason = http::obsolete_reason(static_cast<http::status>(response.status));
   return cat("HTTP/1.1 ", response.status, ' ', std::string(reason),
              "\r\nContent-Type: ", response.is_html ? "text/html" : "text/plain",
              "; charset=utf-8\r\nContent-Length: ", response.body.size(),
              "\r\nConnection: close\r\nCache-Control: no-store\r\nReferrer-Policy: same-origin"
              "\r\nX-Content-Type-Options: nosniff\r\nX-Frame-Options: DENY"
-             "\r\nCross-Origin-Resource-Policy: same-origin\r\n\r\n",
-             response.body);
+             "\r\nCross-Origin-Resource-Policy: same-origin\r\n\r\n");
 }
 
 /// Host stops a name that was rebound to 127.0.0.1; Origin stops another site's form or script.
@@ -62,7 +61,7 @@ class WebServer::Exchange : public std::enable_shared_from_this<Exchange> {
   template <class Argument>
   std::function<void(Argument)> if_alive(void (*act)(Exchange&, Argument)) {
     return [weak = weak_from_this(), act](Argument argument) {
-      if (const auto self = weak.lock()) act(*self, argument);
+      if (const auto self = weak.lock()) act(*self, std::move(argument));
     };
   }
 
@@ -79,16 +78,17 @@ class WebServer::Exchange : public std::enable_shared_from_this<Exchange> {
     auto request = parser_.release();
     if (const auto objection = objection_to(request, server_.port_)) return respond(*objection);
     server_.handler_({request.method() == http::verb::post, std::string(request.target()), std::move(request.body())},
-                     if_alive(+[](Exchange& self, const WebResponse& response) { self.respond(response); }));
+                     if_alive(+[](Exchange& self, WebResponse response) { self.respond(std::move(response)); }));
   }
 
   void hear_end() {
     if (!has_asked_) leave();
   }
 
-  void respond(const WebResponse& response) {
+  void respond(WebResponse response) {
     if (std::exchange(has_answered_, true)) return;
-    stream_.send(bytes_of(response));
+    stream_.send(head_of(response));
+    stream_.send(std::move(response.body));
     if (!stream_.is_open()) return leave();
     stream_.when_sent([weak = weak_from_this()] {
       if (const auto self = weak.lock()) self->leave();

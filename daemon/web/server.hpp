@@ -27,7 +27,7 @@ struct WebResponse {
 class WebServer {
  public:
   /// Only the first response counts.
-  using Respond = std::function<void(const WebResponse&)>;
+  using Respond = std::function<void(WebResponse)>;
   using Handler = std::function<void(const WebRequest&, const Respond&)>;
 
   /// Port 0 takes a free one.

@@ -82,6 +82,42 @@ TEST_F(Watching, APipeGetsPlainLines) {
   EXPECT_EQ(ctl({"status", "--watch", "--json"}).status, 2);
 }
 
+TEST_F(Watching, ASessionTooLargeForTheLoopLooksTheSameAndIsNeverOutOfDate) {
+  task("a", "hang");
+  for (int number = 0; number < 600; ++number) task(cat('t', number), "", "Blocked by: a");
+  detach();
+  await_agent("a");
+  for (const auto* id : {"t0", "t599"}) {
+    ctl({"skip", id});
+    EXPECT_EQ(report({"status"}).reason(id), "its owner skipped it");
+  }
+  Child watcher(ctl_command({"wait"}));
+  EXPECT_THAT(watcher.announcement(), HasSubstr("active"));
+  const auto page = [&] {
+    const auto parts = split(address(), ":/");
+    return sh(cat("exec 3<>/dev/tcp/127.0.0.1/", parts[2], "; printf 'GET /", parts[3],
+                  R"(/ HTTP/1.1\r\nHost: 127.0.0.1:)", parts[2], R"(\r\n\r\n' >&3; cat <&3)"));
+  };
+  EXPECT_THAT(page(), AllOf(HasSubstr("t599"), EndsWith("</html>")));
+  ctl({"stop"});
+  const auto followed = watcher.finish();
+  EXPECT_EQ(followed.status, static_cast<int>(Exit::stopped));
+  EXPECT_LT(followed.out.find("t598"), followed.out.find("ending: afkctl stop"));
+
+  // From the record now.
+  ctl({"shutdown"});
+  const auto ended = ctl({"wait"});
+  EXPECT_EQ(ended.status, followed.status);
+  EXPECT_THAT(followed.out, EndsWith("\n\n" + ended.out));
+  EXPECT_EQ(ctl({"report"}).out, ended.out);
+  const auto saved = report({"report", "--html", "../night.html"});
+  EXPECT_EQ(saved.json["tasks"].size(), 601);
+  EXPECT_EQ(saved.json, report({"status"}).json);
+  EXPECT_THAT(read_file(root / "night.html"), HasSubstr("t599"));
+  EXPECT_THAT(page(), HasSubstr("stopped"));
+  EXPECT_THAT(ctl({"logs", "t599"}).out, HasSubstr("its owner skipped it"));
+}
+
 TEST_F(Watching, TheSavedPageHoldsEachDiffAndNoSecret) {
   commit({{"list.txt", "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n"}});
   write_file(shared / "hostile", hostile_text + '\n');

@@ -6,10 +6,12 @@
 #include <random>
 
 #include "builtin/builtin.hpp"
+#include "common/codec.hpp"
 #include "common/process.hpp"
 #include "engine/engine.hpp"
 #include "engine/opening.hpp"
 #include "intake/pipeline_file.hpp"
+#include "model/state_copy.hpp"
 #include "store/store.hpp"
 #include "support/scratch.hpp"
 
@@ -112,11 +114,13 @@ class Simulated {
 
   void restart() {
     engine_.emplace(store_.load("night"));
+    copy_ = {};
     feed(Opened{});
   }
 
   void feed(const Event& event) {
     const auto step = engine_->step(event, now_);
+    go_on_copying(step.changes);
     if (one_in(60)) return restart();
     store_.apply(writes_for(state(), step.changes));
     if (one_in(60)) return restart();
@@ -125,6 +129,19 @@ class Simulated {
       if (state().attempts.contains(id)) check_dispatch(state().attempts.at(id));
     }
     for (const auto id : step.perform) performed_.insert(id);
+  }
+
+  void go_on_copying(const Changes& changes) {
+    const auto rows_of = [](const State& some) {
+      auto text = to_text(some.session) + to_text(some.decisions) + to_text(some.journal);
+      for (const Progress& task : some.tasks) text += to_text(task);
+      for (const auto& [id, attempt] : some.attempts) text += to_text(attempt);
+      for (const auto& [id, effect] : some.pending) text += cat(id, ' ');
+      return text;
+    };
+    copy_.keep_up(state(), changes);
+    if (const auto copy = copy_.advance(state(), 1))
+      require(rows_of(*copy) == rows_of(state()), "a copy that was made in pieces is the state of its last moment");
   }
 
   void steer() {
@@ -371,6 +388,7 @@ class Simulated {
   Time now_{1'800'000'000s};
   Store store_{"file:/night?vfs=memdb"};
   std::optional<Engine> engine_;
+  StateCopy copy_;
   std::set<EffectId> performed_;
   std::set<EffectId> interrupted_;
   std::map<EffectId, Event> results_;

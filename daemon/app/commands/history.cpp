@@ -12,14 +12,12 @@ constexpr std::int64_t most_sessions_listed = 1000;
 constexpr std::int64_t sessions_behind_a_forecast = 10;
 
 void list_sessions(Daemon& daemon, const CallPtr& call, std::function<Strings(Store&)> choose) {
-  daemon.loop.offload(
-      Lane::work,
-      [&store = daemon.store, choose = std::move(choose), as_json = call->flag("json")] {
+  reply_off_the_loop(
+      daemon.loop, call, [&store = daemon.store, choose = std::move(choose), as_json = call->flag("json")] {
         std::vector<Summary> summaries;
         for (const auto& id : choose(store)) summaries.emplace_back(store.load_outline(id), wall_time());
         return as_json ? Answer{.data = history_json(summaries)} : Answer{.text = history_text(summaries)};
-      },
-      then(call, [call](Answer answer) { call->reply(std::move(answer)); }));
+      });
 }
 
 }  // namespace

@@ -1,11 +1,8 @@
 #include "app/commands/lookup.hpp"
 
-#include "app/commands/panel_feed.hpp"
+#include <ranges>
+
 #include "app/opening/request.hpp"
-#include "report/outcome.hpp"
-#include "report/session_json.hpp"
-#include "report/session_text.hpp"
-#include "report/words.hpp"
 
 namespace afk {
 namespace {
@@ -23,28 +20,41 @@ Strings possible_projects(const Call& call) {
   return projects;
 }
 
+/// One of the two, unless `id` is empty.
+struct Recalled {
+  std::string id;
+  std::optional<State> to_look_at;
+  std::optional<Engine> to_act_on;
+};
+
 void recall(Daemon& daemon, const CallPtr& call, std::function<std::optional<std::string>(Store&)> choose,
-            WithSession use, std::function<void()> otherwise) {
-  auto load = [&store = daemon.store, choose = std::move(choose)] {
-    const auto id = choose(store);
-    return id ? std::optional(store.load(*id)) : std::nullopt;
+            WithSession use, WithState look, std::function<void()> otherwise) {
+  auto load = [&store = daemon.store, choose = std::move(choose), may_look = look != nullptr] {
+    Recalled found{choose(store).value_or("")};
+    if (found.id.empty()) return found;
+    auto state = store.load(found.id);
+    if (may_look && !state.is_active() && state.charter.driver == Driver::daemon) {
+      found.to_look_at = std::move(state);
+    } else {
+      found.to_act_on.emplace(std::move(state));
+    }
+    return found;
   };
-  auto loaded =
-      then(call, [&daemon, use = std::move(use), otherwise = std::move(otherwise)](std::optional<State> state) {
-        state ? use(daemon.sessions.recall(std::move(*state))) : otherwise();
-      });
-  // Behind the writes that are under way, so that what it reads is never older than a session that has just left
-  // memory.
-  daemon.loop.offload(
-      Lane::store, [] {},
-      [&loop = daemon.loop, load = std::move(load), loaded = std::move(loaded)](const Result<void>&) {
-        loop.offload(Lane::work, load, loaded);
-      });
+  auto loaded = [&daemon, kept = daemon.sessions.keep_in_memory(), use = std::move(use), look = std::move(look),
+                 otherwise = std::move(otherwise)](Recalled found) {
+    if (found.id.empty()) return otherwise();
+    if (const auto newer = daemon.sessions.in_memory(found.id)) {
+      daemon.loop.discard(std::move(found));
+      return use(newer);
+    }
+    found.to_look_at ? look(std::move(*found.to_look_at)) : use(daemon.sessions.recall(std::move(*found.to_act_on)));
+  };
+  daemon.loop.offload(Lane::work, std::move(load), then(call, std::move(loaded)));
 }
 
 }  // namespace
 
-void with_session(Daemon& daemon, const CallPtr& call, WithSession use) {
+void with_session(Daemon& daemon, const CallPtr& call, WithSession use, WithState look) {
   const auto projects = possible_projects(*call);
   const auto wanted = call->text("session");
   for (const auto& project : projects) {
@@ -60,7 +70,7 @@ void with_session(Daemon& daemon, const CallPtr& call, WithSession use) {
     }
     return std::nullopt;
   };
-  recall(daemon, call, choose, std::move(use), [project = projects.front()] {
+  recall(daemon, call, choose, std::move(use), std::move(look), [project = projects.front()] {
     no_session(cat(" in ", project, ". Begin one with afkctl run or afkctl start."));
   });
 }
@@ -72,7 +82,7 @@ void with_question(Daemon& daemon, const CallPtr& call, const std::string& id, W
   }
   recall(
       daemon, call, [id = lower(trim(id))](Store& store) { return store.session_that_asked(id); }, std::move(use),
-      std::move(otherwise));
+      nullptr, std::move(otherwise));
 }
 
 void require_active(const SessionPtr& session) {
@@ -92,62 +102,19 @@ void require_unreported(const SessionPtr& session) {
 }
 
 std::size_t task_named(const State& state, const std::string& id) {
-  Strings ids;
-  for (const auto& task : state.tasks) ids.push_back(task.spec.id);
-  auto found = std::ranges::find(ids, id == "integration" && !holds(ids, id) ? cat(integration_id) : id);
+  const auto ids = std::views::transform(state.tasks, [](const Task& task) -> const auto& { return task.spec.id; });
+  auto found = std::ranges::find(ids, id);
+  if (found == ids.end() && id == "integration") found = std::ranges::find(ids, integration_id);
   if (found == ids.end() && parse_integer(id)) found = std::ranges::find(ids, parse_integer(id), parse_integer);
-  if (found == ids.end())
-    refuse("session ", state.charter.id, " has no task \"", one_line(id, 60), "\". Known ids: ", list_some(ids, 20),
-           '.');
+  if (found == ids.end()) {
+    refuse("session ", state.charter.id, " has no task \"", one_line(id, 60),
+           "\". Known ids: ", list_some(Strings(ids.begin(), ids.end()), 20), '.');
+  }
   return static_cast<std::size_t>(found - ids.begin());
 }
 
 Callback then_reply(CallPtr call, Answer answer) {
   return [call = std::move(call), answer = std::move(answer)]() mutable { call->reply(std::move(answer)); };
-}
-
-void reply_from_state(const LiveSession& session, const CallPtr& call, Rendering render) {
-  // Past this, a copy holds the loop up for much less time than the answer would.
-  constexpr std::size_t most_tasks_on_the_loop = 50;
-  const bool as_json = call->flag("json");
-  if (session.state().tasks.size() <= most_tasks_on_the_loop)
-    return call->reply(render(session.state(), session.now(), as_json));
-  session.loop().offload(
-      Lane::work,
-      [render, state = session.state(), now = session.now(), as_json] { return render(state, now, as_json); },
-      then(call, [call](Answer answer) { call->reply(std::move(answer)); }));
-}
-
-void follow_to_the_end(LiveSession& session, const CallPtr& call) {
-  Json again{{"session", session.state().charter.id}};
-  const bool only_watches = call->method().name == "status";
-  if (only_watches) again["watch"] = true;
-  call->resume_with(only_watches ? "status" : "wait", std::move(again));
-  const auto panel = call->flag("live") ? std::make_shared<PanelFeed>(session, call) : nullptr;
-  if (panel) panel->send();
-  session.follow([call, panel, only_watches, width = id_width(session.state())](const LiveSession& followed,
-                                                                                const std::vector<News>& news) {
-    const auto& state = followed.state();
-    std::string lines;
-    for (const auto& [at, task, text] : news) {
-      lines += cat(format_time(at, "%H:%M:%S", state.charter.utc_offset), "  ", padded(one_line(task), width), "  ",
-                   one_line(text, 400), '\n');
-    }
-    if (followed.has_ended()) lines += '\n';
-    if (!call->flag("json") && !lines.empty()) call->notify(panel ? "news" : "output", {{"text", lines}});
-    if (followed.has_ended()) reply_from_state(followed, call, only_watches ? status_answer : final_answer);
-    return !followed.has_ended() && call->is_awaited();
-  });
-}
-
-Answer status_answer(const State& state, Time now, bool as_json) {
-  return as_json ? Answer{.data = session_json(state)} : Answer{.text = status_text(state, now)};
-}
-
-Answer final_answer(const State& state, Time /*now*/, bool as_json) {
-  auto [code, why] = exit_of(state);
-  if (as_json) return {.code = code, .data = session_json(state), .why = std::move(why)};
-  return {.code = code, .text = report_text(state, state.session.updated), .why = std::move(why)};
 }
 
 }  // namespace afk

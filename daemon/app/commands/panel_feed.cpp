@@ -9,7 +9,16 @@ PanelFeed::PanelFeed(LiveSession& session, CallPtr call)
 
 void PanelFeed::send() {
   if (!call_->is_awaited()) return;
-  call_->notify("view", panel_view(session_.state(), read_activities(session_.state()), session_.now()));
+  session_.loop().offload(
+      Lane::work, [logs = running_logs(session_.state())] { return read_activities(logs); },
+      [weak = weak_from_this()](const Result<Activities>& read) {
+        if (const auto self = weak.lock()) self->show(read.value_or(Activities{}));
+      });
+}
+
+void PanelFeed::show(const Activities& activities) {
+  if (!call_->is_awaited()) return;
+  call_->notify("view", panel_view(session_.state(), activities, session_.now()));
   // Only then, so that nothing piles up for a client that is suspended.
   call_->when_sent([weak = weak_from_this()] {
     if (const auto self = weak.lock()) self->alarm_.ring_in(500ms);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/live_session.hpp"
+#include "report/glance.hpp"
 
 namespace afk {
 
@@ -13,6 +14,8 @@ class PanelFeed : public std::enable_shared_from_this<PanelFeed> {
   void send();
 
  private:
+  void show(const Activities& activities);
+
   LiveSession& session_;
   CallPtr call_;
   Alarm alarm_;

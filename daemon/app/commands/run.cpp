@@ -1,6 +1,7 @@
+#include "app/commands/answers.hpp"
 #include "app/commands/commands.hpp"
+#include "app/commands/following.hpp"
 #include "app/commands/history.hpp"
-#include "app/commands/lookup.hpp"
 #include "app/opening/prepare.hpp"
 #include "report/plan.hpp"
 #include "report/session_json.hpp"
@@ -21,9 +22,9 @@ void open_session(Daemon& daemon, const CallPtr& call, Prepared prepared) {
   auto& session =
       *daemon.sessions.open(std::move(prepared.state), std::move(prepared.provisions), std::move(prepared.contact));
   if (!call->flag("detach")) return follow_to_the_end(session, call);
-  session.follow([call](const LiveSession& recorded, const std::vector<News>&) {
-    call->reply({.text = "It runs in the background. Look in with afkctl status; follow it with afkctl wait.\n",
-                 .data = call->flag("json") ? session_json(recorded.state()) : Json()});
+  constexpr auto detached = "It runs in the background. Look in with afkctl status; follow it with afkctl wait.\n";
+  session.follow([call](LiveSession& recorded, const std::vector<News>&) {
+    call->flag("json") ? reply_from_state(recorded, call, json_or(status_text)) : call->reply({.text = detached});
     return false;
   });
 }
@@ -31,17 +32,17 @@ void open_session(Daemon& daemon, const CallPtr& call, Prepared prepared) {
 void show_plan(Daemon& daemon, const CallPtr& call, Request request) {
   daemon.loop.offload(
       Lane::work,
-      [&daemon, request = std::move(request), as_json = call->flag("json")] {
+      [&daemon, request = std::move(request), id = call->id(), as_json = call->flag("json")] {
         const auto state = prepare_plan(request, daemon.places, daemon.store);
         const auto forecast = forecast_from_history(daemon.store, state);
         auto answer =
             as_json ? Answer{.data = plan_json(state)} : Answer{.text = plan_text(state) + forecast_text(forecast)};
         if (as_json) answer.data["forecast"] = forecast_json(forecast);
-        return std::pair(state.charter.notices, std::move(answer));
+        return std::pair(state.charter.notices, reply_line(id, std::move(answer)));
       },
-      then(call, [call](std::pair<Strings, Answer> planned) {
+      then(call, [call](std::pair<Strings, std::string> planned) {
         if (!planned.first.empty()) call->notice(join(planned.first, "\n"));
-        call->reply(std::move(planned.second));
+        call->reply_with_line(std::move(planned.second));
       }));
 }
 

@@ -73,12 +73,15 @@ void command::ship(Daemon& daemon, const CallPtr& call) {
     if (call->has("word") && trim(call->text("word")) != verb::go)
       return call->reply({.code = Exit::needs_person, .why = "Nothing was shipped: only a literal GO does that."});
 
-    daemon.loop.offload(
-        Lane::work, [state, request = Request(call->params())] { return plan_the_passage(state, request); },
-        then(call, [&daemon, call, session](Passage passage) {
-          call->has("word") ? set_sail(daemon, call, session, std::move(passage))
-                            : call->reply({.text = passage.preview});
-        }));
+    session->copy_state([&daemon, call, session, request = Request(call->params())](State copy) {
+      daemon.loop.offload(
+          Lane::work,
+          [copy = std::move(copy), request]() mutable { return plan_the_passage(std::move(copy), request); },
+          then(call, [&daemon, call, session](Passage passage) {
+            call->has("word") ? set_sail(daemon, call, session, std::move(passage))
+                              : call->reply({.text = passage.preview});
+          }));
+    });
   });
 }
 
