@@ -60,6 +60,8 @@ bool take_alarm(int alarm) {
 
 void prepare_to_serve() {
   mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe): called before any thread starts
+  // Fast bins put the work of freeing off. After a large answer it would all fall due at once, under the loop's lock.
+  mallopt(M_MXFAST, 0);  // NOLINT(concurrency-mt-unsafe)
   allow_many_descriptors();
 }
 
