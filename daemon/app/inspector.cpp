@@ -214,7 +214,7 @@ class Inspector {
 
 }  // namespace
 
-Standards::Standards(const State& state, std::size_t index)
+Standards::Standards(const State& state, const std::set<std::size_t>& setters, std::size_t index)
     : base(state.tasks[index].base),
       task(state.tasks[index].spec),
       is_base_red(state.is_base_red()),
@@ -229,14 +229,18 @@ Standards::Standards(const State& state, std::size_t index)
   // What its brief allows is no licence for merging its blockers.
   if (errand) task.changes_gate = false;
   if (base == state.charter.repository.base) return;
-  const auto involved = errand ? errand->involved() : Strings{};
-  for (const auto& other : state.tasks) {
+  for (const auto setter : setters) {
+    const auto& other = state.tasks[setter];
     if (!other.is_listed() || !is_delivered(other.state)) continue;
     may_predate_the_base = may_predate_the_base || other.is_outside();
     if (other.spec.changes_gate) replaced_checks.insert(other.work.files.paths.begin(), other.work.files.paths.end());
     if (const auto& files = other.work.inspection.base_checks.files; other.needs_own_checks)
       replaced_checks.insert(files.begin(), files.end());
-    if (holds(involved, other.spec.id) && !other.merged)
+  }
+  if (!errand) return;
+  const auto involved = errand->involved();
+  for (const auto& other : state.tasks) {
+    if (other.is_listed() && is_delivered(other.state) && !other.merged && holds(involved, other.spec.id))
       to_keep.push_back({other.spec.id, other.base, other.work.commit});
   }
 }

@@ -7,7 +7,8 @@ namespace afk {
 
 /// What a task's work is held to. It refers to nothing, so it can go to another thread.
 struct Standards {
-  Standards(const State& state, std::size_t index);
+  /// `setters` is Engine::standard_setters.
+  Standards(const State& state, const std::set<std::size_t>& setters, std::size_t index);
 
   std::string base;
   TaskSpec task;

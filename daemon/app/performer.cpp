@@ -18,6 +18,7 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
     : loop_(loop),
       places_(places),
       state_(state),
+      standard_setters_(owner.standard_setters),
       frozen_(std::make_shared<const Frozen>(Frozen{state.charter.repository, std::move(provisions)})),
       answer_(std::move(owner.answer)),
       serve_(std::make_shared<decltype(owner.serve)>(std::move(owner.serve))),
@@ -44,7 +45,7 @@ void Performer::perform(EffectId id, Time now) {
                    loop_.offload(
                        Lane::work,
                        [frozen = frozen_, parts = effect.parts, ref = vault_ref(id),
-                        standards = Standards(state_, effect.task)] {
+                        standards = Standards(state_, standard_setters_, effect.task)] {
                          auto combination = combine(frozen->repository, frozen->provisions.caller, parts, ref);
                          if (standards.task.id == integration_id)
                            combination.first_checks =
@@ -71,7 +72,7 @@ void Performer::perform(EffectId id, Time now) {
 void Performer::move_work(EffectId id, const Graft& effect) {
   loop_.offload(
       Lane::work,
-      [frozen = frozen_, effect, ref = vault_ref(id), standards = Standards(state_, effect.task)] {
+      [frozen = frozen_, effect, ref = vault_ref(id), standards = Standards(state_, standard_setters_, effect.task)] {
         const auto& [repository, provisions] = *frozen;
         auto [head, conflicts] = graft(repository, provisions.caller, effect);
         auto taken = harvest(repository, provisions.caller,
@@ -139,8 +140,8 @@ void Performer::bring_in(EffectId id, JobResult result) {
     waiting_for_room_.emplace_back(id, std::move(result));
     return room_.ring_in(1s);
   }
-  Aftermath aftermath(state_, state_.attempts.at(id), places_.attempt(state_.charter.id, id), vault_ref(id),
-                      std::move(result));
+  Aftermath aftermath(state_, standard_setters_, state_.attempts.at(id), places_.attempt(state_.charter.id, id),
+                      vault_ref(id), std::move(result));
   loop_.offload(
       Lane::work,
       [frozen = frozen_, aftermath = std::move(aftermath)]() mutable {

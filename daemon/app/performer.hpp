@@ -20,6 +20,7 @@ class Performer {
     std::function<void(EffectId, const CallPtr&)> serve;
     std::function<Outlook()> outlook;
     std::function<Time()> now;
+    const std::set<std::size_t>& standard_setters;
   };
 
   Performer(Loop& loop, const Places& places, const State& state, Provisions provisions, Owner owner);
@@ -49,6 +50,7 @@ class Performer {
   Loop& loop_;
   const Places& places_;
   const State& state_;
+  const std::set<std::size_t>& standard_setters_;
   std::shared_ptr<const Frozen> frozen_;
   std::function<void(Event)> answer_;
   /// Shared with connections, which learn from it that the session is gone.

@@ -164,6 +164,9 @@ Step Engine::step(const Event& event, Time now) {
              },
              event);
   if (state_.is_active()) carry_on(turn);
+  for (const auto index : turn.step.changes.tasks) {
+    if (sets_standards(state_.tasks[index])) board_->standard_setters.insert(index);
+  }
   return std::move(turn.step);
 }
 
@@ -173,6 +176,8 @@ void Engine::hear_from_agent(Time now, bool is_tick) {
   state_.session.last_heard = now;
   if (is_tick) state_.session.last_tick = now;
 }
+
+const std::set<std::size_t>& Engine::standard_setters() const { return board_->standard_setters; }
 
 Outlook Engine::outlook() const { return outlook_of(state_, *board_); }
 

@@ -45,6 +45,8 @@ class Engine {
   /// When it next needs a TimePassed.
   [[nodiscard]] std::optional<Time> wake_at() const;
   [[nodiscard]] Outlook outlook() const;
+  /// Holds every task that may replace checks, or is a pull request from outside. It lasts as long as the engine.
+  [[nodiscard]] const std::set<std::size_t>& standard_setters() const;
   [[nodiscard]] const State& state() const { return state_; }
   /// No question expires before then.
   void listen_until(Time time);

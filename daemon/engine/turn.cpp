@@ -17,6 +17,7 @@ void put_on_the_board(Board& board, const State& state, std::size_t index) {
   if (std::ranges::any_of(task.branches, [](const Branch& branch) { return branch.wanted != branch.exported; })) {
     board.unexported.insert(index);
   }
+  if (sets_standards(task)) board.standard_setters.insert(index);
   if (task.assembly.errand) board.on_errands.insert(index);
   if (!task.spec.scope.empty() && !task.is_slice() && !task.runs.empty() && is_in_flight(task.state))
     board.scope_holders.insert(index);
@@ -28,6 +29,8 @@ void put_on_the_board(Board& board, const State& state, std::size_t index) {
 }
 
 }  // namespace
+
+bool sets_standards(const Task& task) { return task.spec.changes_gate || task.needs_own_checks || task.is_outside(); }
 
 Board::Board(const State& state) : graph(state.tasks), unmet(state.tasks.size()) {
   if (state.charter.is_stepwise) std::ranges::fill(graph.chain, 0);

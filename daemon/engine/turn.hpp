@@ -37,6 +37,8 @@ struct Board {
   std::set<std::size_t> awaiting_blockers;
   std::set<std::size_t> on_errands;
   std::set<std::size_t> behind_errands;
+  /// Engine::standard_setters.
+  std::set<std::size_t> standard_setters;
   /// Publication::is_under_way.
   std::set<std::size_t> at_the_forge;
   /// Publication::is_owed, and not being told now.
@@ -62,6 +64,9 @@ struct Board {
   /// The tasks that are left cannot go on in this session.
   bool is_at_a_standstill = false;
 };
+
+/// Whether it can change what later work is held to, once it is delivered.
+bool sets_standards(const Task& task);
 
 struct Turn {
   State& state;

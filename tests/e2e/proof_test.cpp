@@ -127,6 +127,15 @@ TEST_F(Proof, AChangedTestIsADoubtThatTheBriefOrAnAskedReviewerLifts) {
   EXPECT_EQ(run().states(), "a:proven");
 }
 
+TEST_F(Proof, ADependantIsJudgedByTheChecksThatItsBlockerWasAllowedToChange) {
+  add_library();
+  task("a", changes_the_answer);
+  task("b", "", "Blocked by: a");
+  EXPECT_EQ(run({"--pipeline", "reviewed"}).states(), "a:proven b:proven");
+  task("a", changes_the_answer, "Changes gate: yes");
+  EXPECT_EQ(run({"--fresh"}).states(), "a:proven b:proven");
+}
+
 TEST_F(Proof, AReviewerCannotVouchForItsOwnEditOfATest) {
   add_library();
   settings["PIPELINE"] = "reviewed";
