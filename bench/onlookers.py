@@ -35,9 +35,10 @@ def ticks_during(project: Project, action: Callable[[], object]) -> list[str]:
 def see_the_panel(project: Project) -> None:
     """As `status --watch` on a terminal, for one frame."""
     params = {"path": str(project.repo), "watch": True, "live": True}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "status", "params": params})
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(str(project.state / "afkd.sock"))
-        connection.sendall(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "status", "params": params}).encode() + b"\n")
+        connection.sendall(f"{request}\n".encode())
         with connection.makefile("rb") as lines:
             if not any(b'"method":"view"' in line for line in lines):
                 raise RuntimeError("no panel came")

@@ -42,6 +42,13 @@ TEST_F(Daemon, TwentyClientsAtOnceStartOne) {
   EXPECT_THAT(afk::run(daemon_command()).err, HasSubstr(cat("another daemon (process ", daemon_pid(), ')')));
 }
 
+TEST_F(Daemon, NoWriteIsLostWhenManyBringASessionBackFromTheRecordAtOnce) {
+  ctl({"start", "1"});
+  ctl({"stop"});
+  sh(cat("for n in $(seq 20); do ", shell_quote((programs / "afkctl").string()), " increment commits & done; wait"));
+  EXPECT_EQ(ctl({"increment", "commits"}).out, "commits=21\n");
+}
+
 TEST_F(Daemon, ItsStateAndSocketAreItsOwnersAlone) {
   ctl({"status"});
   EXPECT_EQ(fs::status(state).permissions(), fs::perms::owner_all);
