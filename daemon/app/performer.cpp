@@ -35,7 +35,7 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
   }
   std::vector<Path> unfinished;
   for (const auto& [id, effect] : state.pending) unfinished.push_back(places.attempt(state.charter.id, id));
-  if (state.is_active()) fleet_.take_over(unfinished);
+  fleet_.take_over(unfinished);
   fleet_.work_ahead({std::move(owner.outlook), [this, now = std::move(owner.now)](const std::string& commit) {
                        return make_bare_job(state_, commit, frozen_->provisions, now());
                      }});

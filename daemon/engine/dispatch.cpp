@@ -6,9 +6,9 @@
 #include "engine/prompt.hpp"
 #include "engine/reservation.hpp"
 #include "engine/rounds.hpp"
+#include "engine/scopes.hpp"
 #include "engine/slices.hpp"
 #include "engine/stages.hpp"
-#include "model/scope.hpp"
 
 namespace afk {
 namespace {
@@ -89,37 +89,16 @@ std::optional<AgentChoice> choose_agent(Turn& turn, std::size_t index, const Sta
   return std::nullopt;
 }
 
-/// A task holds its scope from its first agent until it ends, except while it waits for its owner or a blocker.
-bool waits_for_scope(Turn& turn, std::size_t index) {
-  auto& board = turn.board;
-  // Slices are kept apart by their parent.
-  if (board.scope_holders.contains(index) || turn.task(index).is_slice()) return false;
-  const auto holder = std::ranges::find_if(board.scope_holders, [&](std::size_t other) {
-    return scopes_overlap(turn.task(index).spec.scope, turn.task(other).spec.scope);
-  });
-  if (holder == board.scope_holders.end()) return false;
-  board.behind_scopes.push_back(index);
-  turn.set_state(index, TaskState::pending,
-                 cat("its scope overlaps that of ", turn.task(*holder).spec.id, ", which is at work"));
-  return true;
-}
-
-void release_scopes(Turn& turn) {
-  auto& board = turn.board;
-  const auto is_done = [&](std::size_t index) {
-    const auto& task = turn.task(index);
-    return !is_in_flight(task.state) || (task.parked && !task.busy_with) || board.awaiting_blockers.contains(index);
-  };
-  if (std::erase_if(board.scope_holders, is_done) == 0) return;
-  for (const auto index : std::exchange(board.behind_scopes, {}))
-    board.for_agent.emplace(-board.graph.chain[index], index);
-}
-
 int gates_at_once(const Turn& turn) {
   const auto& charter = turn.state.charter;
   if (!charter.settings.verify_lock) return std::max(turn.state.session.jobs, 2);
   // While an agent works, its gate could yet be more urgent than one that was lined up.
   return charter.gate_machines + (charter.queues_gates && turn.board.agents_at_work == 0 ? 1 : 0);
+}
+
+bool has_a_slot_to_fill(const Turn& turn) {
+  const auto& session = turn.state.session;
+  return !session.paused && !turn.board.for_agent.empty() && turn.board.agents_at_work < session.jobs;
 }
 
 bool are_free_slots_reserved(Turn& turn) {
@@ -144,8 +123,7 @@ void dispatch(Turn& turn) {
   auto& board = turn.board;
   release_scopes(turn);
   std::size_t index = 0;
-  while (!turn.state.session.paused && !board.for_agent.empty() && board.agents_at_work < turn.state.session.jobs) {
-    if (are_free_slots_reserved(turn)) break;
+  for (; has_a_slot_to_fill(turn) && !are_free_slots_reserved(turn); move_up_scope_lines(turn)) {
     const auto* stage = pop(turn, board.for_agent, index);
     auto agent = stage == nullptr ? std::nullopt : choose_agent(turn, index, *stage);
     if (!agent || waits_for_scope(turn, index)) continue;

@@ -153,7 +153,7 @@ void advance(Turn& turn, std::size_t index) {
   // What it was queued for may have been answered meanwhile, by another task's gate on the same tree.
   for (auto* queue : {&turn.board.for_agent, &turn.board.for_gate})
     queue->erase({-turn.board.graph.chain[index], index});
-  std::erase(turn.board.behind_scopes, index);
+  turn.board.behind_scopes.erase(index);
   turn.board.awaiting_blockers.erase(index);
   while (is_in_flight(task.state) && !task.busy_with && !is_held_up(turn, index)) {
     // A slice gets its base from its parent, when its turn comes.

@@ -32,7 +32,10 @@ struct Board {
   std::set<std::pair<Time, std::size_t>> asleep;
   std::set<std::size_t> unexported;
   std::set<std::size_t> scope_holders;
-  Indexes behind_scopes;
+  std::set<std::size_t> behind_scopes;
+  /// Those, by the task that they are behind and then by their glob that overlaps it. Some may have left since.
+  using ScopeLines = std::map<std::string, Queue>;
+  std::map<std::size_t, ScopeLines> scope_lines;
   /// They have done all that they may before a blocker moves on.
   std::set<std::size_t> awaiting_blockers;
   std::set<std::size_t> on_errands;

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "model/graph.hpp"
+#include "model/scope.hpp"
 #include "night.hpp"
 
 namespace afk {
@@ -57,6 +58,48 @@ TEST(Graph, IsTheSameWhetherItsTasksComeAtOnceOrOneByOne) {
     EXPECT_EQ(parts(grown), parts(Graph(tasks))) << seed;
   }
 }
+
+class RandomScopes : public Night, public WithParamInterface<unsigned> {
+ protected:
+  [[nodiscard]] bool overlaps_one_at_work(const Task& task) const {
+    return std::ranges::any_of(state().tasks, [&](const Task& other) {
+      const bool is_at_work = other.busy_with || (other.has_change() && is_in_flight(other.state));
+      return &other != &task && is_at_work && scopes_overlap(task.spec.scope, other.spec.scope);
+    });
+  }
+};
+
+TEST_P(RandomScopes, NeverOverlapAtWorkAndLeaveNoSlotIdle) {
+  const Strings globs{"src", "src/a", "src/b", "src/a/one.c", "docs", "*.json", "package.json", "lib/**/*.c"};
+  std::mt19937 random(GetParam());
+  std::vector<Spec> specs;
+  for (int number = 0; number < 30; ++number) {
+    auto& scope = specs.emplace_back(task(cat('t', number, '_'))).scope;
+    for (auto count = 1 + random() % 2; count > 0; --count) scope.push_back(globs[random() % globs.size()]);
+  }
+  settings.jobs = 3;
+  settings.integration = false;
+  start(specs);
+
+  while (state().is_active()) {
+    Strings busy;
+    int agents = 0;
+    bool could_start = false;
+    for (const auto& each : state().tasks) {
+      if (each.busy_with) busy.push_back(each.spec.id);
+      if (each.busy_with && attempt(each.spec.id).kind == StageKind::agent) ++agents;
+      ASSERT_FALSE(each.busy_with && overlaps_one_at_work(each)) << running();
+      could_start = could_start || (each.state == TaskState::pending && !overlaps_one_at_work(each));
+    }
+    ASSERT_FALSE(could_start && agents < settings.jobs) << running();
+    const auto id = busy.at(random() % busy.size());
+    attempt(id).kind == StageKind::agent ? agent_commits(id) : gate_passes(id);
+    if (const auto index = random() % 100; index < specs.size() && state().tasks[index].state == TaskState::pending)
+      feed(SkipRequested{index});
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomScopes, Range(0U, 10U));
 
 TEST_F(Scheduling, AGateHoldsNoSlot) {
   start({task("a"), task("b")});
