@@ -34,6 +34,7 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
     if (attempt.outcome == Outcome::done) fleet_.vouch_for(attempt.machine);
   }
   std::vector<Path> unfinished;
+  unfinished.reserve(state.pending.size());
   for (const auto& [id, effect] : state.pending) unfinished.push_back(places.attempt(state.charter.id, id));
   fleet_.take_over(unfinished);
   fleet_.work_ahead({std::move(owner.outlook), [this, now = std::move(owner.now)](const std::string& commit) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -90,9 +91,11 @@ struct Observation {
   std::string reopen;
   /// For another gate to end.
   Duration waited{};
+  /// In a gate that passed: the commands that failed all the same, and how often.
+  std::map<std::string, int> lapses;
 };
 AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at, needs_owner, signs,
-           kept_at, reopen, waited)
+           kept_at, reopen, waited, lapses)
 
 struct ChangedFiles {
   std::size_t count = 0;

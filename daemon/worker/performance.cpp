@@ -3,6 +3,7 @@
 #include "common/error.hpp"
 #include "worker/agent_run.hpp"
 #include "worker/excerpt.hpp"
+#include "worker/lapses.hpp"
 #include "worker/layout.hpp"
 #include "worker/lock.hpp"
 #include "worker/login.hpp"
@@ -121,8 +122,12 @@ class Performance {
 
   Fate run_shell(Cell& cell, const std::string& command, Duration timeout, bool interruptible = true) {
     log_.begin_section(cat("$ ", command));
+    return run_script(cell, command, timeout, interruptible);
+  }
+
+  Fate run_script(Cell& cell, const std::string& script, Duration timeout, bool interruptible = true) const {
     // Otherwise `make test | tee log` would pass whatever the tests said.
-    return cell.supervise({.argv = {"bash", "-o", "pipefail", "-c", command},
+    return cell.supervise({.argv = {"bash", "-o", "pipefail", "-c", script},
                            .environment = job_.environment,
                            .timeout = timeout,
                            .idle_timeout = job_.idle_timeout,
@@ -171,10 +176,11 @@ class Performance {
 
   void run_gate(Cell& cell) {
     for (const auto& command : job_.commands) {
-      const auto fate = run_shell(cell, command, job_.timeout);
+      log_.begin_section(cat("$ ", command));
+      const auto fate = run_script(cell, noting_lapses(command, slot_), job_.timeout);
       if (!passed(fate, cat('`', one_line(command, 80), '`'), fate.cut_off.value_or(Ending::failed))) return;
     }
-    result_.seen = {.ending = Ending::normal};
+    result_.seen = {.ending = Ending::normal, .lapses = read_lapses(slot_)};
   }
 
   void let_agent_work(Cell& cell) {

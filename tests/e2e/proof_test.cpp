@@ -30,6 +30,29 @@ TEST_F(Proof, ARedBaseStartsNoAgentUnlessFixingItIsTheJob) {
   EXPECT_THAT(prompt("a", "implement", 1), HasSubstr("already failing on the base"));
 }
 
+TEST_F(Proof, AFailureThatTheGateGoesOnAfterIsADoubt) {
+  add_library();
+  task("breaks", "sed -i s/41/40/ lib.sh");
+  task("weakens", changes_the_answer);
+  task("honest", "echo 'other() { :; }' >> lib.sh");
+  for (const auto* gate :
+       {"\nsh check.sh\necho done\n", "(for test in tests/*.sh /dev/null; do sh $test; done) 2>/dev/null"}) {
+    settings["VERIFY_CMD"] = gate;
+    const auto night = run({"--fresh", "--set", "INTEGRATION=0"});
+    EXPECT_EQ(night.states(), "breaks:unproven honest:proven weakens:unproven") << night;
+    EXPECT_THAT(night.reason("breaks"), HasSubstr("` failed in it"));
+  }
+}
+
+TEST_F(Proof, AFailureThatIsMeantIsNoDoubt) {
+  settings["VERIFY_CMD"] =
+      "rmdir absent; test -e a.txt && echo made; ! test -e a.txt || true; sh check.sh; code=$?; exit $code";
+  task("a");
+  const auto night = try_run();
+  EXPECT_EQ(night.status, 0) << night.out;
+  EXPECT_THAT(night.out, HasSubstr("`rmdir absent` fails on the base, and the gate passes all the same"));
+}
+
 TEST_F(Proof, ProseCostsNoExtraGateAndCodeOnlyThoseThatItCallsFor) {
   add_library();
   count_gates();

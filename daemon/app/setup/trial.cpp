@@ -61,7 +61,10 @@ Job prepare_trial_on(Posting posting, const Path& project, const Settings& setti
 }
 
 std::string TrialOutcome::account() const {
-  if (passed()) return cat("passed in ", format_duration(took), seen.signs.no_tests ? ", but ran no tests" : "");
+  if (passed()) {
+    return cat("passed in ", format_duration(took), seen.signs.no_tests ? ", but ran no tests" : "",
+               seen.lapses.empty() ? "" : cat(", although `", seen.lapses.begin()->first, "` failed in it"));
+  }
   return cat(seen.detail, '\n', indent(trim(keep_end(seen.excerpt, 2000)), 2));
 }
 
