@@ -28,14 +28,17 @@ struct ShellWord {
 /// Takes a here-document, and returns the part of it that bash expands.
 std::optional<std::string_view> take_document(re2::StringPiece& rest, bool in_double_quotes) {
   static const RE2 start(R"((?:\$\(\s*cat\s*)?<<-?\s*(['"\\]?)(\w+).*\n?)");
+  static const RE2 closing(R"re(\s*\w+\s*\)"?)re");
+  const bool is_substituted = rest.starts_with("$(");
   std::string quote;
   std::string mark;
-  if ((in_double_quotes && !rest.starts_with("$(")) || !RE2::Consume(&rest, start, &quote, &mark)) return {};
+  if ((in_double_quotes && !is_substituted) || !RE2::Consume(&rest, start, &quote, &mark)) return {};
   const std::string_view all(rest.data(), rest.size());
   std::size_t end = 0;
   while (end < all.size() && trim(first_line(all.substr(end))) != mark)
     end = std::min(all.find('\n', end), all.size() - 1) + 1;
   rest = all.substr(end);
+  if (is_substituted) RE2::Consume(&rest, closing);
   return all.substr(0, quote.empty() ? end : 0);
 }
 
@@ -170,6 +173,17 @@ void inherit_slips(Slips& slips, const ShellWord& word, const TracedCommand& com
 }
 
 }  // namespace
+
+std::string_view first_shell_line(std::string_view text) {
+  re2::StringPiece rest(text);
+  std::string_view line;
+  while (!rest.empty() && !line.ends_with('\n')) {
+    if (rest.starts_with("#")) rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
+    take_shell_word(rest, false, false);
+    line = text.substr(0, text.size() - rest.size());
+  }
+  return line;
+}
 
 void refuse_early_expansion(std::string_view file, std::string_view text) {
   static const RE2 comment_or_key(R"((?m)(?:^|[ \t])#.*|("?)(\$\{)?\b([A-Z_]+_CMD)[:+]?=)");

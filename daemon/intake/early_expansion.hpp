@@ -16,6 +16,9 @@ constexpr std::string_view advice_for_argument =
 
 inline bool is_gate_key(std::string_view key) { return key.ends_with("VERIFY_CMD") || key == "ADVISORY_CMD"; }
 
+/// The first line of shell, with its line end and with all that its quotes, backslashes and here-document take in.
+std::string_view first_shell_line(std::string_view text);
+
 /// Refuses VERIFY_CMD="make; exit $?" and the like, which always pass, before any of the text runs.
 void refuse_early_expansion(std::string_view file, std::string_view text);
 

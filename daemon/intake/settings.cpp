@@ -9,6 +9,7 @@
 
 #include "common/error.hpp"
 #include "intake/early_expansion.hpp"
+#include "intake/verify_command.hpp"
 
 namespace afk {
 namespace {
@@ -99,6 +100,7 @@ void assign(Settings& settings, const Target& target, const std::string& key, st
     if (!is_valid) refuse(key, " is \"", one_line(value, 60), "\", but must be ", what, '.');
   };
   expect(!value.contains("\u00a0"), "free of no-break spaces, which look like spaces but part no words. Type it again");
+  expect(!is_gate_key(key) || !is_only_comment(value), "a command. A comment always passes");
   std::visit(Match{
                  [&](std::string Settings::* field) {
                    const bool is_a_choice = key.ends_with("AGENT") || key.ends_with("EFFORT");
@@ -174,7 +176,7 @@ void check_settings_text(const std::string& file, std::string_view text) {
     RE2 pattern;
     std::string_view advice;
   };
-  const auto slip = [](std::string_view rest) { return cat(R"(\s*(?:export\s+)?([A-Z_]+))", rest); };
+  const auto slip = [](std::string_view rest) { return cat(R"((?s)\s*(?:export\s+)?([A-Z_]+))", rest); };
   static const std::array<Slip, 9> slips{{
       {slip(R"(=()[“”‘’„«].*)"), "{key} is in curly quotes, which the shell does not know. Use \" or '."},
       {slip(R"(()(?:\s+=|:\s|=\s+[^\s#]|\s+["'\d]).*)"),
@@ -184,27 +186,28 @@ void check_settings_text(const std::string& file, std::string_view text) {
       {slip(R"re(="?\$(\d[\d.]*)"?(?:\s.*)?)re"), "the shell takes $ and a digit for an argument. Write {key}={value}"},
       {slip(R"(=()\(.*)"), "{key} is a list in brackets, which cannot be passed on. Put it in quotes."},
       {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=`([^`]*)`\s*)", "backticks would run the command now. Write {key}={value}"},
-      {slip(R"(=([^\s"'$`\\(;]+\s+[^\s#=]+(?:\s.*)?))"), "a value with spaces needs quotes: {key}={value}"},
-      {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=([^\s"'$`\\(;&|]+[;&|]+\s*[^\s#=;]+(?:\s.*)?))",
+      {slip(R"(=([^\s"'$`\\(;]+\s+[^\s#=;][^\s#=]*(?:\s.*)?))"), "a value with spaces needs quotes: {key}={value}"},
+      {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=([^\s"'$`\\(;&|]+\s*[;&|]+\s*[^\s#=;]+(?:\s.*)?))",
        "a value of several commands needs quotes: {key}={value}"},
-      {R"(\s*(?:export\s+)?([A-Z_]+_CMD)=()(?:'[^']*'|"[^"$`\\]*")\s*(?:&&|\|\|?|\s[\w-]+(?:\s|$)).*)",
+      {R"((?s)\s*(?:export\s+)?([A-Z_]+_CMD)=()(?:'[^']*'|"(?:[^"$`\\]|\\.|\$\w|\$\{[^"}]*\})*")\s*)"
+       R"((?:[&|]|\s[\w./-]+(?:\s|$)|;\s*(?:\w+=[^\s;"'`(\\]*\s+)*[\w./$~(-][^\s=;]*(?:[\s;]|$)).*)",
        "{key} goes on after its closing quote, and would lose that part. Put all of it inside the quotes."},
   }};
-  static const RE2 more_shell(R"(;\s*(?:export\s|fi\b|done\b|else\b))");
-  const auto lines = lines_of(text);
-  for (std::size_t at = 0; at < lines.size(); ++at) {
-    const auto number = at + 1;
-    std::string line(lines[at]);
-    while (line.ends_with('\\') && !lines[at].contains('#') && at + 1 < lines.size()) {
-      line.pop_back();
-      line += lines[++at];
-    }
+  static const RE2 more_shell(R"((?s)^((?:[^'"]|'[^']*'|"[^"]*")*?))"
+                              R"(;\s*(?:export|readonly|declare|unset|set|fi|done|else|elif|esac)(?:[\s;].*)?$)");
+  std::ptrdiff_t next_number = 1;
+  for (auto rest = text; !rest.empty();) {
+    const auto written = first_shell_line(rest);
+    rest.remove_prefix(written.size());
+    const auto number = next_number;
+    next_number += std::ranges::count(written, '\n');
+    auto line = replace_all(written, "\\\n", "");
+    if (line.ends_with('\n')) line.pop_back();
+    RE2::Replace(&line, more_shell, R"(\1)");
     for (const auto& [pattern, advice] : slips) {
       std::string key;
       std::string value;
-      if (!RE2::FullMatch(line, pattern, &key, &value) || !targets().contains(key) ||
-          RE2::PartialMatch(line, more_shell))
-        continue;
+      if (!RE2::FullMatch(line, pattern, &key, &value) || !targets().contains(key)) continue;
       refuse(file, ':', number, ": ",
              replace_all(replace_all(advice, "{key}", key), "{value}", shell_quote(trim(value))));
     }

@@ -53,6 +53,7 @@ void TaskOptions::read_value(Label label, std::string_view value, const std::str
     case Label::status:
       return read_status(value, origin);
     case Label::verify:
+      if (is_only_comment(value)) refuse(origin, ": Verify is only a comment, which always passes. Give a command.");
       return set_once(label, draft_.spec.verify, std::string(value), origin);
     case Label::timeout:
       return read_timeout(value, origin);

@@ -67,6 +67,11 @@ std::string verify_command(std::string_view text, const std::string& origin) {
   return std::string(span.code);
 }
 
+bool is_only_comment(std::string_view command) {
+  static const RE2 comments(R"(\s*#.*(?:\n\s*#.*)*\s*)");
+  return RE2::FullMatch(command, comments);
+}
+
 std::string all_commands(const Strings& commands) {
   if (commands.size() == 1) return commands.front();
   // Each in a subshell, so that one's "cd" or "||" does not reach the next. A comment would swallow the bracket.

@@ -29,6 +29,33 @@ TEST(ProjectSettings, WhatTheShellWouldMisreadWithoutAWordIsRefused) {
   }
 }
 
+TEST(ProjectSettings, NoCommandIsLostAfterASemicolon) {
+  for (const auto* line : {"VERIFY_CMD='sh lint.sh' ; sh check.sh", "VERIFY_CMD='a';./b", "VERIFY_CMD='a'; CI=1 b",
+                           "VERIFY_CMD=\"$PY a\"; b", "VERIFY_CMD='a\nb'; c", "VERIFY_CMD='a'; b; export VERIFY_CMD",
+                           "VERIFY_CMD='if a; then b; fi' && c", "SETUP_CMD='a' & b"}) {
+    EXPECT_THAT(refusal_of([&] { check_settings_text("f", line); }), HasSubstr("after its closing quote")) << line;
+  }
+  EXPECT_THAT(refusal_of([] { check_settings_text("f", "VERIFY_CMD=a ; b"); }), HasSubstr("VERIFY_CMD='a ; b'"));
+  for (const auto* line :
+       {"A=1; B=2", "JOBS=2 ; MODEL=a", "VERIFY_CMD='x'; export VERIFY_CMD", "VERIFY_CMD='x'; SETUP_CMD='a b'",
+        "VERIFY_CMD='x';", "VERIFY_CMD='x' ;;", "VERIFY_CMD='x'; }", "VERIFY_CMD='x'; fi", "VERIFY_CMD='x'; # a b",
+        "VERIFY_CMD='x'; JOBS=$(nproc --all)", "VERIFY_CMD='x'; JOBS=2; set +a"}) {
+    EXPECT_EQ(refusal_of([&] { check_settings_text("f", line); }), "it was accepted") << line;
+  }
+}
+
+TEST(ProjectSettings, QuotedLinesAreNotTakenForSettings) {
+  for (const auto* text :
+       {"VERIFY_CMD='true &&\n  JOBS=4 make test &&\n  TIMEOUT=60 ./wait.sh\n'\n", "C=\"a\nJOBS=4 make\n\"\n",
+        "# it's so\nC='\nJOBS=4 make' # isn't it\n", "read -r -d '' VERIFY_CMD <<'END'\nJOBS=4 make # it's\nEND\n",
+        "VERIFY_CMD=\"$(cat <<-END\n\tJOBS=4 make\n\tEND\n)\"\n"}) {
+    EXPECT_EQ(refusal_of([&] { check_settings_text("f", text); }), "it was accepted") << text;
+    EXPECT_THAT(refusal_of([&] { check_settings_text("f", cat(text, "JOBS = 4\n")); }),
+                StartsWith(cat("f:", lines_of(trim(text)).size() + 1, ": the file is shell")))
+        << text;
+  }
+}
+
 TEST(ProjectSettings, ACommandsOwnVariablesAreNotFilledInTooSoon) {
   for (const auto* line : {R"(VERIFY_CMD="make; exit $?")", R"(VERIFY_CMD="make; rc=\$?; tidy; exit $rc")",
                            "VERIFY_CMD=\"for f in *.t; do\n  prove ${f}\ndone\"", R"(SETUP_CMD="createdb t_$AFK_TASK")",
@@ -71,10 +98,13 @@ TEST(ProjectSettings, AValueMeansOneThingOrIsRefused) {
       {{"AGENT", "Codex"}, {"EFFORT", "HIGH"}, {"MODEL", "Opus[1m]"}, {"MAX_COST", "$2.50"}, {"MAX_TOKENS", "1.5M"}});
   EXPECT_EQ(cat(settings.agent, ' ', settings.effort, ' ', settings.model), "codex high Opus[1m]");
   EXPECT_EQ(settings.max_cost, 2.5);
+  EXPECT_EQ(read_settings({{"VERIFY_CMD", "# all\nmake"}}).verify_cmd, "# all\nmake");
   EXPECT_EQ(settings.max_tokens, 1'500'000);
   for (const auto& value : std::vector<Variables>{{{"MODEL", "opus,"}},
                                                   {{"VERIFY_CMD", "make\u00a0test"}},
                                                   {{"MODEL", "opus#best"}},
+                                                  {{"VERIFY_CMD", "# sh check.sh"}},
+                                                  {{"ADVISORY_CMD", "\n# a\n\n  #b\n"}},
                                                   {{"MAX_COST", "20%"}},
                                                   {{"MAX_COST", "20m"}},
                                                   {{"MAX_COST", "2,50"}},
