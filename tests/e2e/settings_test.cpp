@@ -111,9 +111,9 @@ TEST_F(Settings, ACapThatComesOutEmptyIsPointedOut) {
 }
 
 TEST_F(Settings, ASettingCountsWhetherOrNotItIsExported) {
-  write_file(repo / ".env", "VERIFY_CMD=true\n");
-  for (const auto* text : {"set -a; . ./.env; set +a\nJOBS=3", ". ./.env; JOBS=3; export -n JOBS",
-                           "set -euxv\n. ./.env\ndeclare +x JOBS=3"}) {
+  write_file(repo / "afk.sh", "VERIFY_CMD=true\n");
+  for (const auto* text : {"set -a; . ./afk.sh; set +a\nJOBS=3", ". ./afk.sh; JOBS=3; export -n JOBS",
+                           "set -euxv\n. ./afk.sh\ndeclare +x JOBS=3"}) {
     const auto planned = plan_with(text);
     EXPECT_THAT(planned.out, HasSubstr("3 at a time")) << text;
     EXPECT_EQ(planned.err, "") << text;
@@ -122,19 +122,59 @@ TEST_F(Settings, ASettingCountsWhetherOrNotItIsExported) {
   EXPECT_THAT(plan_with("set +a\nJOBS=3").out, HasSubstr("3 at a time"));
 }
 
+TEST_F(Settings, AnApplicationsFileCannotSwitchTheSandboxOff) {
+  write_file(repo / ".env", "MODEL=gpt-4o\nSANDBOX=false\n");
+  for (const auto* after : {"", "SANDBOX=${SANDBOX:-1}", R"(: "${SANDBOX:=1}")", "VERIFY_CMD='SANDBOX=1 make'"})
+    expect_refusal(plan_with(cat("set -a; . ./.env; set +a\n", after)), "./.env:2: SANDBOX would switch");
+  for (const auto* text : {"export $(xargs < .env)", R"sh(eval "$(cat .env)")sh"})
+    expect_refusal(plan_with(text), "SANDBOX would switch");
+  const auto planned = plan_with(". ./.env\nSANDBOX=1\n");
+  EXPECT_EQ(planned.status, 0);
+  EXPECT_THAT(planned.err, AllOf(HasSubstr("./.env:1: MODEL counts as afkd's setting"), Not(HasSubstr("SANDBOX"))));
+  EXPECT_EQ(plan_with("VERIFY_CMD=true\n. ./.env\nunset MODEL\n", {"--set", "SANDBOX=0"}).err, "");
+  fs::rename(repo / ".env", repo / ".afk.local");
+  EXPECT_EQ(plan_with("VERIFY_CMD=true\n. ./.afk.local\n").err, "");
+  EXPECT_THAT(ctl({"doctor", "--no-gate"}).out, HasSubstr("end .afk.env with SANDBOX=1"));
+}
+
+TEST_F(Settings, AHelperVariableIsNotCalledIgnored) {
+  write_file(repo / "activate", "_OLD_PATH=$PATH\nPS1='(v) '\nexport VIRTUAL_ENV_PROMPT=v\n");
+  for (const auto* text : {"N=2; JOBS=$((N*2))", "N=2; JOBS=$(( (1+1) * N ))", ". ./activate",
+                           R"(PY=python3; VERIFY_CMD="${PY:-python} x")"})
+    EXPECT_EQ(plan_with(cat("VERIFY_CMD=true\n", text)).err, "") << text;
+  for (const auto* text : {R"(TIMOUT="${TIMOUT:-1h}")", R"(: "${TIMOUT:=1h}")", "JOBS=$((1)); TIMOUT=1h"})
+    EXPECT_THAT(plan_with(text).err, HasSubstr("TIMOUT is not a setting")) << text;
+}
+
+TEST_F(Settings, WithNoSandboxAGateRunsNoTrackedFileOfTheCheckout) {
+  fs::create_directories(repo / "bin");
+  for (const auto* name : {"check", "tool"}) {
+    write_file(repo / "bin" / name, "true\n");
+    fs::permissions(repo / "bin" / name, fs::perms::owner_all);
+  }
+  sh(cat("git -C ", shell_quote(repo.string()), " add bin/check"));
+  const auto with_gate = [&](const char* gate) {
+    return plan_with(cat("SANDBOX=0 PATH=$PWD/bin:$PATH\nVERIFY_CMD=\"", gate, "\"\n"));
+  };
+  for (const auto* gate : {"sh $PWD/bin/check", "cd $PWD/bin && ./check", "true && CI=1 check"})
+    expect_refusal(with_gate(gate), ".afk.env:2: VERIFY_CMD names ");
+  for (const auto* gate : {"$PWD/bin/tool", "tool check", "bin/check", "PATH=bin:\\$PATH check"})
+    EXPECT_EQ(with_gate(gate).status, 0) << gate;
+}
+
 TEST_F(Settings, AFileThatItSourcesIsCheckedToo) {
   for (const auto* line : {"MAX_COST=$25", "export MAX_COST=\"$5\"", "CAP=$2.50; MAX_COST=$CAP",
                            "MAX_COST=${MAX_COST:-$25}", R"(VERIFY_CMD="make | awk '{exit $2}'")", "MODEL=a${1}",
                            "cap() { MAX_COST=$1; }; cap $25", "PASS_ENV=WORD WORD=pa$5word"}) {
-    write_file(repo / "caps", cat("JOBS=2\n", line));
-    expect_refusal(plan_with(". ./caps\n"), "./caps:2: the shell takes $ and a digit");
+    write_file(repo / "afk-caps", cat("JOBS=2\n", line));
+    expect_refusal(plan_with(". ./afk-caps\n"), "./afk-caps:2: the shell takes $ and a digit");
   }
-  write_file(repo / "caps", "VERIFY_CMD=\"make; exit $?\"\n");
-  expect_refusal(plan_with(". ./caps\n"), "./caps:1: in double quotes");
-  write_file(repo / "caps",
+  write_file(repo / "afk-caps", "VERIFY_CMD=\"make; exit $?\"\n");
+  expect_refusal(plan_with(". ./afk-caps\n"), "./afk-caps:1: in double quotes");
+  write_file(repo / "afk-caps",
              "MAX_COST='$25'\nVERIFY_CMD='a=$25 make'\ncap() { MAX_TASK_COST=$1; }\ncap 5\n"
              "LANG=${1:-C}\nf() { local option=$1; }; f $1\n");
-  EXPECT_EQ(plan_with(". ./caps\n").err, "");
+  EXPECT_EQ(plan_with(". ./afk-caps\n").err, "");
 }
 
 TEST_F(Settings, ASlipIsFollowedThroughOtherVariables) {

@@ -11,9 +11,15 @@
 namespace afk {
 
 CheckoutPaths::CheckoutPaths(Path project, const Settings& settings, const Variables& caller)
-    : project_(std::move(project)), is_hidden_(settings.sandbox), variables_(attempt_environment(caller, settings)) {
+    : project_(std::move(project)),
+      git_(Git::in_checkout(project_, caller)),
+      is_hidden_(settings.sandbox),
+      variables_(attempt_environment(caller, settings)),
+      search_path_(value_of(variables_, "PATH")) {
+  // To mention $PATH is not to name its folders.
+  variables_.erase("PATH");
   const auto home = value_of(caller, "HOME");
-  for (const auto& folders : {settings.sandbox_readable, settings.sandbox_writable, split(variables_["PATH"], ":")}) {
+  for (const auto& folders : {settings.sandbox_readable, settings.sandbox_writable, split(search_path_, ":")}) {
     for (const auto& folder : folders) {
       const auto path = (project_ / (folder.starts_with("~/") ? home + folder.substr(1) : folder)).lexically_normal();
       if (!is_within(project_, path)) opened_.push_back(path);
@@ -47,20 +53,38 @@ std::optional<Path> CheckoutPaths::first_in(std::string_view command) const {
     std::error_code unreadable;
     const auto reaches_checkout = [&](const Path& name) { return fs::equivalent(above /= name, project_, unreadable); };
     if (!std::ranges::any_of(normal, reaches_checkout)) continue;
-    const auto inside = (project_ / normal.lexically_relative(above)).lexically_normal();
-    if (std::ranges::none_of(opened_, [&](const Path& folder) { return is_within(inside, folder); })) return path;
+    if (!is_excused((project_ / normal.lexically_relative(above)).lexically_normal())) return path;
+  }
+  return std::nullopt;
+}
+
+bool CheckoutPaths::is_excused(const Path& inside) const {
+  if (std::ranges::none_of(opened_, [&](const Path& folder) { return is_within(inside, folder); })) return false;
+  return is_hidden_ || git_.ask({"ls-files", "--recurse-submodules", "--", inside.string()}).value_or("").empty();
+}
+
+std::optional<Path> CheckoutPaths::first_program_in(std::string_view command) const {
+  static const RE2 program(R"([;&|(\n]\s*(?:\w+=\S* +)*([\w./=-]+))");
+  if (is_hidden_ || command.contains("PATH=")) return std::nullopt;
+  const auto text = cat(';', command);
+  re2::StringPiece rest(text);
+  for (std::string name; RE2::FindAndConsume(&rest, program, &name);) {
+    // bash has a `test` of its own.
+    const auto found = name == "test" || name.contains('/') ? std::nullopt : find_program(name, search_path_);
+    if (found && first_in(found->string())) return found;
   }
   return std::nullopt;
 }
 
 void CheckoutPaths::check_gate(std::string_view subject, std::string_view command, Strings& notices) const {
-  const auto path = first_in(command);
+  auto path = first_in(command);
+  if (!path) path = first_program_in(command);
   if (!path) return;
-  const auto message =
-      cat(subject, " names ", one_line(path->string()),
-          is_hidden_ ? ", in your checkout, which the sandbox hides"
-                     : ", so it would judge your checkout and not an agent's work",
-          ". A gate starts in the worktree: use a relative path. Name a folder of tools in SANDBOX_READABLE.");
+  const auto message = cat(
+      subject, " names ", one_line(path->string()),
+      is_hidden_ ? ", in your checkout, which the sandbox hides"
+                 : ", so it would judge your checkout and not an agent's work",
+      ". A gate starts in the worktree: use a relative path. Name a folder of untracked tools in SANDBOX_READABLE.");
   if (!is_hidden_) refuse(message);
   notices.push_back(message);
 }

@@ -62,6 +62,20 @@ struct Sourced {
                                    [&](const auto& command) { return RE2::PartialMatch(command.text, assignment); });
     return last == commands.rend() ? nullptr : &*last;
   }
+
+  /// Where the value comes from: past KEY=${KEY:-default}, which keeps it, and past a KEY= in quotes.
+  [[nodiscard]] const TracedCommand* setter_of(const std::string& key) const {
+    const RE2 assignment(cat(R"(^(?:[^'"]|'[^']*'|"[^"]*")*\b)", key, '='));
+    const RE2 use(cat(R"(\$\{?)", key, R"(\b)"));
+    const auto last = std::find_if(commands.rbegin(), commands.rend(), [&](const auto& command) {
+      return RE2::PartialMatch(command.text, assignment) && !RE2::PartialMatch(command.text, use);
+    });
+    return last == commands.rend() ? assignment_of(key) : &*last;
+  }
+
+  [[nodiscard]] bool mentions(const std::string& key) const {
+    return std::ranges::any_of(commands, [&](const auto& command) { return command.text.contains(key); });
+  }
 };
 
 std::optional<std::string> read_project_file(const Path& path) {
@@ -174,6 +188,30 @@ Settings settings_from(const Request& request, const Sourced& sourced) {
   refuse(place_of_key(cause.substr(0, cause.find(' ')), request, sourced), cause);
 }
 
+/// Where a setting is made, unless that is a file meant for afkd. `text` is that of .afk.env.
+std::string foreign_origin(const std::string& key, const Sourced& sourced, const std::string& text) {
+  const auto* setter = sourced.setter_of(key);
+  // These two are from `export $(cat .env)` and `eval "$(cat .env)"`.
+  if (setter == nullptr) return sourced.mentions(key) ? "" : ".afk.env";
+  if (setter->origin.starts_with(".afk.env:")) return text.contains(key) ? "" : setter->origin;
+  return lower(Path(setter->origin).filename().string()).contains("afk") ? "" : setter->origin;
+}
+
+/// An application's .env may have a MODEL or SANDBOX of its own.
+void check_foreign_settings(const Request& request, const Sourced& sourced, const std::string& text, Charter& charter) {
+  for (const auto& key : setting_names()) {
+    if (!sourced.values.contains(key) || request.overrides.contains(key)) continue;
+    const auto origin = foreign_origin(key, sourced, text);
+    if (origin.empty()) continue;
+    if (key == "SANDBOX" && !charter.settings.sandbox) {
+      refuse(origin, ": SANDBOX would switch afkd's sandbox off, from a file that may be meant for something else. ",
+             "Set SANDBOX to 1 or 0 in .afk.env, after the line that reads that file.");
+    }
+    charter.notices.push_back(cat(origin, ": ", key, " counts as afkd's setting, from a file that may be meant for ",
+                                  "something else. Set or unset it in .afk.env, after the line that reads that file."));
+  }
+}
+
 /// A gate must not lead into the checkout. The set-up and a variable may have their reasons, such as a file to copy.
 void check_checkout_paths(const Request& request, const Sourced& sourced, const Variables& caller, Charter& charter) {
   const auto& settings = charter.settings;
@@ -193,6 +231,14 @@ void check_checkout_paths(const Request& request, const Sourced& sourced, const 
   }
 }
 
+/// A helper of the file's, or a variable that is only for the shell. KEY=${KEY:-default} is no use of KEY.
+bool serves_the_shell(const std::string& key, std::string text) {
+  static const RE2 shells_own(R"(_.*|PS\d|PROMPT_COMMAND|VIRTUAL_ENV_PROMPT|CONDA_PROMPT_MODIFIER)");
+  RE2::GlobalReplace(&text, RE2(cat(R"(\b)", key, R"(="?\$\{)", key, R"(\b|:\s+"?\$\{)", key, ":?=")), "");
+  return RE2::FullMatch(key, shells_own) ||
+         RE2::PartialMatch(text, RE2(cat(R"((?:\$\{?[#!]?|\(\((?:[^)\n]|\)[^)\n])*\b))", key, R"(\b)")));
+}
+
 void point_out_strays(const Variables& values, const Variables& caller, const std::string& text, Charter& charter) {
   for (const auto& [key, value] : values) {
     if (key.ends_with("TIMEOUT") && holds(setting_names(), key) && parse_decimal(value) > 0)
@@ -201,7 +247,7 @@ void point_out_strays(const Variables& values, const Variables& caller, const st
     const bool is_assigned = !caller.contains(key) || caller.at(key) != value;
     if (!is_assigned || holds(setting_names(), key) || is_passed_on(key, charter.settings) || is_for_an_agent(key))
       continue;
-    if (text.contains('$' + key) || text.contains(cat("${", key, '}'))) continue;
+    if (serves_the_shell(key, text)) continue;
     // A notice is easily missed, and this may be a cap or the sandbox.
     if (holds(setting_names(), upper(key)))
       refuse(".afk.env: ", key, " is no setting. Write it in capitals: ", upper(key));
@@ -254,6 +300,7 @@ Variables read_project_settings(const Request& request, Charter& charter) {
   // First, since a slip explains a bad value.
   for (const auto& key : setting_names()) trace.check(key, key, charter.notices);
   charter.settings = settings_from(request, sourced);
+  check_foreign_settings(request, sourced, bytes.value_or(""), charter);
   check_passed_variables(sourced, trace, charter);
   check_checkout_paths(request, sourced, caller, charter);
   point_out_empty_caps(sourced, charter.notices);

@@ -83,9 +83,9 @@ Diagnosis check_sandbox(Patient& patient) {
   if (!patient.runs_here()) return {Health::skipped, "nothing runs on this machine"};
   const auto& charter = patient.charter;
   if (!charter.settings.sandbox)
-    return {
-        Health::warning,
-        "it is off, so agents can read and change all that you can. To turn it on, remove SANDBOX=0 from .afk.env."};
+    return {Health::warning, cat("it is off, so agents can read and change all that you can. To turn it on, ",
+                                 patient.request.overrides.contains("SANDBOX") ? "leave SANDBOX out of --set."
+                                                                               : "end .afk.env with SANDBOX=1.")};
   if (!patient.has_repository()) return {Health::skipped, "it needs the repository"};
   plan_sandbox({charter.repository, charter.settings, patient.caller, patient.places, {}});
   patient.has_sandbox = true;
