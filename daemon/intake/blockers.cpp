@@ -81,9 +81,11 @@ class MentionReader {
 
   Blockers read(std::string_view text) && {
     if (add(index_.with_id(text))) return std::move(found_);
-    static const RE2 exception(R"((?i)^\W*\pL+\W+(?:except|but|other than|apart from|besides)\b)");
+    static const RE2 exception(R"((?i)^\W*\pL+\W+(?:except|but|other than|apart from|besides)\b|)"
+                               R"(\b(?:after|once|when|until|needs|requires|waits? for|depends on)\b)");
     found_.none = says_none(text);
-    if (found_.none && RE2::PartialMatch(text, exception)) pass_over(text);
+    if (re2::StringPiece rest(text); found_.none && RE2::FindAndConsume(&rest, exception))
+      pass_over(text.substr(text.size() - rest.size()));
     if (found_.none) return std::move(found_);
     // Ids and titles may hold commas and "and", so the longer reading is always tried first.
     if (add_whole(text)) return std::move(found_);

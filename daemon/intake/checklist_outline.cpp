@@ -27,7 +27,8 @@ std::string task_number(const Line& line) {
 /// "Future work" is; "Optional chaining" is work.
 bool is_optional(std::string_view heading) {
   static const RE2 optional(
-      R"((?i)^\PL*(?:(?:phase|part|priority|p)\s*\d\PL*)?(?:optional|future|nice[ -]to[ -]haves?|out[ -]of[ -]scope))"
+      R"((?i)^\PL*(?:(?:phase|part|priority|p)\s*\d\PL*)?(?:optional|future|nice[ -]to[ -]haves?|out[ -]of[ -]scope|)"
+      R"((?:won['’]?t|will not)[ -]?(?:do|fix|have)|not (?:doing|planned)|non[ -]goals?))"
       R"((?:\s+(?:work|tasks?|items?|ideas?|features?|enhancements?|improvements?|extras?|goals?|plans?|steps?|)"
       R"(considerations?|extensions?|phases?|releases?|versions?))?(?:\PL*$|\s*[(/&:,—–]|\s+(?:-|and|or)\s))"
       R"(|[(\[](?:optional|future|nice[ -]to[ -]have)[)\]]\PL*$)");

@@ -26,6 +26,12 @@ struct Mention {
   Tie tie = Tie::named;
 };
 
+/// A notice that is due only if one of the names is a task's: "depends on US-3", but not "depends on SHA-256".
+struct Suspicion {
+  Strings names;
+  std::string notice;
+};
+
 struct Draft {
   /// Complete but for `blocked_by`.
   TaskSpec spec;
@@ -36,6 +42,7 @@ struct Draft {
   std::string left_out;
   /// The tasks that wait for this one.
   std::vector<Mention> blocks;
+  std::vector<Suspicion> suspicions;
 };
 
 }  // namespace afk

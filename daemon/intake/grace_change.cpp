@@ -6,6 +6,7 @@
 #include "intake/forms.hpp"
 #include "intake/globs.hpp"
 #include "intake/grace_modules.hpp"
+#include "intake/near_labels.hpp"
 #include "intake/shared_context.hpp"
 #include "intake/source_text.hpp"
 #include "intake/task_options.hpp"
@@ -53,7 +54,7 @@ void read_change_member(const Datum& member, Draft& draft, Strings& commands, Dr
     }
   }
   if (!member.is_named("verification") &&
-      (member.is_named("command") || member.is_named("verify") || member.find({"command"}) != nullptr)) {
+      (member.is_named("command") || label_like(member.key) == Label::verify || member.find({"command"}) != nullptr)) {
     list.notices.push_back(cat(origin, ": this command is not run, because it is outside <Verification>."));
   }
   for (const auto& item : member.items) {
@@ -74,6 +75,8 @@ Draft read_change_task(const Datum& element, const std::string& change, DraftLis
                        .origin = list.origin(element.line)}};
   if (draft.spec.title.empty()) refuse(draft.spec.origin, ": <", element.key, "> has no <Title>.");
   check_brief_size(draft.spec.brief.size(), draft.spec.origin);
+  notice_near_status(element, list);
+  notice_near_dependencies(element, list);
   Strings commands;
   for (const auto& member : element.items) read_change_member(member, draft, commands, list);
   draft.spec.verify = all_commands(commands);

@@ -7,6 +7,8 @@
 #include "intake/blockers.hpp"
 #include "intake/globs.hpp"
 #include "intake/labels.hpp"
+#include "intake/near_labels.hpp"
+#include "intake/statuses.hpp"
 
 namespace afk {
 namespace {
@@ -69,14 +71,15 @@ void collect_modules(const Datum& element, GraceModules& modules) {
 
 }  // namespace
 
-GraceModules grace_modules(const Datum& root, const std::string& file) {
+GraceModules grace_modules(const Datum& root, DraftList& list) {
   GraceModules modules;
   collect_modules(root, modules);
   for (auto& [id, module] : modules) {
     module.text = cat("Module ", module.element->key, ":\n\n", as_outline(*module.element));
+    notice_near_dependencies(*module.element, list);
     for (const auto& member : module.element->items) {
       if (member.is_named("target")) {
-        for (const auto& glob : scope_of_target(member)) add_glob(module.scope, glob, cat(file, ':', member.line));
+        for (const auto& glob : scope_of_target(member)) add_glob(module.scope, glob, list.origin(member.line));
       }
       if (!names_grace_dependencies(member) || says_none(as_outline(member))) continue;
       const auto ids = module_ids_in(as_outline(member));
@@ -89,6 +92,24 @@ GraceModules grace_modules(const Datum& root, const std::string& file) {
 
 bool names_grace_dependencies(const Datum& member) {
   return names_blockers(label_named(member.key).value_or(Label::status));
+}
+
+void notice_near_dependencies(const Datum& element, DraftList& list) {
+  static const RE2 names_something(R"((?i)^\S+$|\b(?:M-\w|T-\d|step-?\d)|^\d)");
+  for (const auto& member : element.items) {
+    if (names_grace_dependencies(member) || !names_blockers(label_like(member.key).value_or(Label::status))) continue;
+    if (const auto value = as_outline(member); !says_none(value) && RE2::PartialMatch(value, names_something))
+      list.notices.push_back(cat(list.origin(member.line), ": ", advice_for_key(member.key, Label::blocked_by)));
+  }
+}
+
+void notice_near_status(const Datum& element, DraftList& list) {
+  for (const auto& member : element.items) {
+    if (member.is_named("status") || label_like(member.key) != Label::status) continue;
+    // "pending" too, since the step would have the status of its phase.
+    if (member.is_empty() || progress_of(member.text) || truth_of(member.text))
+      list.notices.push_back(cat(list.origin(member.line), ": ", advice_for_key(member.key, Label::status)));
+  }
 }
 
 Strings module_ids_in(std::string_view text) {

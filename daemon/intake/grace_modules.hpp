@@ -9,6 +9,7 @@
 
 #include "common/text.hpp"
 #include "intake/datum.hpp"
+#include "intake/task_graph.hpp"
 
 namespace afk {
 
@@ -26,7 +27,7 @@ struct GraceModule {
 /// By id, in capitals.
 using GraceModules = std::map<std::string, GraceModule>;
 
-GraceModules grace_modules(const Datum& root, const std::string& file);
+GraceModules grace_modules(const Datum& root, DraftList& list);
 /// The "M-..." ids in the text, in capitals.
 Strings module_ids_in(std::string_view text);
 
@@ -37,5 +38,8 @@ constexpr std::string_view grace_rules =
 
 /// <depends>, <DependsOn>, <dependencies> and the like.
 bool names_grace_dependencies(const Datum& member);
+/// These point out an element or attribute that sets nothing, though it looks as if it should: <depend>, state="done".
+void notice_near_dependencies(const Datum& element, DraftList& list);
+void notice_near_status(const Datum& element, DraftList& list);
 
 }  // namespace afk

@@ -46,8 +46,7 @@ struct GracePhase {
 
 class GracePlanReader {
  public:
-  GracePlanReader(const Datum& root, DraftList& list)
-      : root_(root), list_(list), modules_(grace_modules(root, list.source)) {}
+  GracePlanReader(const Datum& root, DraftList& list) : root_(root), list_(list), modules_(grace_modules(root, list)) {}
 
   void read() {
     const auto* order = root_.find({"implementationorder", "phases"});
@@ -88,6 +87,7 @@ class GracePlanReader {
   }
 
   void read_phase(const Datum& element, std::string number, std::optional<std::size_t> outer) {
+    notice_near_status(element, list_);
     const auto position = phases_.size();
     auto status = element.text_at({"status"});
     if (status.empty() && outer) status = phases_[*outer].status;
@@ -112,6 +112,8 @@ class GracePlanReader {
 
   void read_step(const Datum& element, const std::string& number, const GracePhase& phase) {
     check_task_count(list_.drafts.size() + 1, list_.origin(element.line));
+    notice_near_status(element, list_);
+    notice_near_dependencies(element, list_);
     auto& draft = list_.drafts.emplace_back();
     auto& spec = draft.spec;
     spec.id = id_for(element, number, phase);

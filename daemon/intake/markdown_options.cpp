@@ -36,7 +36,7 @@ class OptionReader {
       track(0, at);
       for (const auto& field : file_.front_matter().fields) read_field(field);
     }
-    if (task_.start == TaskLines::Start::box) notice_near_label(task_.begin, true);
+    if (task_.start != TaskLines::Start::file) notice_near_label(task_.begin, true);
     while (at < task_.end) at = read_line(at);
     return std::move(tracking_);
   }
@@ -47,6 +47,10 @@ class OptionReader {
   }
 
   void notice(std::size_t at, std::string_view text) { notices_.push_back(cat(file_.origin(at), ": ", text)); }
+
+  void notice_buried(std::size_t at) {
+    notice_buried_blockers(lines_[at].text, cat(file_.origin(at), ": ", advice_for_buried_blockers), draft_, notices_);
+  }
 
   void notice_no_value(std::size_t at) {
     notice(at, cat(in_quotes(lines_[at].text), " has no value on its line, so what follows is read as prose."));
@@ -107,10 +111,12 @@ class OptionReader {
   void notice_near_label(std::size_t at, bool is_taken) {
     static const RE2 alone(R"(\PL*(\pL+(?:[ _-]\pL+)?)\PL*)");
     static const RE2 verify_without_colon(R"((?i)[*_]*verify(?: with| by running| using)?[*_]*\s+`[^`]+`\.?)");
+    static const RE2 verify_in_mid_line(R"((?i)^(?:[^`]|`[^`]*`)*\S\s+[*_]*verify[*_]*:[*_]*\s*`[^`]+`)");
     const auto text = lines_[at].text;
     if (lines_[at].quoted) return;
     auto label = near_label_in(text, is_taken);
     if (!is_taken && RE2::FullMatch(text, verify_without_colon)) label = Label::verify;
+    if (!label && RE2::PartialMatch(text, verify_in_mid_line)) label = Label::verify;
     if (std::string name; !label && !is_taken && text.size() < 40 && RE2::FullMatch(text, alone, &name)) {
       const auto below = next_filled(at + 1);
       const auto near = below < task_.end && lines_[at].heading_level != 1 ? label_like(name) : std::nullopt;
@@ -135,7 +141,7 @@ class OptionReader {
     }
     if (labelled && names_blockers(labelled->label)) return read_blocker_line(at, *labelled);
     if (has_buried_blockers(line.text)) {
-      notice(at, advice_for_buried_blockers);
+      notice_buried(at);
     } else {
       notice_near_label(at, labelled || line.box != Box::none);
     }
@@ -171,7 +177,7 @@ class OptionReader {
            return lower(field.key) == "title";
          }));
     const bool is_read = labelled && names_blockers(labelled->label) && lines_[at].heading_level > 1;
-    if (!is_title && !is_read && has_buried_blockers(lines_[at].text)) notice(at, advice_for_buried_blockers);
+    if (!is_title && !is_read && has_buried_blockers(lines_[at].text)) notice_buried(at);
     if (lines_[at].heading_level == 1) return at + 1;
     if (!labelled || (!names_blockers(labelled->label) && labelled->label != Label::status)) {
       notice_near_label(at, false);

@@ -77,7 +77,7 @@ void take_blockers(Title& title, Draft& draft, const std::string& origin, String
     unread += before;
     rest.remove_prefix(before.size() + found[0].size());
   }
-  if (has_buried_blockers(unread + rest.as_string())) notices.push_back(cat(origin, ": ", advice_for_buried_blockers));
+  notice_buried_blockers(unread + rest.as_string(), cat(origin, ": ", advice_for_buried_blockers), draft, notices);
   title.text = trim(kept + rest.as_string());
 }
 

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <map>
+#include <utility>
 
 #include "common/text.hpp"
 #include "intake/blockers.hpp"
@@ -34,7 +35,7 @@ std::optional<Label> label_like(std::string_view name) {
     return table;
   }();
   static const Strings often_mistyped =
-      split("blockedby dependson dependencies status passes completed verify timeout", " ");
+      split("blockedby dependson depends dependencies status passes completed verify timeout", " ");
   const auto plain = join(split(lower(name), " *_-:"), "");
   const auto known = [&](const std::string& word) {
     const auto found = others.find(word);
@@ -83,6 +84,22 @@ bool has_buried_blockers(std::string_view text) {
       R"((?i)(?:blocked by|depends on)[*_ ]*[:|<]|blocked by[*_ ]*(?:\d\d?\b|\[)|\((?:after|needs|requires) (?:task |#)?\d+[,)]|)"
       R"((?:blocked|depends|waiting|waits) (?:by|on|for)[*_ ]*(?:(?:[#0]|tasks? #?|\pL+-)\d|\d\d?(?:[,;)\]]|\.?$)))");
   return RE2::PartialMatch(text, buried);
+}
+
+void notice_buried_blockers(std::string_view text, std::string notice, Draft& draft, Strings& notices) {
+  static const RE2 count(R"(((?i:blocked by) )(?:[2-9]|[1-9]\d) [a-z]{2,}[^\Wsu]s\b)");
+  static const RE2 name(R"((\pL+-\d+(?:\.\d+)*))");
+  static const RE2 after_noun(R"((?i)\b(?:task|issue|ticket|step)-(\d))");
+  if (!has_buried_blockers(text)) return;
+  std::string plain(text);
+  RE2::GlobalReplace(&plain, after_noun, R"(#\1)");
+  RE2::GlobalReplace(&plain, count, R"(\1some)");
+  RE2::GlobalReplace(&plain, name, "it");
+  if (has_buried_blockers(plain)) return notices.push_back(std::move(notice));
+  Strings names;
+  re2::StringPiece rest(text);
+  for (std::string found; RE2::FindAndConsume(&rest, name, &found);) names.push_back(found);
+  draft.suspicions.push_back({std::move(names), std::move(notice)});
 }
 
 bool is_key_for_extras(std::string_view key) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "intake/draft.hpp"
 #include "intake/labels.hpp"
 
 // What sets nothing, though its author probably meant it to: "Blocked on: 01", "| Status | done |", "verfy".
@@ -17,6 +18,9 @@ bool is_telling_value(Label label, std::string_view value);
 std::optional<Label> near_label_in(std::string_view line, bool skips_start);
 /// Blockers that are named in the course of a title or a sentence: "Cart, blocked by 2".
 bool has_buried_blockers(std::string_view text);
+/// Gives the notice if the text has some. Not for "blocked by 3 proxies", and for a name such as "US-3" only once it
+/// proves to be a task's.
+void notice_buried_blockers(std::string_view text, std::string notice, Draft& draft, Strings& notices);
 /// "metadata" and the like.
 bool is_key_for_extras(std::string_view key);
 /// Whether a key under one of those would have made a difference a level up. `value` is its first, or

@@ -90,7 +90,8 @@ class RecordReader {
     read_progress();
     for (const auto& member : datum_.items) notice_labelled_lines(member);
     if (record_.draft.mentions.empty() && !labelled_line(spec_.title) && has_buried_blockers(spec_.title))
-      list_.notices.push_back(cat(spec_.origin, ": ", advice_for_key(spec_.title, Label::blocked_by)));
+      notice_buried_blockers(spec_.title, cat(spec_.origin, ": ", advice_for_key(spec_.title, Label::blocked_by)),
+                             record_.draft, list_.notices);
     if (spec_.title.empty() && !spec_.done) {
       refuse(spec_.origin, ": this task has no text. Give it a \"title\" or a \"description\".");
     }

@@ -90,6 +90,10 @@ class EdgeFinder {
       for (const auto task : resolve(at, mention, "blocks").tasks) graph_[task].push_back({at, &mention});
     }
     if (is_left_out(at)) return;
+    for (const auto& suspicion : list_.drafts[at].suspicions) {
+      if (std::ranges::any_of(suspicion.names, [&](const auto& name) { return index_.find(name).has_value(); }))
+        list_.notices.push_back(suspicion.notice);
+    }
     for (const auto& mention : list_.drafts[at].mentions) {
       const auto named = resolve(at, mention, "blocked by");
       if (named.none || !named.tasks.empty()) names_its_own_[at] = true;

@@ -150,6 +150,22 @@ TEST(IntakeGrace, DependenciesCountHoweverTheyAreWritten) {
   EXPECT_EQ(reading("", "depends='none'"), "1.1 1.2 1.3");
 }
 
+TEST(IntakeGrace, ANearMissIsPointedOut) {
+  const auto plan = grace_plan(abc_modules(), grace_phase(1, grace_step("1", "M-B", "done")));
+  const auto notices_with = [](const std::string& text, std::string_view right, std::string_view wrong) {
+    return read_task_file({"p.xml", replace_all(text, right, wrong)}).notices;
+  };
+  for (const std::string name : {"depend", "depnds", "requires"})
+    EXPECT_THAT(notices_with(plan, "depends>", name + '>'), ElementsAre(StartsWith(cat("p.xml:2: \"", name, '"'))));
+  for (const auto* wrong : {"state='done'", "staus='done'", "done='true'", "after='step-2'"})
+    EXPECT_THAT(notices_with(plan, "status=\"done\"", wrong), ElementsAre(HasSubstr("sets nothing"))) << wrong;
+  EXPECT_THAT(notices_with(plan, "status=\"pending\"", "state='done'"), ElementsAre(HasSubstr("sets nothing")));
+  EXPECT_THAT(notices_with(plan, "status=\"done\"", "verification='V-M-B' needs='some care'"), IsEmpty());
+  const auto change = replace_all(grace_change("approved"), "&", "&amp;");
+  for (const auto* wrong : {"<DependOn><T-001/></DependOn>", "<State>done</State>", "<Gate>make</Gate>"})
+    EXPECT_THAT(notices_with(change, "<DependsOn/>", wrong), ElementsAre(StartsWith("p.xml:5: "))) << wrong;
+}
+
 TEST(IntakeGrace, AChangeLosesNoRetypedEdgeOrCommand) {
   const auto list =
       read_task_file({"p.xml",

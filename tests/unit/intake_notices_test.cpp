@@ -20,15 +20,17 @@ TEST(IntakeNotices, BlockersAreJoinedInAnyLetterCase) {
 }
 
 TEST(IntakeNotices, ATaskThatOnlyARemarkNamesIsPointedOut) {
-  for (const auto* names : {"#1 и #2", "01 und 02", "1 und 2", "01 | 02", "01 -> 02", "01. Also #2.", "#1 (and #2)",
-                            "01 - the store, but also 02-b", "#1/#2", "1 und 2 weil alles fehlt", "1 (und 2)",
-                            "1 sowie auch 2 weil alles fehlt", "none, except 2",
-                            "1 because of the store and 2 because of the menu", "1 - store sowie 2 wegen Preis"}) {
+  for (const auto* names :
+       {"#1 и #2", "01 und 02", "1 und 2", "01 | 02", "01 -> 02", "01. Also #2.", "#1 (and #2)",
+        "01 - the store, but also 02-b", "#1/#2", "1 und 2 weil alles fehlt", "1 (und 2)",
+        "1 sowie auch 2 weil alles fehlt", "none, except 2", "None (can start after 02)", "None - once #2 is in",
+        "1 because of the store and 2 because of the menu", "1 - store sowie 2 wegen Preis"}) {
     EXPECT_THAT(third_of_three(cat("Blocked by: ", names)).notices,
                 ElementsAre(StartsWith("03-c.md:3: \"02\" is read as part of a remark")))
         << names;
   }
-  for (const auto* names : {"01 - needs 2 new tables", "01 (phase 2)", "01 - #3 builds on it", "01 (see #77)"})
+  for (const auto* names : {"01 - needs 2 new tables", "01 (phase 2)", "01 - #3 builds on it", "01 (see #77)",
+                            "None (02 comes after this)"})
     EXPECT_THAT(third_of_three(cat("Blocked by: ", names)).notices, IsEmpty()) << names;
 }
 
@@ -48,11 +50,33 @@ TEST(IntakeNotices, OtherBlockersInATitleArePointedOut) {
         << title;
     EXPECT_THAT(notices_about("a.yaml", cat("- A\n- '", title, '\'')), ElementsAre(StartsWith("a.yaml:2: "))) << title;
   }
-  for (const auto* title : {"Parse `a (blocked by 1) b`", "Price depends on 3 factors", "Retry if blocked by 403"}) {
+  for (const auto* title :
+       {"Parse `a (blocked by 1) b`", "Price depends on 3 factors", "Retry if blocked by 403",
+        "The hash depends on SHA-256", "It depends on UTF-8", "Fix requests blocked by 3 proxies"}) {
     const auto list = read_task_file({"a.md", cat("- [ ] ", title)});
     EXPECT_EQ(list.tasks[0].title, title);
     EXPECT_THAT(list.notices, IsEmpty()) << title;
   }
+}
+
+TEST(IntakeNotices, ANameInASentenceMattersOnlyIfATaskHasIt) {
+  EXPECT_THAT(notices_about("a.yaml", "- {id: US-1, title: A}\n- B depends on US-1\n- C depends on UTF-8"),
+              ElementsAre(StartsWith("a.yaml:2: ")));
+  EXPECT_THAT(third_of_three("The hash depends on SHA-256, when not blocked by 2 proxies.").notices, IsEmpty());
+  EXPECT_THAT(third_of_three("This depends on task-2.").notices, SizeIs(1));
+}
+
+TEST(IntakeNotices, AVerifyInATitleIsPointedOut) {
+  for (const auto* line : {"- [ ] B Verify: `make x`", "- [ ] B **verify:** `x`", "### Task 1: B Verify: `make x`"})
+    EXPECT_THAT(notices_about("a.md", line), ElementsAre(StartsWith("a.md:1: this is read as prose"))) << line;
+  EXPECT_THAT(notices_about("a.md", "- [ ] Parse `a Verify: ` and `b`\n  - Verify: `make`"), IsEmpty());
+  EXPECT_THAT(reading_of("a.md", "- [ ] A\n  Verify: `# make`"), StartsWith("a.md:2: Verify is only a comment"));
+}
+
+TEST(IntakeNotices, WhatWillNotBeDoneIsLeftOut) {
+  for (const auto* heading : {"Won't do", "Won’t fix", "WONTFIX", "Not planned", "Non-goals"})
+    EXPECT_EQ(reading_of("a.md", cat("- [ ] A\n## ", heading, "\n- [ ] B")), "1") << heading;
+  EXPECT_EQ(reading_of("a.md", "- [ ] A\n## Won't do anything on click\n- [ ] B"), "1 2<1");
 }
 
 TEST(IntakeNotices, ABoxInMidLineIsPointedOut) {
