@@ -46,7 +46,7 @@ std::optional<Path> CheckoutPaths::first_in(std::string_view command) const {
   for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, before_a_path);) {
     const auto start = std::string_view(text).substr(text.size() - rest.size() - 1);
     // The checkout's own name may have spaces.
-    const auto path = Path(start.substr(0, start.find_first_of(ends, start.starts_with(project) ? project.size() : 0)));
+    auto path = Path(start.substr(0, start.find_first_of(ends, start.starts_with(project) ? project.size() : 0)));
     // Not to its end: a link in the checkout, such as a virtual environment's python, may lead out of it again.
     Path above;
     const auto normal = path.lexically_normal();
