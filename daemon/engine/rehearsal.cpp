@@ -28,8 +28,8 @@ bool may_be_final(const Task& task) {
 
 bool is_untried(const Task& integration) {
   const auto& assembly = integration.assembly;
-  return assembly.rehearsal == Rehearsal::none && integration.runs.empty() && !integration.busy_with &&
-         integration.base.empty() && assembly.good.ids.empty() && assembly.left_out.empty();
+  return !assembly.has_rehearsed && integration.runs.empty() && !integration.busy_with && integration.base.empty() &&
+         assembly.good.ids.empty() && assembly.left_out.empty();
 }
 
 }  // namespace
@@ -50,30 +50,32 @@ Strings begin_rehearsal(Turn& turn) {
     if (is_in_flight(task.state)) staked.push_back({task.spec.id, task.work.commit});
     if (is_in_flight(task.state) || is_delivered(task.state)) ids.push_back(task.spec.id);
   }
+  // Without them it would be taken for the real one.
+  if (staked.empty()) return {};
   auto& assembly = turn.edit(*turn.state.session.integration_at).assembly;
-  assembly.rehearsal = Rehearsal::under_way;
-  assembly.rehearsed = std::move(staked);
+  assembly.has_rehearsed = true;
+  assembly.rehearsing = std::move(staked);
   return ids;
 }
 
 void call_off_a_stale_rehearsal(Turn& turn) {
   const auto* integration = turn.state.integration_task();
-  if (integration == nullptr || integration->assembly.rehearsal != Rehearsal::under_way) return;
+  if (integration == nullptr || integration->assembly.rehearsing.empty()) return;
   const auto stands = [&](const Part& part) {
     const auto& task = turn.task(turn.board.graph.position.at(part.id));
     return task.work.commit == part.commit && (is_delivered(task.state) || may_be_final(task));
   };
   const bool is_in_the_way = turn.board.in_flight > 0 && turn.now >= last_call(turn.state);
-  if (!is_in_the_way && std::ranges::all_of(integration->assembly.rehearsed, stands)) return;
+  if (!is_in_the_way && std::ranges::all_of(integration->assembly.rehearsing, stands)) return;
   if (integration->busy_with) return turn.interrupt_attempt_of(*turn.state.session.integration_at);
   ends_a_rehearsal(turn);
 }
 
 bool ends_a_rehearsal(Turn& turn) {
   const auto index = *turn.state.session.integration_at;
-  if (turn.task(index).assembly.rehearsal != Rehearsal::under_way) return false;
+  if (turn.task(index).assembly.rehearsing.empty()) return false;
   auto& task = turn.edit(index);
-  task.assembly = {.rehearsal = Rehearsal::over};
+  task.assembly = {.has_rehearsed = true};
   task.base.clear();
   task.work = {};
   task.evidence.clear();

@@ -33,7 +33,7 @@ void Slots::take_over(const std::vector<Path>& unfinished) {
   for (const auto& attempt : unfinished) taken.insert(read_file_if_any(slot_record(attempt)).value_or(""));
   for (auto number = made_; number > 0; --number) {
     const Slot slot{folder_ / std::to_string(number)};
-    if (taken.contains(slot.root)) continue;
+    if (taken.contains(slot.root) || !fs::exists(slot.root)) continue;
     if (kept_fresh_.empty() && fs::exists(slot.kept_fresh())) {
       kept_fresh_ = slot.root;
     } else {

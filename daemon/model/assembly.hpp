@@ -79,10 +79,6 @@ struct Search {
 };
 AFK_FIELDS(Search, quarry, order, low, high, culprit, red)
 
-/// A gate on what the integration will hold if the last tasks pass as they are.
-enum class Rehearsal : std::uint8_t { none, under_way, over };
-AFK_VALUES(Rehearsal, none, under_way, over)
-
 struct Assembly {
   std::optional<Errand> errand;
 
@@ -93,10 +89,10 @@ struct Assembly {
   std::vector<Exclusion> left_out;
   std::optional<Search> search;
   int repairs = 0;
-  Rehearsal rehearsal = Rehearsal::none;
-  /// The commits in it that had not been delivered.
-  std::vector<Part> rehearsed;
+  /// While it is gated ahead of the last tasks: their commits.
+  std::vector<Part> rehearsing;
+  bool has_rehearsed = false;
 };
-AFK_FIELDS(Assembly, errand, good, trying, first_red, left_out, search, repairs, rehearsal, rehearsed)
+AFK_FIELDS(Assembly, errand, good, trying, first_red, left_out, search, repairs, rehearsing, has_rehearsed)
 
 }  // namespace afk

@@ -42,7 +42,7 @@ Places places_here(const Machine& machine, Variables caller) {
 bool is_in_use(const Path& session) {
   std::error_code none;
   return std::ranges::any_of(fs::directory_iterator(session / "slots", none), [](const fs::directory_entry& slot) {
-    return !try_to_lock(slot.path() / "claim") || !unsaved_attempt({slot.path()}).empty();
+    return slot.is_directory() && (!try_to_lock(slot.path() / "claim") || !unsaved_attempt({slot.path()}).empty());
   });
 }
 

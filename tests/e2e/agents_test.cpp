@@ -137,6 +137,7 @@ TEST_P(EachAgent, GoesOnInItsOwnSessionAfterARestartInAnotherWorktree) {
   detach();
   await_agent("a");
   ASSERT_EQ(ctl({"shutdown"}).status, 0);
+  sh("cd $AFKD_HOME/sessions/*/worktrees; for slot in [0-9]; do mv $slot 1$slot; done");
   const auto night = report({"wait"});
   ASSERT_EQ(night.states(), "a:proven") << night << ctl({"logs", "a"}).out;
   const auto& history = night.task("a")["history"];
