@@ -23,7 +23,6 @@ class GateJudge {
 
   void rule() {
     if (stage_.advisory) return rule_on_advisory();
-    if (task_.is_base()) point_out_lapses();
     switch (stage_.subject) {
       case Subject::work:
       case Subject::uncached:
@@ -31,13 +30,14 @@ class GateJudge {
       case Subject::base_checks:
       case Subject::base_scripts:
         // Tests that were taken away can leave none, so only a failure counts here.
-        return accept(is_spotless() ? "" : cat("it passes only with its own version of ", files_));
+        return accept(run_.seen.is_spotless() ? "" : cat("it passes only with its own version of ", files_));
       case Subject::first_checks:
         if (!has_passed(run_) && task_.is_integration() && !task_.assembly.errand) return reject();
-        return accept(is_spotless() ? "" : cat("it fails with ", files_, " as the night found them"));
+        return accept(run_.seen.is_spotless() ? "" : cat("it fails with ", files_, " as the night found them"));
       case Subject::spoiled:
-        return accept(is_spotless() ? cat("the gate is blind to this work: it also passes with ", files_, " spoiled")
-                                    : "");
+        return accept(run_.seen.is_spotless()
+                          ? cat("the gate is blind to this work: it also passes with ", files_, " spoiled")
+                          : "");
       case Subject::new_tests:
         return accept("");
     }
@@ -58,42 +58,15 @@ class GateJudge {
                run_.seen.excerpt});
   }
 
-  /// The commands that failed within the gate more often than on the base, where it must be meant.
-  [[nodiscard]] Strings new_lapses() const {
-    const auto& charter = turn_.state.charter;
-    std::map<std::string, int> usual;
-    for (const auto id : turn_.board.gate_runs[key_of(charter.base_tree, {charter.settings.verify_cmd})]) {
-      const auto& lapses = turn_.state.attempts.at(id).seen.lapses;
-      usual.insert(lapses.begin(), lapses.end());
-    }
-    Strings commands;
-    for (const auto& [command, count] : run_.seen.lapses) {
-      if (count > usual[command]) commands.push_back(cat('`', command, '`'));
-    }
-    return commands;
-  }
-  [[nodiscard]] bool is_spotless() const { return has_passed(run_) && new_lapses().empty(); }
-
-  void point_out_lapses() {
-    for (const auto& [command, count] : run_.seen.lapses) {
-      const auto title = cat('`', command, "` fails on the base, and the gate passes all the same");
-      turn_.tell(task_.spec.id, title);
-      turn_.write_journal(
-          {.task = task_.spec.id,
-           .title = title,
-           .rationale = "Of several commands, only the last decides a gate's exit status.",
-           .outcome = "That failure is held against no task. If it should be, join the commands with &&."});
-    }
-  }
-
   /// What keeps a pass from being proof.
   [[nodiscard]] std::string hollowness() const {
+    if (const auto& lapses = run_.seen.lapses; !lapses.empty()) {
+      return cat("the gate passed although `", lapses.begin()->first, "` failed in it (if that is meant, add || true)");
+    }
     const auto& signs = run_.seen.signs;
     const auto& runs = turn_.board.gate_runs[key_of(run_.tree, run_.commands)];
-    const auto failed = [&](EffectId id) { return !has_passed(turn_.state.attempts.at(id)); };
+    const auto failed = [&](EffectId id) { return !turn_.state.attempts.at(id).seen.is_spotless(); };
     if (std::ranges::any_of(runs, failed)) return "the gate is flaky: it failed on this same tree before";
-    if (const auto lapses = new_lapses(); !lapses.empty())
-      return cat("the gate passed although ", list_some(lapses, 3), " failed in it");
     if (signs.no_tests) return "the gate ran no tests";
     if (signs.is_replay() && run_.uncached)
       return cat("the gate only replayed its cache (", signs.cached, " of ", signs.cacheable, " cached)");
@@ -153,6 +126,25 @@ const Attempt* earlier_run(const Turn& turn, const Task& task, const Stage& stag
       return &run;
   }
   return nullptr;
+}
+
+void excuse_usual_lapses(Turn& turn, Attempt& run) {
+  auto& usual = turn.state.session.usual_lapses;
+  if (turn.task(run.task).is_base()) {
+    for (const auto& [command, count] : run.seen.lapses) {
+      const auto title = cat('`', command, "` fails on the base, and the gate passes all the same");
+      usual[command] = count;
+      turn.tell(cat(base_id), title);
+      turn.write_journal(
+          {.task = cat(base_id),
+           .title = title,
+           .rationale = "Of several commands, only the last decides a gate's exit status.",
+           .outcome = "That failure is held against no task. If it should be, join the commands with &&."});
+    }
+  }
+  std::erase_if(run.seen.lapses, [&](const auto& lapse) {
+    return usual.contains(lapse.first) && lapse.second <= usual.at(lapse.first);
+  });
 }
 
 void remember_run(Board& board, const Attempt& run) {

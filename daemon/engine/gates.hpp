@@ -11,4 +11,7 @@ const Attempt* earlier_run(const Turn& turn, const Task& task, const Stage& stag
 /// Lets earlier_run find it.
 void remember_run(Board& board, const Attempt& run);
 
+/// What fails within the gate on the base as well must be meant.
+void excuse_usual_lapses(Turn& turn, Attempt& run);
+
 }  // namespace afk

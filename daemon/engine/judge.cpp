@@ -96,6 +96,7 @@ void rule_on_run(Turn& turn, const Stage& stage, Attempt& attempt) {
   const bool passed = attempt.seen.ending == Ending::normal;
   attempt.conclude(passed ? Outcome::done : Outcome::work_failed,
                    passed ? "the gate passed" : cat("the gate failed: ", attempt.seen.detail));
+  excuse_usual_lapses(turn, attempt);
   remember_run(turn.board, attempt);
   rule_on_gate(turn, attempt.task, stage, attempt);
 }

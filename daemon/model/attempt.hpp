@@ -91,8 +91,10 @@ struct Observation {
   std::string reopen;
   /// For another gate to end.
   Duration waited{};
-  /// In a gate that passed: the commands that failed all the same, and how often.
+  /// In a gate that passed: the commands that failed all the same, and how often. The engine takes out the usual ones.
   std::map<std::string, int> lapses;
+
+  [[nodiscard]] bool is_spotless() const { return ending == Ending::normal && lapses.empty(); }
 };
 AFK_FIELDS(Observation, ending, detail, exit_status, final_message, excerpt, usage, retry_at, needs_owner, signs,
            kept_at, reopen, waited, lapses)

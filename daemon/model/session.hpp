@@ -189,6 +189,8 @@ struct Session {
   /// Merges of conflicting blockers that have passed, newest first.
   std::vector<Probe> resolutions;
   bool advisory_fails_on_base = false;
+  /// Observation::lapses of the base's gate.
+  std::map<std::string, int> usual_lapses;
   /// Why branches could not be written to the user's repository.
   std::string export_problem;
   int export_failures = 0;
@@ -214,7 +216,7 @@ struct Session {
 };
 AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, jobs, caps, base_at,
            integration_at, cost_usd, tokens, weight, longest_gate, slots, outages, integration, resolutions,
-           advisory_fails_on_base, export_problem, export_failures, shipped, ship_problem, paused, hold, reach,
-           counters, last_tick, last_heard, last_checkpoint, alerts, allowance, metered_runs, guard)
+           advisory_fails_on_base, usual_lapses, export_problem, export_failures, shipped, ship_problem, paused, hold,
+           reach, counters, last_tick, last_heard, last_checkpoint, alerts, allowance, metered_runs, guard)
 
 }  // namespace afk

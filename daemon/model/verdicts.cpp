@@ -35,12 +35,13 @@ std::string describe_run(const Attempt& run) {
                run.seen.usage.model.empty() ? "" : cat(" (", one_line(run.seen.usage.model), ')'));
   }
   const auto& signs = run.seen.signs;
-  const bool passed = run.seen.ending == Ending::normal;
+  const bool passed = run.seen.is_spotless();
   auto text = cat(run.stage_as_told(), ' ', run.subject == Subject::work ? "on" : cat(purpose_of(run.subject), ','),
                   " tree ", short_commit(run.tree), ": ",
                   run.seen.exit_status < 0 ? "timed out" : cat("exit ", run.seen.exit_status), " in ", took);
   if (signs.cacheable > 0) text += cat(", ", signs.cached, " of ", signs.cacheable, " cached");
   if (signs.no_tests) text += ", no tests ran";
+  if (!run.seen.lapses.empty()) text += cat(", though `", run.seen.lapses.begin()->first, "` failed");
   if (run.subject == Subject::spoiled) text += passed ? ", so it is blind to the change" : ", so it sees the change";
   if (run.subject == Subject::new_tests)
     text += passed ? ", so the new tests pass without the change" : ", so the new tests fail without the change";

@@ -9,7 +9,7 @@
 
 namespace afk {
 
-/// The gate's command for bash, made to note each command at which `set -e` would have stopped.
+/// The gate's command for bash, made to note each command that fails and is not tested by `if`, `!`, `&&` or `||`.
 std::string noting_lapses(const std::string& command, const Slot& slot);
 
 /// How often each failed.

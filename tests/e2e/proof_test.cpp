@@ -41,16 +41,17 @@ TEST_F(Proof, AFailureThatTheGateGoesOnAfterIsADoubt) {
     const auto night = run({"--fresh", "--set", "INTEGRATION=0"});
     EXPECT_EQ(night.states(), "breaks:unproven honest:proven weakens:unproven") << night;
     EXPECT_THAT(night.reason("breaks"), HasSubstr("` failed in it"));
+    EXPECT_THAT(ctl({"report"}).out, Not(HasSubstr("blind")));
   }
 }
 
 TEST_F(Proof, AFailureThatIsMeantIsNoDoubt) {
-  settings["VERIFY_CMD"] =
-      "rmdir absent; test -e a.txt && echo made; ! test -e a.txt || true; sh check.sh; code=$?; exit $code";
-  task("a");
+  settings["VERIFY_CMD"] = "cat absent | wc; test -e a.txt && echo made; ! test -e a.txt || true; sh check.sh";
+  settings["INTEGRATION_VERIFY_CMD"] = "rmdir absent; sh check.sh";
+  task("a", "", "Verify: `test -e absent; test $? = 1`");
   const auto night = try_run();
   EXPECT_EQ(night.status, 0) << night.out;
-  EXPECT_THAT(night.out, HasSubstr("`rmdir absent` fails on the base, and the gate passes all the same"));
+  EXPECT_THAT(night.out, HasSubstr("`... | wc` fails on the base, and the gate passes all the same"));
 }
 
 TEST_F(Proof, ProseCostsNoExtraGateAndCodeOnlyThoseThatItCallsFor) {
