@@ -1,5 +1,7 @@
 #include "app/retention.hpp"
 
+#include <set>
+
 #include "git/git.hpp"
 #include "worker/job.hpp"
 
@@ -7,12 +9,30 @@ namespace afk {
 namespace {
 
 constexpr const char* swept_mark = "swept";
+constexpr const char* partly_swept_mark = "partly-swept";
 
 /// A worktree or a pack is left there only when the vault could not take its work.
 bool holds_work(const Path& attempt) {
   return std::ranges::any_of(fs::directory_iterator(attempt), [](const fs::directory_entry& entry) {
     return entry.path().filename() == attempt_file::worktree || entry.path().extension() == ".pack";
   });
+}
+
+/// Those of the session's tips that `base` holds.
+std::set<std::string> merged_tips(const Git& checkout, const State& state, const std::string& base) {
+  std::string tips;
+  for (const auto& task : state.tasks) {
+    tips += task.work.commit + '\n';
+    for (const auto& branch : task.branches) tips += branch.wanted + '\n';
+  }
+  // What the repository lacks gets a line with a space.
+  auto present = split(checkout.attempt({"cat-file", "--batch-check=%(objectname)"}, tips).out, "\n");
+  std::erase_if(present, [](const std::string& line) { return line.contains(' '); });
+  const auto beyond = checkout.attempt({"rev-list", "--stdin"}, cat('^', base, '\n', join(present, "\n"), '\n'));
+  if (beyond.status != 0) return {};
+  std::set<std::string> merged(present.begin(), present.end());
+  for (const auto& commit : split(beyond.out, "\n")) merged.erase(commit);
+  return merged;
 }
 
 class Sweeper {
@@ -23,7 +43,8 @@ class Sweeper {
     const auto& id = state.charter.id;
     const bool are_logs_gone = remove_logs(id);
     const bool are_refs_gone = state.charter.driver == Driver::agent || remove_refs(state);
-    if (are_logs_gone && are_refs_gone && !sweep_.is_dry_run) write_file(places_.session(id) / swept_mark, "");
+    if (!sweep_.is_dry_run)
+      write_file(places_.session(id) / (are_logs_gone && are_refs_gone ? swept_mark : partly_swept_mark), "");
   }
 
   std::string finish() && {
@@ -61,11 +82,10 @@ class Sweeper {
     if (!fs::exists(refs)) return true;
     const auto checkout = Git::in_checkout(repository.root, sweep_.caller);
     const auto base = repository.base_branch.empty() ? "HEAD" : repository.base_branch;
+    const auto merged = merged_tips(checkout, state, base);
+    const auto is_merged = [&](const std::string& commit) { return commit.empty() || merged.contains(commit); };
     Strings unmerged;
     for (const auto& task : state.tasks) {
-      const auto is_merged = [&](const std::string& commit) {
-        return commit.empty() || checkout.ask({"merge-base", "--is-ancestor", commit, base});
-      };
       const bool are_branches_merged = std::ranges::all_of(task.branches, is_merged, &Branch::wanted);
       const auto is_its_errand = [&](const auto& entry) {
         return &state.tasks[entry.second.task] == &task && entry.second.makes_change;
@@ -97,7 +117,8 @@ class Sweeper {
 std::string collect_garbage(Store& store, const Places& places, const Sweep& sweep) {
   Sweeper sweeper(places, sweep);
   for (const auto& id : store.sessions_ended_before(sweep.project, sweep.before)) {
-    if (!fs::exists(places.session(id) / swept_mark)) sweeper.take(store.load(id));
+    const auto has = [folder = places.session(id)](const char* mark) { return fs::exists(folder / mark); };
+    if (!has(swept_mark) && (sweep.looks_again || !has(partly_swept_mark))) sweeper.take(store.load(id));
   }
   return std::move(sweeper).finish();
 }

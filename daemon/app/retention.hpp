@@ -15,6 +15,8 @@ struct Sweep {
   bool is_dry_run = false;
   /// Only while the project has no session, whose new objects would be taken for rubbish.
   bool may_prune_objects = false;
+  /// Also at sessions of which an earlier sweep had to keep something. They may be a year's worth.
+  bool looks_again = false;
 };
 
 /// Blocks. Removes old sessions' logs, and the vault's refs to work that has been merged. Returns what it did, in

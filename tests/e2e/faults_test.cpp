@@ -205,7 +205,9 @@ TEST_F(Faults, GcNeverRemovesTheOnlyCopyOfWork) {
   EXPECT_THAT(ctl({"gc", "--older-than", "0"}).out,
               AllOf(HasSubstr("removed the logs"), HasSubstr("main lacks the work of a")));
   EXPECT_EQ(sh("find $AFKD_HOME -name worktrees -prune -o -name output.log -print"), "");
-  sh("git merge -q " + run().integration_branch());
+  const auto branch = run().integration_branch();
+  EXPECT_THAT(ctl({"gc", "--older-than", "0"}).out, Not(HasSubstr("which is merged"))) << "it is back, but not merged";
+  sh("git merge -q " + branch);
   EXPECT_THAT(ctl({"gc", "--older-than", "0"}).out, HasSubstr("which is merged"));
   EXPECT_EQ(run().code, 0);
   EXPECT_THAT(launches(), ElementsAre("a"));

@@ -10,7 +10,12 @@ void command::gc(Daemon& daemon, const CallPtr& call) {
   if (!age) refuse("--older-than must be a duration such as 7d, or 0 for every session that has ended.");
   const std::string project = project_of(call->params());
   auto reservation = capture([&] { return daemon.sessions.reserve(project); }).value_or(nullptr);
-  Sweep sweep{project, caller_of(call->params()), wall_time() - *age, call->flag("dry-run"), reservation != nullptr};
+  Sweep sweep{.project = project,
+              .caller = caller_of(call->params()),
+              .before = wall_time() - *age,
+              .is_dry_run = call->flag("dry-run"),
+              .may_prune_objects = reservation != nullptr,
+              .looks_again = true};
   daemon.loop.offload(
       Lane::work, [&daemon, sweep = std::move(sweep)] { return collect_garbage(daemon.store, daemon.places, sweep); },
       then(call,
