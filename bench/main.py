@@ -5,11 +5,13 @@ Prints the tables of docs/performance.md. With no PART, all but the last.
   requests  tick, hook, MCP and the socket, and the daemon at rest
   small     100 tasks in a tiny repository, beside ralphy and sandcastle
   large     32 tasks in a repository of 20,000 files, beside the same
-  schedule  sleeping agents against the lower bound; SEED chooses their times
+  counts    processes and system calls for each task
+  schedule  sleeping agents against the lower bound; SEED is the first of ten
   handover  how long a gate and a dependant wait for a worktree of 20,000 files
   readers   each form of task list, up to 10,000 tasks, and up to 1,000 issues from each forge
+  steering  the commands that change a session
   nights    10 to 1,000 tasks, a year of history, and the commands that look at them
-  load      200 agents at once, and one that prints 1 GB
+  load      200 agents at once, in one project and in 50, and one that prints 1 GB
   onlookers ticks while a night of 1,000 tasks is looked at; TASKS chooses another size
   huge      10,000 tasks in one night; this takes some minutes
 """
@@ -19,12 +21,13 @@ import sys
 
 from interfaces import readers, requests
 from onlookers import onlookers
-from overhead import handover, large, schedule, small
+from overhead import counts, handover, large, schedule, small
 from project import room_for_projects
 from scale import huge, load, nights
+from steering import steering
 
-PARTS = {part.__name__: part
-         for part in (requests, small, schedule, readers, nights, load, onlookers, large, handover, huge)}
+PARTS = {part.__name__: part for part in (requests, small, counts, schedule, readers, steering, nights, load, onlookers,
+                                          large, handover, huge)}
 
 chosen = sys.argv[1:] or list(PARTS)[:-1]
 if not set(chosen) <= set(PARTS):

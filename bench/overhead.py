@@ -2,9 +2,11 @@
 
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 from project import COMMIT_A_FILE, Project, ms, new_project, row, table, timed, write_files
@@ -76,6 +78,24 @@ def large() -> None:
     compare("32 tasks, 20,000 files", 32, 20_000, 1)
 
 
+def count_work(tasks: int) -> Counter[str]:
+    with new_project() as project:
+        project.add_tasks(tasks)
+        trace = project.root / "trace"
+        project.call("strace", "--follow-forks", "--output", str(trace), "sh", "-c",
+                     f"afkctl run {project.tasks} -j 4 && afkctl shutdown")
+        text = trace.read_text(errors="replace")
+        return Counter(re.findall(r'execve\("[^"]*?([^"/]+)"', text)) + Counter(
+            {"System calls, in all processes": len(re.findall(r"^\d+ +\w+\(", text, re.MULTILINE))})
+
+
+def counts() -> None:
+    """What 50 more tasks add, so that the night's own start and end drop out."""
+    table("For each task", "Count")
+    for name, count in (count_work(60) - count_work(10)).most_common():
+        row(name if " " in name else f"Starts of `{name}`", f"{count / 50:,.{0 if count > 5000 else 1}f}")
+
+
 def handover() -> None:
     """One slow task and four that wait for it, in a large repository."""
     with new_project() as project:
@@ -99,21 +119,27 @@ def handover() -> None:
             ms(max(at(f"{name}.start") for name in dependants) - at("first.gate")))
 
 
-def schedule() -> None:
+def ratio_to_the_bound(seed: int, is_eager: bool) -> float:
     """A chain of five, listed after twelve tasks that need nothing: taking them in order would start it too late."""
-    dice = random.Random(int(os.environ.get("SEED", "1")))
+    dice = random.Random(seed)
     gate, slots = 0.25, 4
     chain = {f"link{n}": round(dice.uniform(0.8, 1.6), 2) for n in range(5)}
     sleeps = {f"free{n}": round(dice.uniform(0.8, 1.6), 2) for n in range(12)} | chain
-    table("Order", "Took", "Lower bound", "Ratio")
-    for options, gates_in_the_chain in (((), len(chain)), (("--eager",), 1)):
-        with new_project() as project:
-            project.configure(VERIFY_CMD=f"sleep {gate}", VERIFY_LOCK="0",
-                              AGENT_CMD=f'name=$AFK_TASK; sleep "$(cat {project.shared}/$name)"; {COMMIT_A_FILE}')
-            write_files(project.shared, {name: str(seconds) for name, seconds in sleeps.items()})
-            blockers = {f"link{n}": f"Blocked by: link{n - 1}\n" for n in range(1, len(chain))}
-            write_files(project.tasks, {f"{name}.md": f"# Do {name}\n\n{blockers.get(name, '')}" for name in sleeps})
-            took = project.run_night("-j", str(slots), *options)
-        # The base's gate comes before all, and the integration's after.
-        bound = 2 * gate + max(sum(chain.values()) + gates_in_the_chain * gate, sum(sleeps.values()) / slots + gate)
-        row(f"`{options[0]}`" if options else "Default", f"{took:.1f} s", f"{bound:.1f} s", f"{took / bound:.2f}x")
+    with new_project() as project:
+        project.configure(VERIFY_CMD=f"sleep {gate}", VERIFY_LOCK="0", EAGER=str(int(is_eager)),
+                          AGENT_CMD=f'name=$AFK_TASK; sleep "$(cat {project.shared}/$name)"; {COMMIT_A_FILE}')
+        write_files(project.shared, {name: str(seconds) for name, seconds in sleeps.items()})
+        blockers = {f"link{n}": f"Blocked by: link{n - 1}\n" for n in range(1, len(chain))}
+        write_files(project.tasks, {f"{name}.md": f"# Do {name}\n\n{blockers.get(name, '')}" for name in sleeps})
+        took = project.run_night("-j", str(slots))
+    along_the_chain = sum(chain.values()) + (1 if is_eager else len(chain)) * gate
+    # The base's gate comes before all, and the integration's after.
+    return took / (2 * gate + max(along_the_chain, sum(sleeps.values()) / slots + gate))
+
+
+def schedule() -> None:
+    first = int(os.environ.get("SEED", "1"))
+    table("Order", "Median of ten seeds", "Worst")
+    for name, is_eager in (("Default", False), ("`--eager`", True)):
+        ratios = [ratio_to_the_bound(seed, is_eager) for seed in range(first, first + 10)]
+        row(name, f"{statistics.median(ratios):.2f}x", f"{max(ratios):.2f}x")

@@ -64,6 +64,12 @@ class Project:
             raise RuntimeError("the night left tasks out")
         return seconds
 
+    def wait_until(self, is_there: Callable[[], bool]) -> None:
+        """Throws if the session ends first."""
+        while not is_there():
+            self.ctl("tick")
+            time.sleep(0.1)
+
     def daemon(self) -> Path:
         return Path("/proc", (self.state / "afkd.pid").read_text().strip())
 

@@ -1,5 +1,6 @@
 """Whether time and memory stay flat with many tasks, many agents, much output and a long history."""
 
+import shutil
 import sqlite3
 import statistics
 import time
@@ -31,18 +32,21 @@ def copy_the_night(project: Project) -> None:
 
 def time_nights(sizes: tuple[int, ...]) -> None:
     commands = {}
-    table("Tasks in the night", "Wall time a task", "The daemon's CPU time a task", "Its children's", "Peak size")
+    table("Tasks in the night", "Wall time a task", "The daemon's CPU time a task", "Its children's", "Peak size",
+          "`ship`", "`gc`")
     for size in sizes:
         with new_project() as project:
             project.configure(AGENT_CMD=COMMIT_IN_FOLDERS)
             project.add_tasks(size)
             wall = project.run_night("-j", "4")
-            row(f"{size:,}", *(ms(seconds / size) for seconds in (wall, *project.cpu_seconds())),
-                mb(status_field(project.daemon(), "VmHWM")))
+            cells = [ms(seconds / size) for seconds in (wall, *project.cpu_seconds())]
+            cells.append(mb(status_field(project.daemon(), "VmHWM")))
             commands[f"{size:,} tasks"] = time_commands(project)
             if size == TASKS_IN_A_USUAL_NIGHT:
                 copy_the_night(project)
                 commands[f"{size} tasks, after 1,834 nights"] = time_commands(project)
+            row(f"{size:,}", *cells, ms(timed(lambda: project.ctl("ship", stdin="GO\n"))),
+                ms(timed(lambda: project.ctl("gc", "--older-than", "0"))))
     print()
     table("Command", *commands)
     for name in next(iter(commands.values())):
@@ -55,12 +59,6 @@ def nights() -> None:
 
 def huge() -> None:
     time_nights((10_000,))
-
-
-def wait_until(project: Project, is_there: Callable[[], bool]) -> None:
-    while not is_there():
-        project.ctl("tick")
-        time.sleep(0.1)
 
 
 def tick_until(project: Project, is_over: Callable[[], bool]) -> list[str]:
@@ -80,23 +78,25 @@ def largest_worker(project: Project) -> int:
     return max(status_field(child, "VmRSS") for child in children if (child / "comm").read_text() == "afk-worker\n")
 
 
-def under_load(label: str, agents: int, talk: str, is_over: Callable[[Project, float], bool]) -> None:
+def under_load(label: str, agents: int, talk: str, is_over: Callable[[Project, float], bool],
+               projects: int = 1) -> None:
     with new_project() as project:
-        project.configure(AGENT_CMD=f": > {project.shared}/$AFK_TASK; {talk}")
-        project.add_tasks(agents)
-        project.ctl("run", str(project.tasks), "--detach", "-j", str(agents))
-        wait_until(project, lambda: len(list(project.shared.glob("job*"))) == agents)
+        project.configure(AGENT_CMD=f"mktemp {project.shared}/job.XXXXXX; {talk}")
+        project.add_tasks(agents // projects)
+        copies = [shutil.copytree(project.repo, project.root / f"repo{n}") for n in range(1, projects)]
+        for repo in (project.repo, *copies):
+            project.ctl("run", str(project.tasks), "--detach", "-j", str(agents // projects), "--path", str(repo))
+        project.wait_until(lambda: len(list(project.shared.glob("job*"))) == agents)
         start = time.monotonic()
         ticks = tick_until(project, lambda: is_over(project, time.monotonic() - start))
         row(label, *ticks, mb(status_field(project.daemon(), "VmHWM")), mb(largest_worker(project)))
-        project.ctl("stop")
 
 
 def load() -> None:
     table("Load", "`tick`, median", "99th percentile", "The daemon's peak", "Largest worker")
-    under_load("200 agents, each printing 10 lines a second", 200,
-               'exec perl -e "\\$| = 1; print qq(word ) x 40, qq(\\n) until select undef, undef, undef, 0.1"',
-               lambda _, seconds: seconds > 5)
+    chatter = 'exec perl -e "\\$| = 1; print qq(word ) x 40, qq(\\n) until select undef, undef, undef, 0.1"'
+    under_load("200 agents, each printing 10 lines a second", 200, chatter, lambda _, seconds: seconds > 5)
+    under_load("The same, spread over 50 projects", 200, chatter, lambda _, seconds: seconds > 5, projects=50)
     under_load("An agent printing 1 GB of random bytes", 1,
                'head -c 1G /dev/urandom; : > "${AFK_WORKTREE%/state/*}/shared/over"; exec sleep 600',
                lambda project, _: (project.shared / "over").exists())
