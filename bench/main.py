@@ -26,8 +26,9 @@ from project import room_for_projects
 from scale import huge, load, nights
 from steering import steering
 
-PARTS = {part.__name__: part for part in (requests, small, counts, schedule, readers, steering, nights, load, onlookers,
-                                          large, handover, huge)}
+# A file system that has just freed many files is slow to make more, so the comparisons come early.
+PARTS = {part.__name__: part for part in (requests, small, large, handover, schedule, counts, readers, steering, nights,
+                                          load, onlookers, huge)}
 
 chosen = sys.argv[1:] or list(PARTS)[:-1]
 if not set(chosen) <= set(PARTS):
