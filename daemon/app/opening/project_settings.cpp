@@ -3,14 +3,12 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <span>
 
 #include "agents/agent.hpp"
 #include "app/opening/checkout_paths.hpp"
+#include "app/opening/sourcing.hpp"
 #include "builtin/builtin.hpp"
 #include "common/error.hpp"
-#include "common/process.hpp"
-#include "common/redact.hpp"
 #include "engine/prompt.hpp"
 #include "intake/early_expansion.hpp"
 #include "intake/pipeline_file.hpp"
@@ -22,115 +20,11 @@ namespace {
 
 constexpr std::size_t largest_file = std::size_t{1} << 20U;
 
-// The settings' names stop being exported first, so that only those which the file assigns come out: a MODEL or
-// SANDBOX that the caller has for another tool changes nothing.
-//
-// The file has no arguments, so $25 would be 5 and "awk '{print $2}'" would lose its field. Before each of the file's
-// own commands, the trap sets arguments that show in a value and name their line. Functions keep theirs, and a script
-// that the file sources gets none.
-//
-// The trap also undoes `set +a`, which would hide settings, and `set -x`, which would show the arguments. And it notes
-// each command, in whichever file, for the fields of TracedCommand.
-constexpr const char* sourcing = R"sh(
-__file=$1 __input=$2 __seen=(); shift 2; export -n "$@"; __settings=$*
-for __name; do declare "__was_$__name=${!__name}"; done
-__mark='BASH_ARGV0=@argument@$LINENO@; export -n BASH_ARGV0; set -- "$BASH_ARGV0"{,,,,,,,,,}{,,,,,,,,,}'
-__clear='BASH_ARGV0=bash; export -n BASH_ARGV0; set --'
-__arguments='case ${#BASH_SOURCE[@]}:$BASH_COMMAND in 1:.\ *|1:\\.\ *|1:source\ *) '"$__clear;; 1:*) $__mark;; esac"
-__note='__seen+=("${BASH_SOURCE:-bash}" "$LINENO" "${FUNCNAME:-main}" "$#" "$BASH_COMMAND")'
-compgen -v; printf '\0'
-trap 'set -a +x; '"$__arguments; $__note" DEBUG
-set -aT --
-. "$__input" > /dev/null
-trap - DEBUG
-set +aeu; unset IFS
-for __name in $__settings; do __was=__was_$__name; [ "${!__name}" = "${!__was}" ] || export "$__name"; done
-printf '%s\0' "${#__seen[@]}" "${__seen[@]}"; unset __seen
-for __name in $(compgen -e); do printf '%s=%s\0' "$__name" "${!__name}"; done; printf 'end\0'
-)sh";
-
-/// What the file leaves behind, and how it got there.
-struct Sourced {
-  Variables values;
-  Strings variables_before;
-  std::vector<TracedCommand> commands;
-
-  /// The last command that assigns the key, or null.
-  [[nodiscard]] const TracedCommand* assignment_of(const std::string& key) const {
-    const RE2 assignment(cat(R"(\b)", RE2::QuoteMeta(key), "[:+]?="));
-    const auto last = std::find_if(commands.rbegin(), commands.rend(),
-                                   [&](const auto& command) { return RE2::PartialMatch(command.text, assignment); });
-    return last == commands.rend() ? nullptr : &*last;
-  }
-
-  /// Where the value comes from: past KEY=${KEY:-default}, which keeps it, and past a KEY= in quotes.
-  [[nodiscard]] const TracedCommand* setter_of(const std::string& key) const {
-    const RE2 assignment(cat(R"(^(?:[^'"]|'[^']*'|"[^"]*")*\b)", key, '='));
-    const RE2 use(cat(R"(\$\{?)", key, R"(\b)"));
-    const auto last = std::find_if(commands.rbegin(), commands.rend(), [&](const auto& command) {
-      return RE2::PartialMatch(command.text, assignment) && !RE2::PartialMatch(command.text, use);
-    });
-    return last == commands.rend() ? assignment_of(key) : &*last;
-  }
-
-  [[nodiscard]] bool mentions(const std::string& key) const {
-    return std::ranges::any_of(commands, [&](const auto& command) { return command.text.contains(key); });
-  }
-};
-
 std::optional<std::string> read_project_file(const Path& path) {
   if (!fs::exists(fs::symlink_status(path))) return std::nullopt;
   if (!fs::is_regular_file(path)) refuse(path.string(), " is not a file.");
   if (fs::file_size(path) > largest_file) refuse(path.string(), " is larger than 1 MB.");
   return read_file(path);
-}
-
-Sourced source(const Path& file, const std::string& bytes, const Variables& caller) {
-  static const RE2 own_path(R"((\$\{?)BASH_SOURCE\b(?:\[0\])?)");
-  static const RE2 argument(R"(@argument@(\d+)@)");
-  const auto text = normalise_text(bytes);
-  check_settings_text(".afk.env", text);
-  const std::string name = text == bytes ? file.string() : "/dev/stdin";
-  Command command{.argv = {"bash", "--noprofile", "--norc", "-c", sourcing, "bash", file.string(), name},
-                  .environment = caller,
-                  .folder = file.parent_path(),
-                  .input = text == bytes ? "" : text,
-                  .limit = 30s};
-  // A mended copy must still find what lies beside the file.
-  RE2::GlobalReplace(&command.input, own_path, R"(\1__file)");
-  command.environment.erase("BASH_ENV");
-  std::ranges::copy(setting_names(), std::back_inserter(command.argv));
-  const auto output = run(command);
-  if (std::string line; RE2::PartialMatch(output.out + output.err, argument, &line))
-    refuse(".afk.env:", line, advice_for_argument);
-  auto records = split(output.out, std::string_view("\0", 1));
-  const auto complaint = output.err.find(name + ": ");
-  if (complaint != std::string::npos || records.size() < 3 || records.back() != "end") {
-    Redactor redactor;
-    redactor.add_from(caller);
-    const auto said =
-        redactor.clean(complaint == std::string::npos ? output.err : output.err.substr(complaint + name.size() + 2));
-    refuse(".afk.env: ", trim(said).empty() ? "it exits before its end." : one_line(first_line(said), 400));
-  }
-  records.pop_back();
-  const auto noted = std::min(static_cast<std::size_t>(parse_integer(records.at(1)).value_or(0)), records.size() - 2);
-  Sourced sourced{.variables_before = split(records[0], "\n")};
-  for (std::size_t at = 2; at + 3 <= noted; at += 5) {
-    sourced.commands.push_back(
-        {.origin = cat(records[at] == name ? ".afk.env" : one_line(records[at]), ':', records[at + 1]),
-         .function = records[at + 2],
-         .has_arguments = records[at + 3] != "0",
-         .text = records[at + 4]});
-  }
-  auto& values = sourced.values;
-  for (const auto& record : std::span(records).subspan(2 + noted))
-    values.emplace(record.substr(0, record.find('=')), record.substr(record.find('=') + 1));
-  for (const auto& key : setting_names()) {
-    // `: "${KEY:=default}"` assigns nothing when the caller has a value.
-    if (caller.contains(key) && text.contains(cat("${", key, ":="))) values.emplace(key, caller.at(key));
-  }
-  for (const auto* own : {"_", "PWD", "OLDPWD", "SHLVL"}) values.erase(own);
-  return sourced;
 }
 
 /// Those that commands get, and those that a gate counts on getting.
@@ -292,7 +186,7 @@ Pipeline pipeline_named(const Charter& charter, const std::string& name) {
 Variables read_project_settings(const Request& request, Charter& charter) {
   const auto file = request.project / ".afk.env";
   const auto bytes = read_project_file(file);
-  const auto sourced = bytes ? source(file, *bytes, request.caller) : Sourced{};
+  const auto sourced = bytes ? source_settings(file, *bytes, request.caller) : Sourced{};
   auto caller = sourced.values;
   caller.insert(request.caller.begin(), request.caller.end());
   ExpansionTrace trace(sourced.variables_before);
