@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from interfaces import page_fetcher
-from project import AFKCTL, COMMIT_IN_FOLDERS, Project, ms, new_project, row, table, timed
+from project import AFKCTL, COMMIT_IN_FOLDERS, Project, ms, new_project, row, table, tick_times, timed
 
 SECONDS_OF_LOOKING = 3
 
@@ -22,12 +22,9 @@ def loop_seconds(project: Project) -> float:
 
 def ticks_during(project: Project, action: Callable[[], object]) -> list[str]:
     """The 99th percentile and the worst of ticks sent 2 ms apart."""
-    times: list[float] = []
-    with project.ticker(project.root / "home") as tick, ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1) as pool:
         acting = pool.submit(action)
-        while len(times) < 2 or not acting.done():
-            times.append(timed(lambda: tick(1)))
-            time.sleep(0.002)
+        times = tick_times(project, acting.done, project.root / "home")
         acting.result()
     return [ms(statistics.quantiles(times, n=100, method="inclusive")[98]), ms(max(times))]
 

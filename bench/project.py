@@ -104,6 +104,16 @@ class Project:
                 yield tick
 
 
+def tick_times(project: Project, is_over: Callable[[], bool], folder: Path | None = None) -> list[float]:
+    """Of ticks sent 2 ms apart; two at least."""
+    times: list[float] = []
+    with project.ticker(folder) as tick:
+        while len(times) < 2 or not is_over():
+            times.append(timed(lambda: tick(1)))
+            time.sleep(0.002)
+    return times
+
+
 def remove_files(folder: str, names: list[str]) -> None:
     for name in names:
         Path(folder, name).unlink()

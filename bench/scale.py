@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from interfaces import time_commands
-from project import COMMIT_IN_FOLDERS, Project, mb, ms, new_project, row, status_field, table, timed
+from project import COMMIT_IN_FOLDERS, Project, mb, ms, new_project, row, status_field, table, tick_times, timed
 
 TASKS_IN_A_USUAL_NIGHT = 10
 
@@ -63,11 +63,7 @@ def huge() -> None:
 
 def tick_until(project: Project, is_over: Callable[[], bool]) -> list[str]:
     """The median and the 99th percentile of ticks sent 2 ms apart."""
-    times: list[float] = []
-    with project.ticker() as tick:
-        while len(times) < 2 or not is_over():
-            times.append(timed(lambda: tick(1)))
-            time.sleep(0.002)
+    times = tick_times(project, is_over)
     return [ms(statistics.median(times)), ms(statistics.quantiles(times, n=100)[98])]
 
 
