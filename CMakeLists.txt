@@ -1,5 +1,10 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(afkd VERSION 0.1.0 DESCRIPTION "Runs coding agents through a task list and proves their work" LANGUAGES C CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "afkd needs GCC 16 or newer, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Set CXX, and remove ${PROJECT_BINARY_DIR}.")
+endif()
 
 option(AFK_TESTS "Build the tests" OFF)
 option(AFK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -17,8 +22,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin CACHE PATH "Where t
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
-# g++ 12 reports overlaps that cannot happen inside std::string at -O2.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# At -O2, GCC 16 takes a vector of strings that has grown for one that is freed from the middle.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-free-nonheap-object>)
 
 if(AFK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -27,7 +32,7 @@ if(AFK_SANITIZE)
 endif()
 
 if(AFK_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link -Wno-deprecated-declarations)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 if(APPLE)

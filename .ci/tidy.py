@@ -12,10 +12,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "afkd-dev/tidy"
 
-# g++ 12 frees such temporaries twice when they are inside the operand of co_await.
-MISCOMPILED = """match coawaitExpr(isExpansionInFileMatching("[.]cpp$"), hasDescendant(expr(anyOf(
-  initListExpr(), lambdaExpr(), conditionalOperator(), cxxStdInitializerListExpr()))))""".replace("\n", "")
-
 
 def output_of(*argv: str) -> str:
     return subprocess.run(argv, check=True, stdout=subprocess.PIPE, text=True).stdout
@@ -27,19 +23,16 @@ def digest(path: str) -> bytes:
 
 
 def inputs_by_source(database: Path) -> dict[str, list[str]]:
-    rules = output_of("clang-scan-deps-19", f"--compilation-database={database}").replace("\\\n", " ")
+    rules = output_of("clang-scan-deps-22", f"--compilation-database={database}").replace("\\\n", " ")
     rows = [[word.replace("\0", " ") for word in rule.replace("\\ ", "\0").split()] for rule in rules.splitlines()]
     return {row[1]: row[1:] for row in rows}
 
 
-def problems_in(source: str, inputs: list[str], build: Path) -> str:
-    tidy = subprocess.run(["clang-tidy-19", "--quiet", "-p", str(build), source], capture_output=True, text=True)
-    if tidy.returncode != 0:
-        return tidy.stdout or tidy.stderr or f"{source}: clang-tidy ended with {tidy.returncode}"
-    if not any("co_await" in Path(path).read_text() for path in inputs if path.endswith(".cpp")):
+def problems_in(source: str, build: Path) -> str:
+    tidy = subprocess.run(["clang-tidy-22", "--quiet", "-p", str(build), source], capture_output=True, text=True)
+    if tidy.returncode == 0:
         return ""
-    matches = output_of("clang-query-19", "-p", str(build), "-c", MISCOMPILED, source)
-    return "" if matches.split()[-2] == "0" else f"{matches}\nName the value first, then await it."
+    return tidy.stdout or tidy.stderr or f"{source}: clang-tidy ended with {tidy.returncode}"
 
 
 def main() -> int:
@@ -47,7 +40,7 @@ def main() -> int:
     database = build / "compile_commands.json"
     commands = {entry["file"]: entry["command"] for entry in json.loads(database.read_text())}
     inputs = inputs_by_source(database)
-    tool = output_of("clang-tidy-19", "--version").splitlines()[0]
+    tool = output_of("clang-tidy-22", "--version").splitlines()[0]
     PASSED.mkdir(parents=True, exist_ok=True)
 
     def check(source: str) -> bool:
@@ -56,7 +49,7 @@ def main() -> int:
         for path in [__file__, *(str(path) for path in settings if path.exists()), *inputs[source]]:
             key.update(digest(path))
         mark = PASSED / key.hexdigest()
-        if not mark.exists() and (problems := problems_in(source, inputs[source], build)):
+        if not mark.exists() and (problems := problems_in(source, build)):
             print(problems, flush=True)
             return False
         mark.touch()

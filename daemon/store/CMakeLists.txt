@@ -1,2 +1,2 @@
 afk_library(store afk_model)
-target_link_libraries(afk_store PRIVATE SQLite::SQLite3)
+target_link_libraries(afk_store PRIVATE SQLite3::SQLite3)
