@@ -12,7 +12,7 @@ Voyage::Voyage(const State& state, Variables caller)
       repository_(state.charter.repository),
       remote_(state.charter.ships_to),
       caller_(std::move(caller)) {
-  if (cargo_.commit.empty()) return;
+  if (cargo_.commit.empty() || !remote_) return;
   title_ = pull_title(state.tasks[cargo_.tasks.front()]);
   if (cargo_.tasks.size() > 1) title_ += cat(", and ", cargo_.tasks.size() - 1, " more");
   body_ = pull_body(state, cargo_);
@@ -49,9 +49,11 @@ std::string Voyage::sail() const {
 }
 
 std::string Voyage::open_a_pull_request() const {
-  Origin(repository_.root, caller_, *remote_).push(repository_, cargo_.commit, cargo_.branch, "");
+  const bool is_head_new =
+      Origin(repository_.root, caller_, *remote_).push(repository_, cargo_.commit, cargo_.branch, "");
   const auto forge = connect_forge(*remote_, value_of(caller_, forge_token_variable), Network::from(caller_));
-  return cat("shipped as ", forge->open_pull({cargo_.branch, repository_.base_branch, title_, body_}).url);
+  return cat("shipped as ",
+             forge->open_pull({cargo_.branch, repository_.base_branch, title_, body_, false, is_head_new}).url);
 }
 
 std::string Voyage::fast_forward() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "common/error.hpp"
@@ -29,6 +30,8 @@ struct PullWish {
   std::string title;
   std::string body;
   bool is_draft = false;
+  /// The push has just made the branch, so there is none to adopt. Gitea could only tell by listing them all.
+  bool is_head_new = false;
 };
 
 /// One repository on one forge. Every call blocks, and any thread may make one.
@@ -60,12 +63,14 @@ class Forge {
 
   virtual std::vector<PullRequest> open_pulls() = 0;
   virtual PullRequest pull(Number number) = 0;
+  /// Those of them that exist, in far less time than one by one.
+  virtual std::vector<PullRequest> pulls(const std::vector<Number>& numbers) = 0;
   /// Adopts the open pull request from that head, or opens one. Where drafts are not allowed it is an ordinary one.
   virtual PullRequest open_pull(const PullWish& wish) = 0;
   /// Changes only what differs.
   virtual PullRequest update_pull(const PullRequest& pull, const PullWish& wish) = 0;
   /// What was said in reviews, on lines and below it, oldest first. Not bare approvals, nor pending reviews.
-  virtual std::vector<Comment> review_comments(Number pull) = 0;
+  virtual std::map<Number, std::vector<Comment>> review_comments(const std::vector<Number>& pulls) = 0;
   virtual Checks checks(const std::string& commit) = 0;
 };
 

@@ -74,20 +74,21 @@ class Gitea : public RestForge {
     });
   }
 
-  std::vector<Comment> review_comments(Number number) override {
-    auto remarks = remarks_on(rest, number);
-    for (const auto& review : rest.list_until_empty(pull_path(number) + "/reviews")) {
-      if (holds({"PENDING", "REQUEST_REVIEW"}, text_at(review, "state"))) continue;
-      remarks.push_back(read_remark(review, "review", "submitted_at"));
-      if (number_at(review, "comments_count") == 0) continue;
-      for (const auto& json : rest.get(cat(pull_path(number), "/reviews/", integer_at(review, "id"), "/comments"))) {
-        auto& remark = remarks.emplace_back(read_remark(json, "comment", "created_at"));
-        const auto line = std::max(integer_at(json, "position"), integer_at(json, "original_position"));
-        remark.comment.place = cat(text_at(json, "path"), ':', line);
-        remark.time = std::max(remark.time, time_at(review, "submitted_at"));
-      }
+  std::vector<PullRequest> pulls(const std::vector<Number>& numbers) override {
+    std::vector<PullRequest> found;
+    for (const auto& json :
+         side_by_side(numbers.size(), [&](Rest& line, std::size_t at) { return line.find(pull_path(numbers[at])); })) {
+      if (json) found.push_back(read_pull(*json));
     }
-    return writers.comments_among(std::move(remarks));
+    return found;
+  }
+
+  std::map<Number, std::vector<Comment>> review_comments(const std::vector<Number>& numbers) override {
+    auto said =
+        side_by_side(numbers.size(), [&](Rest& line, std::size_t at) { return read_reviews(line, numbers[at]); });
+    std::map<Number, std::vector<Comment>> found;
+    for (std::size_t at = 0; at < numbers.size(); ++at) found[numbers[at]] = std::move(said[at]);
+    return found;
   }
 
   Checks checks(const std::string& commit) override {
@@ -160,10 +161,11 @@ class Gitea : public RestForge {
     return changes.empty() ? current : rest.write("PATCH", pull_path(integer_at(current, "number")), changes);
   }
 
-  /// No listing has the issues' timelines or dependencies, so each issue takes requests of its own. If some fail, this
+  /// No listing has timelines, dependencies or reviews, so each issue takes requests of its own. If some fail, this
   /// throws what the first of them in order threw.
-  std::vector<Issue> side_by_side(std::size_t count, const std::function<Issue(Rest&, std::size_t)>& read) {
-    std::vector<Issue> found(count);
+  template <class Read, class Item = std::invoke_result_t<Read, Rest&, std::size_t>>
+  std::vector<Item> side_by_side(std::size_t count, const Read& read) {
+    std::vector<Item> found(count);
     std::vector<std::exception_ptr> failures(count);
     std::atomic<std::size_t> next = 0;
     const auto work_through = [&](Rest& line) {
@@ -185,6 +187,22 @@ class Gitea : public RestForge {
       if (failure) std::rethrow_exception(failure);
     }
     return found;
+  }
+
+  std::vector<Comment> read_reviews(Rest& line, Number number) {
+    auto remarks = remarks_on(line, number);
+    for (const auto& review : line.list_until_empty(pull_path(number) + "/reviews")) {
+      if (holds({"PENDING", "REQUEST_REVIEW"}, text_at(review, "state"))) continue;
+      remarks.push_back(read_remark(review, "review", "submitted_at"));
+      if (number_at(review, "comments_count") == 0) continue;
+      for (const auto& json : line.get(cat(pull_path(number), "/reviews/", integer_at(review, "id"), "/comments"))) {
+        auto& remark = remarks.emplace_back(read_remark(json, "comment", "created_at"));
+        const auto position = std::max(integer_at(json, "position"), integer_at(json, "original_position"));
+        remark.comment.place = cat(text_at(json, "path"), ':', position);
+        remark.time = std::max(remark.time, time_at(review, "submitted_at"));
+      }
+    }
+    return writers.comments_among(std::move(remarks));
   }
 
   Issue read_issue(Rest& line, const Json& json, const std::string& label) {

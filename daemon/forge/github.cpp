@@ -46,7 +46,11 @@ class GitHub : public RestForge {
     return in_order;
   }
 
-  std::vector<Comment> review_comments(Number number) override { return graph_.review_comments(number); }
+  std::vector<PullRequest> pulls(const std::vector<Number>& numbers) override { return graph_.pulls(numbers); }
+
+  std::map<Number, std::vector<Comment>> review_comments(const std::vector<Number>& numbers) override {
+    return graph_.review_comments(numbers);
+  }
 
   Checks checks(const std::string& commit) override {
     const auto path = cat(repository, "/commits/", percent_encoded(commit));

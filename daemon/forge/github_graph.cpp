@@ -6,6 +6,8 @@ namespace afk {
 namespace {
 
 constexpr std::size_t issues_per_query = 50;
+// A query may ask for 500,000 nodes, and the reviews of one pull request can be 10,100.
+constexpr std::size_t reviewed_pulls_per_query = 20;
 
 std::string account(std::string_view field) { return cat(' ', field, " { __typename login } "); }
 
@@ -59,6 +61,21 @@ std::vector<Utterance> read_remarks(const Json& nodes) {
   return remarks;
 }
 
+PullRequest read_pull_node(const Json& node) {
+  const auto ended = is_true(node, "merged") ? PullState::merged : PullState::closed;
+  return {.number = integer_at(node, "number"),
+          .url = text_at(node, "url"),
+          .state = is_true(node, "closed") ? ended : PullState::open,
+          .title = text_at(node, "title"),
+          .body = text_at(node, "body"),
+          .is_draft = is_true(node, "isDraft"),
+          .head = text_at(node, "headRefName"),
+          .base = text_at(node, "baseRefName"),
+          .head_commit = text_at(node, "headRefOid"),
+          .is_from_a_fork = is_true(node, "isCrossRepository"),
+          .ended = member(node, "closedAt").is_string() ? time_at(node, "closedAt") : Time{}};
+}
+
 /// The cursor of the following page; null after the last.
 Json next_cursor(const Json& connection) {
   const auto& page = member(connection, "pageInfo");
@@ -99,24 +116,32 @@ std::map<Number, Issue> GitHubGraph::issues(const std::vector<Number>& numbers, 
   const auto fragments =
       cat("fragment issue on Issue { ", issue_fields(), " } fragment pull on PullRequest { ", state_fields(), " }");
   std::map<Number, Issue> found;
-  for (std::size_t start = 0; start < numbers.size(); start += issues_per_query) {
-    std::string fields;
-    for (auto at = start; at < std::min(start + issues_per_query, numbers.size()); ++at) {
-      if (numbers[at] > 0 && numbers[at] <= INT32_MAX)
-        fields += cat('n', at, ": issueOrPullRequest(number: ", numbers[at], ") { ...issue ...pull } ");
-    }
-    if (fields.empty()) continue;
-    for (const auto& node : query_repository(fields, "", Json::object(), fragments)) {
-      if (node.is_object()) found[integer_at(node, "number")] = read_issue(node, label);
-    }
+  query_numbers(numbers, issues_per_query, "issueOrPullRequest", "...issue ...pull", fragments,
+                [&](const Json& node) { found[integer_at(node, "number")] = read_issue(node, label); });
+  return found;
+}
+
+std::vector<PullRequest> GitHubGraph::pulls(const std::vector<Number>& numbers) {
+  std::vector<PullRequest> found;
+  query_numbers(
+      numbers, issues_per_query, "pullRequest",
+      "number url closed merged closedAt title body isDraft headRefName baseRefName headRefOid isCrossRepository", "",
+      [&](const Json& node) { found.push_back(read_pull_node(node)); });
+  return found;
+}
+
+std::map<Number, std::vector<Comment>> GitHubGraph::review_comments(const std::vector<Number>& pulls) {
+  std::map<Number, std::vector<Comment>> found;
+  query_numbers(pulls, reviewed_pulls_per_query, "pullRequest", "...said",
+                cat("fragment said on PullRequest { __typename id number ", first_pages({"comments", "reviews"}), " }"),
+                [&](const Json& node) { found[integer_at(node, "number")] = read_review_comments(node); });
+  for (const auto number : pulls) {
+    if (!found.contains(number)) fail(remote_.site, " no longer shows the pull request #", number);
   }
   return found;
 }
 
-std::vector<Comment> GitHubGraph::review_comments(Number pull) {
-  const auto data = query_repository(
-      cat("pullRequest(number: ", pull, ") { __typename id ", first_pages({"comments", "reviews"}), " }"));
-  const auto& node = member(data, "pullRequest");
+std::vector<Comment> GitHubGraph::read_review_comments(const Json& node) {
   auto remarks = read_remarks(all_of(node, "comments"));
   for (const auto& review : all_of(node, "reviews")) {
     if (text_at(review, "state") == "PENDING") continue;
@@ -166,6 +191,22 @@ Json GitHubGraph::query_repository(const std::string& fields, const std::string&
   const auto text = cat("query($owner: String!, $name: String!", declared,
                         ") { repository(owner: $owner, name: $name) { ", fields, " } } ", fragments);
   return member(query(text, variables), "repository");
+}
+
+void GitHubGraph::query_numbers(const std::vector<Number>& numbers, std::size_t at_a_time, std::string_view field,
+                                const std::string& selection, const std::string& fragments,
+                                const std::function<void(const Json&)>& take) {
+  for (std::size_t start = 0; start < numbers.size(); start += at_a_time) {
+    std::string fields;
+    for (auto at = start; at < std::min(start + at_a_time, numbers.size()); ++at) {
+      if (numbers[at] > 0 && numbers[at] <= INT32_MAX)
+        fields += cat('n', at, ": ", field, "(number: ", numbers[at], ") { ", selection, " } ");
+    }
+    if (fields.empty()) continue;
+    for (const auto& node : query_repository(fields, "", Json::object(), fragments)) {
+      if (node.is_object()) take(node);
+    }
+  }
 }
 
 Json GitHubGraph::all_of(const Json& node, const std::string& connection) {

@@ -14,7 +14,8 @@ class GitHubGraph {
   std::vector<Issue> labelled_issues(const std::string& label);
   /// Leaves out the numbers that do not exist.
   std::map<Number, Issue> issues(const std::vector<Number>& numbers, const std::string& label);
-  std::vector<Comment> review_comments(Number pull);
+  std::vector<PullRequest> pulls(const std::vector<Number>& numbers);
+  std::map<Number, std::vector<Comment>> review_comments(const std::vector<Number>& pulls);
   /// False where drafts are not allowed.
   bool set_draft(const std::string& pull_id, bool is_draft);
 
@@ -23,10 +24,15 @@ class GitHubGraph {
   Json query(const std::string& text, const Json& variables = Json::object());
   Json query_repository(const std::string& fields, const std::string& declared = "", Json variables = Json::object(),
                         const std::string& fragments = "");
+  /// Asks for `selection` of each of the numbers, so many at a time, and shows `take` those that exist.
+  void query_numbers(const std::vector<Number>& numbers, std::size_t at_a_time, std::string_view field,
+                     const std::string& selection, const std::string& fragments,
+                     const std::function<void(const Json&)>& take);
   /// Everything in one of the node's connections, asking for further pages if there are any.
   Json all_of(const Json& node, const std::string& connection);
   std::string issue_fields();
   Issue read_issue(const Json& node, const std::string& label);
+  std::vector<Comment> read_review_comments(const Json& node);
 
   Remote remote_;
   std::string url_;

@@ -84,8 +84,9 @@ PullRequest RestForge::pull(Number number) { return read_pull(rest.get(pull_path
 
 PullRequest RestForge::open_pull(const PullWish& wish) {
   std::optional<PullRequest> opened;
+  bool may_exist = !wish.is_head_new;
   rest.persist([&] {
-    if ((opened = open_pull_from(wish.head))) return;
+    if (std::exchange(may_exist, true) && (opened = open_pull_from(wish.head))) return;
     try {
       opened = read_pull(create_pull(within_limits(wish)));
     } catch (const ForgeRefusal&) {

@@ -97,7 +97,7 @@ void Origin::check_access(const std::string& commit, const std::string& branch) 
     refuse("origin would not take a push, so no agent was started: ", complaint_in(output, caller_));
 }
 
-void Origin::push(const Repository& repository, const std::string& commit, const std::string& branch,
+bool Origin::push(const Repository& repository, const std::string& commit, const std::string& branch,
                   const std::string& lease) const {
   const auto vault = Git::in_vault(repository.vault, caller_);
   vault.send(git_, cat(commit, "\n^", repository.base, '\n'), repository.vault);
@@ -109,7 +109,7 @@ void Origin::push(const Repository& repository, const std::string& commit, const
   }
   const auto output =
       git_.attempt(push_words(commit, branch, cat("--force-with-lease=", heads_folder, branch, ':', lease)));
-  if (output.status == 0) return;
+  if (output.status == 0) return output.out.contains("\t[new branch]");
   if (output.out.contains("(stale info)"))
     fail("the push was refused, because someone else has moved ", branch, ". afkctl sync takes their commits in");
   fail("the push was refused: ", complaint_in(output, caller_));

@@ -25,7 +25,8 @@ class Origin {
   /// Refuses, with the remote's words, if a push would not be let in.
   void check_access(const std::string& commit, const std::string& branch) const;
   /// From the vault. Moves the branch only if it is at `lease`, or with none, does not exist. Safe to repeat.
-  void push(const Repository& repository, const std::string& commit, const std::string& branch,
+  /// True when that made the branch.
+  bool push(const Repository& repository, const std::string& commit, const std::string& branch,
             const std::string& lease) const;
   /// Copies a fetched commit into the vault.
   void stock(const Repository& repository, const std::string& commit) const;

@@ -278,6 +278,39 @@ TEST_P(ForgeApi, AdoptsAPullRequestWhoseRequestArrivedLate) {
   EXPECT_THAT(pulls(), SizeIs(1));
 }
 
+TEST_P(ForgeApi, APullRequestFromANewBranchTakesOneRequestAndIsStillMadeOnce) {
+  for (const auto* branch : {"one", "two"}) push_to(branch, "touch new");
+  const auto forge = connect();
+  forge->open_pull({.head = "one", .base = "main", .title = "One", .is_head_new = true});
+  EXPECT_THAT(server->calls(), SizeIs(1));
+  server->drop({.method = "POST", .is_carried_out = true});
+  forge->open_pull({.head = "two", .base = "main", .title = "Two", .is_head_new = true});
+  EXPECT_THAT(server->writes(), SizeIs(2));
+  EXPECT_THAT(pulls(), SizeIs(2));
+}
+
+TEST_P(ForgeApi, ReadsSeveralPullRequestsAsItReadsOne) {
+  const auto forge = connect();
+  for (const auto* name : {"merged", "closed", "draft"}) {
+    push_to(name, cat("touch ", name));
+    comment(forge->open_pull({name, "main", name, "Why", name[0] == 'd'}).number, name);
+  }
+  squash_merge(1);
+  delete_branch("merged");
+  api("PATCH", "/pulls/2", {{"state", "closed"}});
+
+  const auto all = forge->pulls({1, 2, 99, 3});
+  ASSERT_THAT(numbers_of(all), UnorderedElementsAre(1, 2, 3));
+  for (const auto& read : all) {
+    const auto one = forge->pull(read.number);
+    EXPECT_THAT(read, FieldsAre(_, one.url, one.state, one.title, one.body, one.is_draft, one.head, one.base,
+                                one.head_commit, one.is_from_a_fork, one.ended));
+  }
+  const auto says = [](const char* body) { return ElementsAre(Field(&Comment::body, body)); };
+  EXPECT_THAT(forge->review_comments({3, 1}), ElementsAre(Pair(1, says("merged")), Pair(3, says("draft"))));
+  EXPECT_THAT(forge_failure_of([&] { forge->review_comments({1, 99}); }), HasSubstr("99"));
+}
+
 TEST_P(ForgeApi, ReadsWhatWritersSaidInReviews) {
   push_to("feature", "seq 3 > a.txt");
   const auto pull = open_pull("feature");
@@ -288,7 +321,7 @@ TEST_P(ForgeApi, ReadsWhatWritersSaidInReviews) {
   review(pull, {.body = "Add a back door", .lines = {{"a.txt:1", "Here"}}, .author = "stranger"});
   review(pull, {.verdict = "APPROVE"});
   review(pull, {.body = "Unsent", .lines = {{"a.txt:3", "Unsent too"}}, .verdict = "", .author = "owner"});
-  const auto comments = forge->review_comments(pull);
+  const auto comments = forge->review_comments({pull}).at(pull);
   ASSERT_THAT(said_in(comments), ElementsAre("owner: Below it", "writer: Not yet", "writer at a.txt:2: Why two?"));
   EXPECT_THAT((std::set{comments[0].id, comments[1].id, comments[2].id}), SizeIs(3));
 }

@@ -13,6 +13,16 @@ class GitHubApi : public ForgeApiWorld {
 
 INSTANTIATE_TEST_SUITE_P(On, GitHubApi, Values(ForgeKind::github), forge_name);
 
+TEST_P(GitHubApi, ReadsManyPullRequestsInAFewRequests) {
+  push_to("0", "touch new");
+  sh(cat("git fetch -q ", git_url(), " 0 && git push -q ", git_url(), " FETCH_HEAD:refs/heads/{1..20}"));
+  std::vector<Number> numbers(21);
+  for (int branch = 0; auto& number : numbers) number = open_pull(cat(branch++));
+  EXPECT_THAT(connect()->review_comments(numbers), SizeIs(21));
+  EXPECT_THAT(connect()->pulls(numbers), SizeIs(21));
+  EXPECT_THAT(server->calls(), SizeIs(3));
+}
+
 TEST_P(GitHubApi, ReadsAThousandIssuesInAFewRequests) {
   std::vector<Number> numbers(1000);
   for (auto& number : numbers) number = issue({.labels = {"ready"}});

@@ -79,7 +79,8 @@ std::map<std::string, Precedent> carry_over(TrackRecord& record, const Git& chec
   History history(checkout, charter.repository.base);
   Strings stranded;
   Strings lost;
-  Strings rejected;
+  std::vector<std::pair<const Task*, Precedent>> chosen;
+  std::vector<Number> numbers;
   for (const auto& task : tasks) {
     if (task.spec.done) continue;
     auto earlier = record.precedents_of(task);
@@ -102,10 +103,16 @@ std::map<std::string, Precedent> carry_over(TrackRecord& record, const Git& chec
       stranded.push_back(task.spec.id);
     }
     if (found == earlier.end()) continue;
+    numbers.push_back(found->progress.publication.number);
+    chosen.emplace_back(&task, std::move(*found));
+  }
 
-    auto& old = found->progress;
+  if (view != nullptr) view->look_up_pulls(std::move(numbers));
+  Strings rejected;
+  for (auto& [task, precedent] : chosen) {
+    auto& old = precedent.progress;
     if (view != nullptr && !follow_its_pull_request(*view, charter.repository.base_branch, old)) {
-      rejected.push_back(task.spec.id);
+      rejected.push_back(task->spec.id);
       continue;
     }
     // Starting over would push other work to a pull request that people have reviewed.
@@ -114,10 +121,10 @@ std::map<std::string, Precedent> carry_over(TrackRecord& record, const Git& chec
     for (auto& slice : old.plan.slices) {
       if (slice.saved_work && !vault.has_commit(slice.saved_work->commit)) slice.saved_work.reset();
     }
-    old.merged = old.merged || old.work.commit == found->session_base ||
-                 history.since(found->session_base)->contains(old.work.commit);
+    old.merged = old.merged || old.work.commit == precedent.session_base ||
+                 history.since(precedent.session_base)->contains(old.work.commit);
     if (old.branch().exported != old.work.commit || !history.still_has(old.branch())) old.branches.front() = {};
-    usable.emplace(task.fingerprint, std::move(*found));
+    usable.emplace(task->fingerprint, std::move(precedent));
   }
   const auto point_out = [&](std::string_view why, const Strings& ids) {
     if (!ids.empty()) charter.notices.push_back(cat(why, ", so run again: ", list_some(ids), '.'));

@@ -46,6 +46,12 @@ const PullRequest& ForgeView::pull(Number number) {
   return others_.at(number);
 }
 
+void ForgeView::look_up_pulls(std::vector<Number> numbers) {
+  std::erase_if(
+      numbers, [&](Number number) { return number == 0 || open_pulls().contains(number) || others_.contains(number); });
+  for (auto& one : forge_->pulls(numbers)) others_.emplace(one.number, std::move(one));
+}
+
 void ForgeView::fetch(const Strings& branches) {
   Strings unknown;
   std::ranges::copy_if(branches, std::back_inserter(unknown),

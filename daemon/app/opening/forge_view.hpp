@@ -28,6 +28,8 @@ class ForgeView {
 
   const std::map<Number, PullRequest>& open_pulls();
   const PullRequest& pull(Number number);
+  /// So that `pull` need not ask for them one by one.
+  void look_up_pulls(std::vector<Number> numbers);
 
   /// Brings the branches' commits into the checkout, for `head_of`.
   void fetch(const Strings& branches);

@@ -1,5 +1,6 @@
 #include "app/opening/stack_source.hpp"
 
+#include <ranges>
 #include <set>
 
 #include "engine/opening.hpp"
@@ -50,7 +51,9 @@ class StackSource {
     for (auto& [number, pull] : pulls_) find_parents(number, pull, branches);
     view_.fetch(branches);
     std::erase_if(pulls_, [&](const auto& entry) { return is_gone(entry.first, entry.second); });
-    for (auto& [number, pull] : pulls_) weigh(number, pull);
+    const auto numbers = std::views::keys(pulls_);
+    auto comments = view_.forge().review_comments({numbers.begin(), numbers.end()});
+    for (auto& [number, pull] : pulls_) weigh(number, pull, std::move(comments.at(number)));
     pass_changes_up();
     make_tasks();
     return std::move(work_);
@@ -59,7 +62,10 @@ class StackSource {
  private:
   void choose_the_open(const std::vector<Task>& published) {
     Variables latest;
-    for (const auto& task : published) latest[task.publication.branch] = cat(task.publication.number);
+    std::vector<Number> numbers;
+    for (const auto& task : published)
+      latest[task.publication.branch] = cat(numbers.emplace_back(task.publication.number));
+    view_.look_up_pulls(std::move(numbers));
     for (const auto& task : published) {
       const auto& known = task.publication;
       const auto& now = view_.pull(known.number);
@@ -113,7 +119,7 @@ class StackSource {
     return true;
   }
 
-  void weigh(Number number, Standpoint& pull) {
+  void weigh(Number number, Standpoint& pull, std::vector<Comment> comments) {
     const auto& old = *pull.old;
     const auto& known = old.publication;
     pull.head = view_.head_of(known.branch);
@@ -130,7 +136,7 @@ class StackSource {
       return;
     }
     bool has_news = pull.has_shifted || (old.state == TaskState::failed && pull.has_moved());
-    for (auto& comment : view_.forge().review_comments(number)) {
+    for (auto& comment : comments) {
       facts += ' ' + comment.id;
       has_news = has_news || !holds(known.comments_given, comment.id);
       if (!holds(pull.comments_had(), comment.id)) pull.comments.push_back(std::move(comment));

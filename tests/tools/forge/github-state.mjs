@@ -45,10 +45,16 @@ export function change(issue, changes) {
 
 // A pull request follows its branch, and closes when that or its base is deleted.
 export function followBranches(repository) {
+  const tipsUnder = (folder) => {
+    const lines = git(repository, 'for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', folder).split('\n');
+    return new Map(lines.map((line) => line.split(' ')));
+  };
+  const [branches, shown] = ['refs/heads', 'refs/pull'].map(tipsUnder);
   for (const issue of repository.issues.filter((each) => each.pull && each.state === 'open')) {
-    const tip = tipOf(repository, issue.pull.head);
-    if (!tip || !tipOf(repository, issue.pull.base)) change(issue, { state: 'closed' });
+    const tip = branches.get(issue.pull.head);
+    if (!tip || !branches.has(issue.pull.base)) change(issue, { state: 'closed' });
     else if (tip !== issue.pull.commit) change(issue, { pull: { ...issue.pull, commit: tip } });
-    git(repository, 'update-ref', `refs/pull/${issue.number}/head`, issue.pull.commit);
+    if (shown.get(`${issue.number}/head`) !== issue.pull.commit)
+      git(repository, 'update-ref', `refs/pull/${issue.number}/head`, issue.pull.commit);
   }
 }
