@@ -96,9 +96,12 @@ class Inspector {
   /// What a later commit removes is still there for whoever gets the branch.
   [[nodiscard]] bool has_a_stained_history(const std::string& tip) const {
     bool is_stained = false;
-    const auto floors = vault_.bases();
+    auto floors = vault_.bases();
+    floors.insert({standards_.base, standards_.kept});
+    if (!standards_.vetted.empty())
+      vault_.walk(standards_.vetted, [&](const std::string& commit) { return floors.insert(commit).second; });
     vault_.walk(tip, [&](const std::string& commit) {
-      if (is_stained || commit == standards_.base || commit == standards_.kept || floors.contains(commit)) return false;
+      if (is_stained || floors.contains(commit)) return false;
       is_stained = !find_secrets("", vault_.message_of(commit), known_secrets_).empty();
       // A stash keeps untracked files in a commit with no parent.
       const auto parents = vault_.parents_of(commit);

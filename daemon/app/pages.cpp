@@ -18,14 +18,24 @@ constexpr std::size_t room_for_one_diff = 400'000;
 /// So that a saved page still opens at once, and fits a mail.
 constexpr std::size_t room_for_all_diffs = 4'000'000;
 
-Html diff_of(const Repository& repository, const Task& task, std::size_t room) {
-  const auto drawn = capture([&] {
-    if (!fs::exists(repository.vault)) fail(repository.vault, " is gone");
-    const Trees trees(repository.vault);
-    return diff_html(trees.diff(task.base, task.work.shown()), room);
-  });
-  return drawn ? *drawn : Html("<p>The diff cannot be read: {}</p>", drawn.error().what());
-}
+/// Opens the vault once, and only if a diff is wanted.
+class DiffDrawer {
+ public:
+  explicit DiffDrawer(Path vault) : vault_(std::move(vault)) {}
+
+  Html draw(const Task& task, std::size_t room) {
+    const auto drawn = capture([&] {
+      if (!trees_ && !fs::exists(vault_)) fail(vault_.string(), " is gone");
+      if (!trees_) trees_.emplace(vault_);
+      return diff_html(trees_->diff(task.base, task.work.shown()), room);
+    });
+    return drawn ? *drawn : Html("<p>The diff cannot be read: {}</p>", drawn.error().what());
+  }
+
+ private:
+  Path vault_;
+  std::optional<Trees> trees_;
+};
 
 }  // namespace
 
@@ -37,17 +47,18 @@ std::string draw_page(const State& state, Time now, const Variables& caller, boo
   const auto has_diff = [&](const Task& task) { return !is_live && task.is_listed() && task.has_change(); };
   auto left = static_cast<std::size_t>(std::ranges::count_if(state.tasks, has_diff));
   auto room = room_for_all_diffs;
+  DiffDrawer drawer(state.charter.repository.vault);
   for (std::size_t index = 0; index < state.tasks.size(); ++index) {
     if (!has_diff(state.tasks[index])) continue;
     const auto& drawn = facts.diffs[index] =
-        diff_of(state.charter.repository, state.tasks[index], std::min(room / left--, room_for_one_diff));
+        drawer.draw(state.tasks[index], std::min(room / left--, room_for_one_diff));
     room -= std::min(room, drawn.markup().size());
   }
   return page_html(facts, unguessable_word());
 }
 
 std::string draw_diff(const Repository& repository, const Task& task) {
-  return diff_of(repository, task, room_for_one_diff).markup();
+  return DiffDrawer(repository.vault).draw(task, room_for_one_diff).markup();
 }
 
 std::string unguessable_word() {

@@ -74,9 +74,12 @@ void Performer::perform(EffectId id, Time now) {
 }
 
 void Performer::move_work(EffectId id, const Graft& effect) {
+  Standards standards(state_, standard_setters_, effect.task);
+  // Otherwise each slice would have all the earlier ones' commits searched again.
+  if (!effect.slice.empty() && vetted_[effect.task] == effect.onto) standards.vetted = effect.onto;
   loop_.offload(
       Lane::work,
-      [frozen = frozen_, effect, ref = vault_ref(id), standards = Standards(state_, standard_setters_, effect.task)] {
+      [frozen = frozen_, effect, ref = vault_ref(id), standards = std::move(standards)] {
         const auto& [repository, provisions] = *frozen;
         auto [head, conflicts] = graft(repository, provisions.caller, effect);
         auto taken = harvest(repository, provisions.caller,
@@ -84,7 +87,10 @@ void Performer::move_work(EffectId id, const Graft& effect) {
         inspect(repository, standards, provisions.caller, taken);
         return Graftage{std::move(taken.work), std::move(conflicts)};
       },
-      [this, id](auto result) { answer_(Grafted{id, std::move(result)}); });
+      [this, id, task = effect.task](Result<Graftage> result) {
+        if (result && result->work.inspection.forbidden.empty()) vetted_[task] = result->work.commit;
+        answer_(Grafted{id, std::move(result)});
+      });
 }
 
 void Performer::forget(EffectId id) {

@@ -58,6 +58,8 @@ class Performer {
   Publisher publisher_;
   Fleet fleet_;
   std::map<EffectId, std::unique_ptr<Server>> sockets_;
+  /// By task, its last graft that held nothing forbidden.
+  std::map<std::size_t, std::string> vetted_;
   Time deadline_;
   std::vector<std::pair<EffectId, JobResult>> waiting_for_room_;
   Alarm room_;

@@ -90,16 +90,15 @@ void start_the_largest_set(Turn& turn, std::size_t index, Indexes& at_work, std:
   for (const auto& slice : slices) {
     if (slice.is_built) continue;
     const auto position = position_of(turn, slice);
-    const auto is_in_the_way = [&](std::size_t other) { return scopes_overlap(scope_of(position), scope_of(other)); };
     const auto& task = turn.task(position);
-    if (is_in_flight(task.state) && task.base.empty() && turn.board.unmet[position] == 0 &&
-        std::ranges::none_of(at_work, is_in_the_way))
-      ready.push_back(position);
+    if (is_in_flight(task.state) && task.base.empty() && turn.board.unmet[position] == 0) ready.push_back(position);
   }
   std::ranges::stable_sort(ready, std::greater(), [&](std::size_t slice) { return turn.board.graph.chain[slice]; });
   std::vector<Strings> scopes;
   std::ranges::transform(ready, std::back_inserter(scopes), scope_of);
-  for (const auto chosen : largest_disjoint_set(scopes, room)) {
+  Strings taken;
+  for (const auto other : at_work) std::ranges::copy(scope_of(other), std::back_inserter(taken));
+  for (const auto chosen : largest_disjoint_set(scopes, taken, room)) {
     set_base(turn, at_work.emplace_back(ready[chosen]), turn.task(index).work.commit);
     turn.to_advance.push_back(ready[chosen]);
   }

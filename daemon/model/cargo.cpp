@@ -8,12 +8,12 @@ Cargo cargo_of(const State& state) {
   const Graph graph(state.tasks);
   Cargo cargo;
   std::set<std::size_t> held_by_others;
-  std::set<std::string> ids;
+  std::set<std::string> left_out;
   for (const auto index : graph.order) {
     const auto& task = state.tasks[index];
     if (!task.is_whole() || task.spec.done || task.merged || task.state != TaskState::proven) continue;
     cargo.tasks.push_back(index);
-    ids.insert(task.spec.id);
+    left_out.insert(task.spec.id);
     for (const auto blocker : foundations(state.tasks, graph, index)) held_by_others.insert(blocker);
   }
   if (cargo.tasks.empty()) return {.obstacle = "nothing is sealed with a GO"};
@@ -21,9 +21,9 @@ Cargo cargo_of(const State& state) {
   const auto& integration = state.session.integration;
   const auto& included = integration.coverage.included;
   const bool has_passed = integration.verdict == Verdict::green || integration.verdict == Verdict::partial;
-  const auto is_in = [&](const std::string& id) { return holds(included, id); };
+  for (const auto& id : included) left_out.erase(id);
   if (state.integration_task() != nullptr && integration.verdict != Verdict::none &&
-      (!has_passed || !std::ranges::all_of(ids, is_in))) {
+      (!has_passed || !left_out.empty())) {
     return {.obstacle = cat("the integration is ", name_of(integration.verdict))};
   }
   const auto brings_a_doubt = [&](const std::string& id) {

@@ -2,10 +2,15 @@
 
 #include <fnmatch.h>
 
+#include <map>
+#include <set>
+
 namespace afk {
 namespace {
 
 constexpr std::string_view wildcards = "*?[";
+// Every pair of a hundred scopes, and some milliseconds.
+constexpr std::size_t most_scope_comparisons = 5000;
 
 bool is_wild(const std::string& name) { return name.find_first_of(wildcards) != std::string::npos; }
 
@@ -56,21 +61,30 @@ Strings with_contents(Strings names) {
   return names;
 }
 
-/// A search that takes each candidate in turn. Past its limit it settles for the best that it has seen.
+/// A search that takes each candidate in turn. Past its limits it settles for the best that it has seen.
 struct Packing {
-  std::vector<std::vector<bool>> clashes;
+  const std::vector<Strings>& scopes;
   std::size_t most = 0;
   int tries_left = 200'000;
+  std::map<std::pair<std::size_t, std::size_t>, bool> compared;
   std::vector<std::size_t> chosen;
   std::vector<std::size_t> best;
 
+  bool clash(std::size_t earlier, std::size_t later) {
+    const auto [known, is_new] = compared.try_emplace({earlier, later});
+    if (is_new) known->second = scopes_overlap(scopes[earlier], scopes[later]);
+    return known->second;
+  }
+
+  bool goes_on() { return best.size() < most && --tries_left > 0 && compared.size() <= most_scope_comparisons; }
+
   void extend(const std::vector<std::size_t>& candidates) {  // NOLINT(misc-no-recursion)
     if (chosen.size() > best.size()) best = chosen;
-    for (std::size_t at = 0; at < candidates.size() && best.size() < most && --tries_left > 0; ++at) {
+    for (std::size_t at = 0; at < candidates.size() && goes_on(); ++at) {
       if (chosen.size() + candidates.size() - at <= best.size()) return;
       std::vector<std::size_t> rest;
       for (auto later = at + 1; later < candidates.size(); ++later) {
-        if (!clashes[candidates[later]][candidates[at]]) rest.push_back(candidates[later]);
+        if (!clash(candidates[at], candidates[later])) rest.push_back(candidates[later]);
       }
       chosen.push_back(candidates[at]);
       extend(rest);
@@ -94,20 +108,26 @@ bool scopes_overlap(const Strings& first, const Strings& second) {
     return is_a_file ? names : with_contents(std::move(names));
   };
   const auto overlap = [&](const std::string& a, const std::string& b) {
-    return meet(covered_by(a), covered_by(b), true) || (!is_wild(a) && is_in_scope({b}, a)) ||
+    return a == b || meet(covered_by(a), covered_by(b), true) || (!is_wild(a) && is_in_scope({b}, a)) ||
            (!is_wild(b) && is_in_scope({a}, b)) || b.starts_with(a + '/') || a.starts_with(b + '/');
   };
   return std::ranges::find_first_of(first, second, overlap) != first.end();
 }
 
-std::vector<std::size_t> largest_disjoint_set(const std::vector<Strings>& scopes, std::size_t most) {
-  Packing packing{.clashes = std::vector<std::vector<bool>>(scopes.size()), .most = most};
-  std::vector<std::size_t> all;
-  for (std::size_t one = 0; one < scopes.size(); ++one) {
-    for (const auto earlier : all) packing.clashes[one].push_back(scopes_overlap(scopes[one], scopes[earlier]));
-    all.push_back(one);
+std::vector<std::size_t> largest_disjoint_set(const std::vector<Strings>& scopes, const Strings& taken,
+                                              std::size_t most) {
+  Packing packing{scopes, most};
+  std::vector<std::size_t> candidates;
+  // Of equal scopes, only the first can be chosen.
+  std::set<Strings> seen;
+  // Mostly the first that fit are enough, and the rest need no look.
+  for (std::size_t one = 0; one < scopes.size() && packing.best.size() < most; ++one) {
+    if (!seen.insert(scopes[one]).second || scopes_overlap(scopes[one], taken)) continue;
+    candidates.push_back(one);
+    if (std::ranges::none_of(packing.best, [&](std::size_t earlier) { return packing.clash(earlier, one); }))
+      packing.best.push_back(one);
   }
-  packing.extend(all);
+  packing.extend(candidates);
   return packing.best;
 }
 

@@ -11,7 +11,9 @@ bool is_in_scope(const Strings& globs, const std::string& path);
 /// Whether some path could be in both. It errs towards yes.
 bool scopes_overlap(const Strings& first, const Strings& second);
 
-/// The positions of as many scopes as can be had of which no two overlap, up to `most`. Earlier ones win a tie.
-std::vector<std::size_t> largest_disjoint_set(const std::vector<Strings>& scopes, std::size_t most);
+/// The positions of as many scopes as can be had of which none overlaps another or `taken`, up to `most`. Earlier ones
+/// win a tie.
+std::vector<std::size_t> largest_disjoint_set(const std::vector<Strings>& scopes, const Strings& taken,
+                                              std::size_t most);
 
 }  // namespace afk

@@ -11,6 +11,7 @@ constexpr std::string_view part_begins = "<!-- afkd: begin -->";
 constexpr std::string_view part_ends = "<!-- afkd: end -->";
 // With six of them at most, a body stays under GitHub's 65,536 characters.
 constexpr std::size_t longest_section = 8000;
+constexpr std::size_t longest_cargo_text = 6 * longest_section;
 
 std::string plain(std::string_view text) {
   std::string out;
@@ -116,12 +117,13 @@ std::string pull_body(const State& state, const Task& task, const std::vector<Fo
 std::string pull_body(const State& state, const Cargo& cargo) {
   std::string text;
   for (const auto index : cargo.tasks) {
+    if (text.size() > longest_cargo_text) break;
     const auto& task = state.tasks[index];
     text += cat("## ", plain(task.spec.title), "\n\n", verdict(task), section("What changed", changes(task)),
                 section("Evidence", evidence(state, task)), section("Decisions", decisions(state, task)),
                 section("Cost", cost(state, task)));
   }
-  return as_part(shorten(text, 6 * longest_section) + "\n\n");
+  return as_part(shorten(text, longest_cargo_text) + "\n\n");
 }
 
 std::string with_part_replaced(const std::string& body, const std::string& part) {

@@ -43,6 +43,16 @@ TEST_F(Objective, BecomesSealedSlicesThatOnlyALiteralGoShips) {
   EXPECT_THAT(ctl({"ship"}, "GO\n").err, HasSubstr("already shipped"));
 }
 
+TEST_F(Objective, WhatOnlyALaterSliceAllowedItselfDoesNotReachTheWhole) {
+  script("any", "define",
+         "afkctl add --id one --title One && afkctl add --id two --title Two --blocked-by one --brief 'Use run.log'");
+  script("two", "implement", "echo noise > run.log; commit; rm run.log; work");
+  const auto done = pursue();
+  ASSERT_EQ(done.states(), "objective:proven one:proven two:proven") << done;
+  EXPECT_NE(sh(cat("git log --full-history ", done.branch("two"), " -- run.log")), "");
+  EXPECT_EQ(sh(cat("git log --full-history ", done.branch("objective"), " -- run.log")), "");
+}
+
 TEST_F(Objective, ShipRefusesChangesInTheWayAndABaseThatHasMoved) {
   ASSERT_EQ(pursue().code, 0);
   write_file(repo / "one.txt", "mine\n");

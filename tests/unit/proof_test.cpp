@@ -1,3 +1,5 @@
+#include <random>
+
 #include "model/scope.hpp"
 #include "proof/runners.hpp"
 #include "proof/secrets.hpp"
@@ -73,6 +75,49 @@ TEST(Scopes, CoverFoldersAndWildcards) {
   for (const auto* glob : {"sr", "src/*.py", "b.py", "*.md", "a/", "src/a/b.pyc"})
     EXPECT_FALSE(is_in_scope({glob}, "src/a/b.py")) << glob;
   EXPECT_TRUE(is_in_scope({"app/[id]/"}, "app/[id]/page.tsx"));
+}
+
+TEST(Scopes, TheLargestSetIsAsLargeAsAnyAndAvoidsWhatIsTaken) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
+    const auto file = [&] { return cat(random() % 9, ".txt"); };
+    std::vector<Strings> scopes(7);
+    for (auto& scope : scopes) scope = {file(), file()};
+    const Strings taken{file()};
+    const std::size_t most = 1 + random() % 4;
+    const auto can_run = [&](const std::vector<std::size_t>& set) {
+      auto busy = taken;
+      for (const auto one : set) {
+        if (scopes_overlap(scopes[one], busy)) return false;
+        std::ranges::copy(scopes[one], std::back_inserter(busy));
+      }
+      return set.size() <= most;
+    };
+    std::vector<std::vector<std::size_t>> sets{{}};
+    for (std::size_t one = 0; one < scopes.size(); ++one) {
+      for (auto set : std::vector(sets)) {
+        set.push_back(one);
+        if (can_run(set)) sets.push_back(std::move(set));
+      }
+    }
+    std::ranges::sort(sets);
+    const auto best = std::ranges::max_element(sets, {}, [](const auto& set) { return set.size(); });
+    EXPECT_EQ(largest_disjoint_set(scopes, taken, most), *best) << "seed " << seed;
+  }
+}
+
+TEST(Scopes, OneThatFitsIsFoundBehindHundredsThatClash) {
+  std::vector<Strings> scopes;
+  scopes.reserve(501);
+  for (int n = 0; n < 500; ++n) scopes.push_back({cat(n, ".txt"), "package.json"});
+  scopes.push_back({"docs/"});
+  EXPECT_THAT(largest_disjoint_set(scopes, {}, 10), ElementsAre(0, 500));
+}
+
+TEST(Scopes, ManyThatCoverEverythingDoNotHideTheRest) {
+  std::vector<Strings> scopes(50, {"**"});
+  for (int n = 0; n < 450; ++n) scopes.push_back({cat(n, ".txt")});
+  EXPECT_THAT(largest_disjoint_set(scopes, {}, 3), ElementsAre(50, 51, 52));
 }
 
 TEST(Scopes, OverlapWhenOnePathCouldBeInBoth) {
