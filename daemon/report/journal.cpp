@@ -43,7 +43,7 @@ Json state_json(const State& state) {
           {"paused", session.paused}};
 }
 
-std::string decisions_heading(const State& state) { return cat("# Decisions of session ", state.charter.id, '\n'); }
+std::string decisions_heading(const Charter& charter) { return cat("# Decisions of session ", charter.id, '\n'); }
 
 std::string decisions_markdown(const State& state, std::size_t from) {
   std::string text;
@@ -57,17 +57,17 @@ std::string decisions_markdown(const State& state, std::size_t from) {
   return text;
 }
 
-std::string deferred_markdown(const State& state) {
-  auto text = cat("# Deferred questions of session ", state.charter.id, '\n');
-  for (const auto& decision : state.decisions) {
-    if (!decision.is_left_open()) continue;
-    text += cat(heading(decision.asked, decision.title), field("id", decision.id),
-                field("task", decision.task ? state.tasks[*decision.task].spec.id : ""),
-                field("context", decision.context));
-    for (const auto& option : decision.options) text += field(option.letter, option.text);
-    text += field("suggestion", decision.pick) + field("not sent", decision.why);
-  }
-  return text;
+std::string deferred_heading(const Charter& charter) {
+  return cat("# Deferred questions of session ", charter.id, '\n');
+}
+
+std::string deferred_markdown(const State& state, const Decision& decision) {
+  if (!decision.is_left_open()) return "";
+  auto text =
+      cat(heading(decision.asked, decision.title), field("id", decision.id),
+          field("task", decision.task ? state.tasks[*decision.task].spec.id : ""), field("context", decision.context));
+  for (const auto& option : decision.options) text += field(option.letter, option.text);
+  return text + field("suggestion", decision.pick) + field("not sent", decision.why);
 }
 
 Json decision_json(const State& state, const Decision& decision) {

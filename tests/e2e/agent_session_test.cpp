@@ -46,6 +46,30 @@ TEST_F(AgentSession, GoesFromStartToADashboardWhoseLastLineMerges) {
   EXPECT_THAT(files_in("main"), Contains("src/a.txt"));
 }
 
+TEST_F(AgentSession, DeferredMdListsWhatIsStillOpenWhateverWasDoneToIt) {
+  ctl({"start"});
+  const auto defer = [&](const std::string& question) {
+    return split(ctl({"defer", "--question", question, "--context", "c"}).out, " \n").at(1);
+  };
+  const auto listed = [&] { return sh(cat("sed -n 's/^## .*: //p' ", exported("deferred.md").string(), " | xargs")); };
+  const auto first = defer("one");
+  defer("two");
+  const auto last = defer("three");
+  EXPECT_EQ(listed(), "one two three");
+  ctl({"answer", last, "yes"});
+  EXPECT_EQ(listed(), "one two");
+  ctl({"answer", first, "yes"});
+  defer("four");
+  EXPECT_EQ(listed(), "two four");
+  write_file(exported("deferred.md"), "scribbled over");
+  defer("five");
+  EXPECT_EQ(listed(), "two four five");
+  ctl({"shutdown"});
+  defer("six");
+  EXPECT_EQ(listed(), "two four five six");
+  EXPECT_THAT(read_file(exported("deferred.md")), StartsWith("# Deferred questions"));
+}
+
 TEST_F(AgentSession, OfManyStartsAtOnceOneWinsAndStopEndsIt) {
   std::list<Child> starters;
   for (int count = 0; count < 8; ++count) starters.emplace_back(ctl_command({"start"}));
