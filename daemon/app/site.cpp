@@ -42,15 +42,16 @@ void send_page(Daemon& daemon, const std::string& project, const Variables& call
 
 void send_diff(Daemon& daemon, Json params, std::size_t index, const WebServer::Respond& respond) {
   const auto call = call_for_the_page(*find_method("status"), std::move(params), respond);
-  call->attempt([&] {
-    with_session(daemon, call, [&daemon, call, index, respond](const SessionPtr& session) {
-      const auto& state = session->state();
-      if (index >= state.tasks.size()) refuse("the session has no such task.");
-      send_drawing(daemon, call, respond, [repository = state.charter.repository, task = state.tasks[index]] {
-        return draw_diff(repository, task);
-      });
+  const auto choose = [index](const std::string&, const Strings& ids) {
+    if (index >= ids.size()) refuse("the session has no such task.");
+    return index;
+  };
+  const auto draw = [&daemon, call, respond](const std::shared_ptr<const State>& state, std::size_t at) {
+    send_drawing(daemon, call, respond, [repository = state->charter.repository, task = state->tasks[at]] {
+      return draw_diff(repository, task);
     });
-  });
+  };
+  call->attempt([&] { with_task(daemon, call, choose, draw); });
 }
 
 void act_for_the_page(Daemon& daemon, const std::string& project, const std::string& body,

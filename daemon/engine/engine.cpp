@@ -22,6 +22,7 @@
 #include "engine/steering.hpp"
 #include "engine/turn.hpp"
 #include "engine/verdict.hpp"
+#include "model/yield.hpp"
 
 namespace afk {
 namespace {
@@ -62,6 +63,7 @@ void close(Turn& turn, SessionStatus status) {
   }
   session.status = status;
   session.paused = false;
+  session.yield = yield_of(turn.state);
   turn.notify({});
 }
 

@@ -159,6 +159,16 @@ struct SlotUse {
 };
 AFK_FIELDS(SlotUse, busy, idle)
 
+/// What came of a session's tasks. Slices do not count.
+struct Yield {
+  std::size_t tasks = 0;
+  std::size_t delivered = 0;
+  /// The tasks that its agents took to an end, and those of them that the first attempt delivered.
+  std::size_t concluded = 0;
+  std::size_t at_first_attempt = 0;
+};
+AFK_FIELDS(Yield, tasks, delivered, concluded, at_first_attempt)
+
 /// What changes about a session, apart from its tasks.
 struct Session {
   SessionStatus status = SessionStatus::active;
@@ -213,10 +223,12 @@ struct Session {
   /// The agents' runs that have added to it.
   int metered_runs = 0;
   Guard guard;
+  /// Once it has ended, so that a list of sessions need not read their tasks.
+  std::optional<Yield> yield;
 };
 AFK_FIELDS(Session, status, ending, stop_reason, deadline, updated, clock, effects_started, jobs, caps, base_at,
            integration_at, cost_usd, tokens, weight, longest_gate, slots, outages, integration, resolutions,
            advisory_fails_on_base, usual_lapses, export_problem, export_failures, shipped, ship_problem, paused, hold,
-           reach, counters, last_tick, last_heard, last_checkpoint, alerts, allowance, metered_runs, guard)
+           reach, counters, last_tick, last_heard, last_checkpoint, alerts, allowance, metered_runs, guard, yield)
 
 }  // namespace afk

@@ -7,6 +7,14 @@ std::optional<std::size_t> State::find_decision(std::string_view id) const {
   return found == decisions.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - decisions.begin()));
 }
 
+std::vector<const Task*> listed_tasks(const State& state) {
+  std::vector<const Task*> tasks;
+  for (const auto& task : state.tasks) {
+    if (task.is_listed() && !task.spec.done) tasks.push_back(&task);
+  }
+  return tasks;
+}
+
 Strings gate_commands(const Settings& settings, const TaskSpec& task) {
   if (task.id == integration_id && !settings.integration_verify_cmd.empty()) return {settings.integration_verify_cmd};
   if (task.verify.empty() || task.verify == settings.verify_cmd) return {settings.verify_cmd};

@@ -50,6 +50,8 @@ struct Changes {
   std::vector<std::size_t> journal;
 };
 
+/// The tasks that a session answers for: not afkd's own, nor those that the list marks as done.
+std::vector<const Task*> listed_tasks(const State& state);
 /// The commands that must all pass for the task.
 Strings gate_commands(const Settings& settings, const TaskSpec& task);
 AgentChoice agent_for(const Settings& settings, const TaskSpec& task, const Stage& stage);

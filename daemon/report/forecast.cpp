@@ -4,8 +4,8 @@
 #include <set>
 
 #include "model/graph.hpp"
+#include "model/yield.hpp"
 #include "report/glance.hpp"
-#include "report/history.hpp"
 #include "report/words.hpp"
 
 namespace afk {

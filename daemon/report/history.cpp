@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/yield.hpp"
 #include "report/words.hpp"
 
 namespace afk {
@@ -36,43 +37,16 @@ std::string project_label(const std::string& project, std::span<const Summary> s
 
 }  // namespace
 
-std::map<std::string, int> concluded_tasks(const State& state) {
-  std::map<std::string, int> of_slices;
-  for (const auto& task : state.tasks) {
-    if (!task.is_slice()) continue;
-    auto& most = of_slices[task.spec.parent];
-    // One that failed was followed by another, if its parent was delivered.
-    most = std::max(most, task.attempts + (task.state == TaskState::failed ? 1 : 0));
-  }
-  std::map<std::string, int> concluded;
-  for (const auto* task : listed_tasks(state)) {
-    const auto attempts = task->attempts + of_slices[task->spec.id];
-    if (task->is_whole() && task->delivered_by.empty() && attempts > 0 &&
-        (is_delivered(task->state) || task->state == TaskState::failed))
-      concluded[task->spec.id] = attempts;
-  }
-  return concluded;
-}
-
 Summary::Summary(const State& state, Time now)
-    : id(state.charter.id),
+    : Yield(state.session.yield ? *state.session.yield : yield_of(state)),
+      id(state.charter.id),
       project(state.charter.project),
       driver(state.charter.driver),
       status(state.session.status),
       verdict(state.session.integration.verdict),
       created(state.charter.created),
       took(std::max((state.is_active() ? now : state.session.updated) - created, 0ms)),
-      cost_usd(state.session.cost_usd) {
-  const auto attempts = concluded_tasks(state);
-  for (const auto* task : listed_tasks(state)) {
-    if (task->is_slice()) continue;
-    ++tasks;
-    if (is_delivered(task->state)) ++delivered;
-    if (!attempts.contains(task->spec.id)) continue;
-    ++concluded;
-    if (is_delivered(task->state) && attempts.at(task->spec.id) == 1) ++at_first_attempt;
-  }
-}
+      cost_usd(state.session.cost_usd) {}
 
 std::string history_text(std::span<const Summary> sessions) {
   if (sessions.empty()) return "No sessions yet. Begin one with afkctl run or afkctl start.\n";

@@ -4,14 +4,6 @@
 
 namespace afk {
 
-std::vector<const Task*> listed_tasks(const State& state) {
-  std::vector<const Task*> tasks;
-  for (const auto& task : state.tasks) {
-    if (task.is_listed() && !task.spec.done) tasks.push_back(&task);
-  }
-  return tasks;
-}
-
 std::string tally(const State& state) {
   std::map<TaskState, int> counts;
   for (const auto* task : listed_tasks(state)) ++counts[task->state];

@@ -7,8 +7,6 @@
 
 namespace afk {
 
-/// The tasks that a session answers for: not afkd's own, nor those that the list marks as done.
-std::vector<const Task*> listed_tasks(const State& state);
 /// "4 proven, 1 failed".
 std::string tally(const State& state);
 /// "main at 3f2a1b9c0".

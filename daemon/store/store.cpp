@@ -24,19 +24,27 @@ std::map<EffectId, Body> keyed(Database& database, std::string_view table, const
   return bodies;
 }
 
-State read_outline(Database& database, const std::string& session) {
+State read_head(Database& database, const std::string& session) {
   const auto head = database.query(
       "SELECT charters.body, sessions.body FROM charters JOIN sessions USING (session) WHERE session = ?", {session});
   if (head.empty()) fail("the record has no session ", session);
-  State state{.charter = from_text<Charter>(head[0][0]), .session = from_text<Session>(head[0][1])};
-  const auto rows = database.query(
-      "SELECT tasks.body, briefs.body, fingerprint FROM briefs JOIN tasks USING (session, key) "
-      "WHERE session = ? ORDER BY key",
-      {session});
-  state.tasks.reserve(rows.size());
-  for (const auto& row : rows)
-    state.tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
-  return state;
+  return {.charter = from_text<Charter>(head[0][0]), .session = from_text<Session>(head[0][1])};
+}
+
+/// Each row is a task's body, its brief and its fingerprint.
+std::vector<Task> tasks_in(const std::vector<Strings>& rows) {
+  std::vector<Task> tasks;
+  tasks.reserve(rows.size());
+  for (const auto& row : rows) tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
+  return tasks;
+}
+
+std::vector<Task> read_tasks(Database& database, const std::string& session, std::int64_t first = 0,
+                             std::int64_t last = INT64_MAX) {
+  return tasks_in(
+      database.query("SELECT tasks.body, briefs.body, fingerprint FROM briefs JOIN tasks USING (session, key) "
+                     "WHERE session = ? AND key BETWEEN ? AND ? ORDER BY key",
+                     {session, first, last}));
 }
 
 }  // namespace
@@ -61,7 +69,8 @@ void Store::apply(const Writes& writes) {
 State Store::load(const std::string& session) {
   const std::scoped_lock lock(turn_to_read_);
   const auto one_moment = reader_.hold_still();
-  auto state = read_outline(reader_, session);
+  auto state = read_head(reader_, session);
+  state.tasks = read_tasks(reader_, session);
   state.attempts = keyed<Attempt>(reader_, "attempts", session);
   state.pending = keyed<Effect>(reader_, "effects", session);
   for (auto& [key, body] : keyed<Decision>(reader_, "decisions", session)) state.decisions.push_back(std::move(body));
@@ -72,7 +81,32 @@ State Store::load(const std::string& session) {
 State Store::load_outline(const std::string& session) {
   const std::scoped_lock lock(turn_to_read_);
   const auto one_moment = reader_.hold_still();
-  return read_outline(reader_, session);
+  auto state = read_head(reader_, session);
+  if (!state.session.yield) state.tasks = read_tasks(reader_, session);
+  return state;
+}
+
+State Store::load_task(const std::string& session, std::size_t index) {
+  const std::scoped_lock lock(turn_to_read_);
+  const auto one_moment = reader_.hold_still();
+  const auto key = static_cast<std::int64_t>(index);
+  auto state = read_head(reader_, session);
+  state.session.base_at = state.session.integration_at = std::nullopt;
+  state.tasks = read_tasks(reader_, session, key, key);
+  for (const auto& row :
+       reader_.query("SELECT body FROM attempts WHERE session = ? AND coalesce(json_extract(body, '$.task'), 0) = ?",
+                     {session, key})) {
+    auto attempt = from_text<Attempt>(row[0]);
+    attempt.task = 0;
+    state.attempts.emplace(attempt.id, std::move(attempt));
+  }
+  return state;
+}
+
+Strings Store::task_ids(const std::string& session) {
+  const std::scoped_lock lock(turn_to_read_);
+  return first_column(
+      reader_.query("SELECT json_extract(body, '$.id') FROM briefs WHERE session = ? ORDER BY key", {session}));
 }
 
 Strings Store::unsettled_sessions(Time guarded_since) {
@@ -126,14 +160,10 @@ std::vector<Precedent> Store::precedents(const std::string& project, const std::
 
 std::vector<Task> Store::published_tasks(const std::string& project) {
   const std::scoped_lock lock(turn_to_read_);
-  std::vector<Task> tasks;
-  for (const auto& row :
-       reader_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
-                     "JOIN briefs USING (session, key) WHERE pulls.project = ? ORDER BY number",
-                     {project})) {
-    tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
-  }
-  return tasks;
+  return tasks_in(
+      reader_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
+                    "JOIN briefs USING (session, key) WHERE pulls.project = ? ORDER BY number",
+                    {project}));
 }
 
 Store::WatchedNight Store::watched_night(const std::string& project, Time since) {

@@ -20,8 +20,11 @@ class Store {
   void apply(const Writes& writes);
 
   State load(const std::string& session);
-  /// Only its charter, session and tasks.
+  /// Only its charter and session, and its tasks while it has no yield.
   State load_outline(const std::string& session);
+  /// Its charter and session, with that task as its only one, and the task's attempts.
+  State load_task(const std::string& session, std::size_t index);
+  Strings task_ids(const std::string& session);
   /// Those that are active, have messages to send, or have guarded a conversation since that time.
   Strings unsettled_sessions(Time guarded_since);
   std::optional<std::string> session_that_asked(const std::string& decision);

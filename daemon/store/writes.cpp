@@ -35,8 +35,8 @@ Writes writes_for_new(const State& state) {
 
 Writes writes_for(const State& state, const Changes& changes) {
   const auto& id = state.charter.id;
-  Writes writes{
-      {"REPLACE INTO sessions VALUES (?, ?, ?)", {id, cat(name_of(state.session.status)), to_text(state.session)}}};
+  Writes writes{{"REPLACE INTO sessions VALUES (?, ?, ?)", {id, cat(name_of(state.session.status))}}};
+  writes.back().values.emplace_back([session = state.session] { return to_text(session); });
   for (const auto index : changes.new_tasks) {
     const auto& task = state.tasks[index];
     writes.push_back(

@@ -12,6 +12,7 @@
 #include "engine/opening.hpp"
 #include "intake/pipeline_file.hpp"
 #include "model/state_copy.hpp"
+#include "model/yield.hpp"
 #include "store/store.hpp"
 #include "support/scratch.hpp"
 
@@ -322,6 +323,7 @@ class Simulated {
 
   void check_the_end(const State& record) const {
     const auto& session = record.session;
+    require(to_text(session.yield) == to_text(yield_of(record)), "its yield is that of its tasks");
     require(std::abs(session.cost_usd - spent_) < 1e-9, "each run is charged once");
     require(session.caps.cost_usd == 0 || spent_ <= session.caps.cost_usd + session.jobs * dearest_response + 1e-9,
             "overshoot is at most a response an agent");

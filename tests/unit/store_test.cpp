@@ -23,6 +23,21 @@ class Record : public Test {
   Path file = scratch / "afkd.db";
 };
 
+TEST_F(Record, GivesOneTaskWithItsOwnAttempts) {
+  auto state = sample("one", "/project");
+  state.tasks.emplace_back().spec.id = "02";
+  Store store(file);
+  store.apply(writes_for_new(state));
+  for (const auto id : {1, 2, 3}) state.attempts[id] = {.id = id, .task = id == 2 ? 1U : 0U};
+  store.apply(writes_for(state, {.attempts = {1, 2, 3}}));
+
+  EXPECT_THAT(store.task_ids("one"), ElementsAre("01", "02"));
+  EXPECT_THAT(store.load_task("one", 0).attempts, ElementsAre(Key(1), Key(3)));
+  const auto second = store.load_task("one", 1);
+  EXPECT_THAT(second.tasks, ElementsAre(Field(&Task::spec, Field(&TaskSpec::id, "02"))));
+  EXPECT_THAT(second.attempts, ElementsAre(Pair(2, Field(&Attempt::task, 0))));
+}
+
 TEST_F(Record, GivesBackWhatWasStoredAfterReopening) {
   auto state = sample("one", "/project");
   Store(file).apply(writes_for_new(state));

@@ -14,11 +14,11 @@ constexpr Duration between_looks_at_a_log = 100ms;
 /// Sends a task's logs a chunk at a time, each when the last has left, so that a slow reader costs no memory.
 class LogSender : public std::enable_shared_from_this<LogSender> {
  public:
-  LogSender(Daemon& daemon, CallPtr call, std::shared_ptr<const State> state)
+  LogSender(Daemon& daemon, CallPtr call, std::shared_ptr<const State> state, std::size_t task)
       : places_(daemon.places),
         call_(std::move(call)),
         state_(std::move(state)),
-        task_(task_named(*state_, call_->text("task"))),
+        task_(task),
         alarm_(daemon.loop, [this] { std::exchange(while_waiting_, nullptr)->send_more(); }) {}
 
   void send_more() {
@@ -85,9 +85,14 @@ class LogSender : public std::enable_shared_from_this<LogSender> {
 }  // namespace
 
 void command::logs(Daemon& daemon, const CallPtr& call) {
-  with_session(daemon, call, [&daemon, call](const SessionPtr& session) {
-    std::make_shared<LogSender>(daemon, call, std::shared_ptr<const State>(session, &session->state()))->send_more();
-  });
+  with_task(
+      daemon, call,
+      [id = call->text("task")](const std::string& session, const Strings& ids) {
+        return task_named(session, ids, id);
+      },
+      [&daemon, call](std::shared_ptr<const State> state, std::size_t task) {
+        std::make_shared<LogSender>(daemon, call, std::move(state), task)->send_more();
+      });
 }
 
 }  // namespace afk

@@ -1,7 +1,5 @@
 #include "app/commands/lookup.hpp"
 
-#include <ranges>
-
 #include "app/opening/request.hpp"
 
 namespace afk {
@@ -11,13 +9,46 @@ namespace {
   throw Error(Exit::no_session, cat("no active session", detail));
 }
 
-/// Outside a repository nothing marks a project's top, so the folders above may be it.
-Strings possible_projects(const Call& call) {
-  auto folder = project_of(call.params());
-  Strings projects{folder};
-  if (fs::exists(folder / ".git")) return projects;
-  while (folder != folder.parent_path()) projects.push_back(folder = folder.parent_path());
-  return projects;
+/// The session that a call names, or else its project's latest.
+class SessionChoice {
+ public:
+  explicit SessionChoice(const Call& call) : wanted_(call.text("session")) {
+    auto folder = project_of(call.params());
+    projects_ = {folder};
+    if (fs::exists(folder / ".git")) return;
+    // Outside a repository nothing marks a project's top, so the folders above may be it.
+    while (folder != folder.parent_path()) projects_.push_back(folder = folder.parent_path());
+  }
+
+  [[nodiscard]] SessionPtr at_work(const Sessions& sessions) const {
+    for (const auto& project : projects_) {
+      if (auto live = sessions.find(project); live && (wanted_.empty() || live->state().charter.id == wanted_))
+        return live;
+    }
+    return nullptr;
+  }
+
+  /// Blocks.
+  std::string on_record(Store& store) const {
+    for (const auto& project : projects_) {
+      const auto ids = store.sessions_of(project);
+      if (ids.empty()) continue;
+      if (wanted_.empty() || holds(ids, wanted_)) return wanted_.empty() ? ids.front() : wanted_;
+      refuse(project, " has no session \"", one_line(wanted_, 40), "\". Its latest: ", list_some(ids, 5), '.');
+    }
+    no_session(cat(" in ", projects_.front(), ". Begin one with afkctl run or afkctl start."));
+  }
+
+ private:
+  std::string wanted_;
+  Strings projects_;
+};
+
+Strings task_ids(const State& state) {
+  Strings ids;
+  ids.reserve(state.tasks.size());
+  for (const auto& task : state.tasks) ids.push_back(task.spec.id);
+  return ids;
 }
 
 /// One of the two, unless `id` is empty.
@@ -55,24 +86,30 @@ void recall(Daemon& daemon, const CallPtr& call, std::function<std::optional<std
 }  // namespace
 
 void with_session(Daemon& daemon, const CallPtr& call, WithSession use, WithState look) {
-  const auto projects = possible_projects(*call);
-  const auto wanted = call->text("session");
-  for (const auto& project : projects) {
-    const auto live = daemon.sessions.find(project);
-    if (live && (wanted.empty() || live->state().charter.id == wanted)) return use(live);
-  }
-  const auto choose = [projects, wanted](Store& store) -> std::optional<std::string> {
-    for (const auto& project : projects) {
-      const auto ids = store.sessions_of(project);
-      if (ids.empty()) continue;
-      if (wanted.empty() || holds(ids, wanted)) return wanted.empty() ? ids.front() : wanted;
-      refuse(project, " has no session \"", one_line(wanted, 40), "\". Its latest: ", list_some(ids, 5), '.');
-    }
-    return std::nullopt;
+  SessionChoice choice(*call);
+  if (const auto live = choice.at_work(daemon.sessions)) return use(live);
+  recall(
+      daemon, call, [choice = std::move(choice)](Store& store) { return choice.on_record(store); }, std::move(use),
+      std::move(look), nullptr);
+}
+
+void with_task(Daemon& daemon, const CallPtr& call, const ChooseTask& choose, const WithTask& use) {
+  const auto in_memory = [choose, use](const SessionPtr& session) {
+    const auto& state = session->state();
+    use({session, &state}, choose(state.charter.id, task_ids(state)));
   };
-  recall(daemon, call, choose, std::move(use), std::move(look), [project = projects.front()] {
-    no_session(cat(" in ", project, ". Begin one with afkctl run or afkctl start."));
-  });
+  SessionChoice choice(*call);
+  if (const auto live = choice.at_work(daemon.sessions)) return in_memory(live);
+  daemon.loop.offload(
+      Lane::work,
+      [&store = daemon.store, choice = std::move(choice), choose] {
+        const auto id = choice.on_record(store);
+        return std::make_shared<const State>(store.load_task(id, choose(id, store.task_ids(id))));
+      },
+      then(call, [&daemon, call, in_memory, use](std::shared_ptr<const State> state) {
+        // It has only just begun, or its end is not yet on record.
+        state->is_active() ? with_session(daemon, call, in_memory) : use(std::move(state), 0);
+      }));
 }
 
 void with_question(Daemon& daemon, const CallPtr& call, const std::string& id, WithSession use,
@@ -102,13 +139,15 @@ void require_unreported(const SessionPtr& session) {
 }
 
 std::size_t task_named(const State& state, const std::string& id) {
-  const auto ids = std::views::transform(state.tasks, [](const Task& task) -> const auto& { return task.spec.id; });
+  return task_named(state.charter.id, task_ids(state), id);
+}
+
+std::size_t task_named(const std::string& session, const Strings& ids, const std::string& id) {
   auto found = std::ranges::find(ids, id);
   if (found == ids.end() && id == "integration") found = std::ranges::find(ids, integration_id);
   if (found == ids.end() && parse_integer(id)) found = std::ranges::find(ids, parse_integer(id), parse_integer);
   if (found == ids.end()) {
-    refuse("session ", state.charter.id, " has no task \"", one_line(id, 60),
-           "\". Known ids: ", list_some(Strings(ids.begin(), ids.end()), 20), '.');
+    refuse("session ", session, " has no task \"", one_line(id, 60), "\". Known ids: ", list_some(ids, 20), '.');
   }
   return static_cast<std::size_t>(found - ids.begin());
 }
