@@ -35,8 +35,9 @@ std::optional<Task> continuation_of(const Settings& settings, const std::vector<
     return std::nullopt;
   const auto& recorded = plan.continuations.front();
   Task next{{}, recorded, cat(sealed.fingerprint, '>', recorded.id)};
-  const auto is_taken = [&](const Task& task) { return lower(task.spec.id) == lower(next.spec.id); };
-  for (int use = 2; std::ranges::any_of(tasks, is_taken); ++use) next.spec.id = cat(recorded.id, '-', use);
+  UniqueNames ids('-');
+  for (const auto& task : tasks) ids.note(task.spec.id);
+  next.spec.id = ids.claim(recorded.id);
   next.spec.blocked_by = {sealed.spec.id};
   next.spec.position = sealed.spec.position + 1;
   next.plan.continuations.assign(plan.continuations.begin() + 1, plan.continuations.end());

@@ -17,7 +17,7 @@ namespace {
 /// Left free by worktrees that are made ahead, besides room for two more checkouts.
 constexpr std::int64_t bytes_left_for_builds = std::int64_t{2} << 30U;
 
-Path slot_record(const Path& attempt) { return attempt / "slot"; }
+Path slot_record(const Path& attempt) { return attempt / attempt_file::slot; }
 
 }  // namespace
 

@@ -139,7 +139,7 @@ void Lodging::make_depot() const {
 void Lodging::choose_slot() {
   auto& job = order_.job;
   if (order_.is_salvage) {
-    const Slot earlier{read_file(Path(job.folder) / "slot")};
+    const Slot earlier{read_file(Path(job.folder) / attempt_file::slot)};
     // Unless its agent has worked there, the slot may be another job's by now.
     job.slot = read_file_if_any(earlier.occupant()) == job.folder ? earlier.root : Path(job.folder) / "unused-slot";
     return;
@@ -151,7 +151,7 @@ void Lodging::choose_slot() {
     // The work of a worker that was killed waits there to be fetched.
     if (!unsaved_attempt(slot).empty()) continue;
     if (job.posting->needs.fresh_worktree) fs::remove(slot.index());
-    write_file(Path(job.folder) / "slot", job.slot = slot.root);
+    write_file(Path(job.folder) / attempt_file::slot, job.slot = slot.root);
     return;
   }
 }

@@ -185,6 +185,8 @@ constexpr const char* usage = "usage.json";
 constexpr const char* transcripts = "transcripts";
 /// The path at which its agent saw the worktree.
 constexpr const char* workplace = "workplace";
+/// The path of the slot that it was given.
+constexpr const char* slot = "slot";
 /// A later one than the job has: the boot's id, and milliseconds since it.
 constexpr const char* deadline = "deadline";
 /// The name of the machine that it was given to, and its own name there once it may have started.
