@@ -41,7 +41,11 @@ void Messenger::use(Contact contact) {
 void Messenger::send(EffectId id) {
   const auto& notify = std::get<Notify>(state_.pending.at(id));
   auto text = message_for(state_, notify);
-  if (notify.medium == Medium::command) return run_command(id, text);
+  if (notify.medium == Medium::command) {
+    for_the_command_.emplace_back(id, std::move(text));
+    if (for_the_command_.size() == 1) run_the_command();
+    return;
+  }
   if (bot_ == nullptr) {
     return loop_.post([this, id] {
       answer_(Notified{id, std::unexpected(Error(Exit::not_sent, "its Telegram settings were lost"))});
@@ -59,7 +63,8 @@ void Messenger::send(EffectId id) {
        .done = [this, id](Result<std::int64_t> sent) { answer_(Notified{id, std::move(sent)}); }});
 }
 
-void Messenger::run_command(EffectId id, const std::string& text) {
+void Messenger::run_the_command() {
+  const auto& [id, text] = for_the_command_.front();
   const auto& charter = state_.charter;
   Command command{.argv = {"bash", "-c", charter.settings.notify_cmd},
                   .environment = contact_.environment,
@@ -69,13 +74,17 @@ void Messenger::run_command(EffectId id, const std::string& text) {
   command.environment["AFK_SESSION"] = charter.id;
   command.environment["AFK_PROJECT"] = charter.project;
   loop_.offload(
-      Lane::work,
+      Lane::apart,
       [command = std::move(command)]() -> std::int64_t {
         // What it printed is left out, since a webhook's address is a secret.
         if (const auto status = run(command).status; status != 0) fail("NOTIFY_CMD ended with exit ", status);
         return 0;
       },
-      [this, id](Result<std::int64_t> sent) { answer_(Notified{id, std::move(sent)}); });
+      [this, id](Result<std::int64_t> sent) {
+        for_the_command_.pop_front();
+        if (!for_the_command_.empty()) run_the_command();
+        answer_(Notified{id, std::move(sent)});
+      });
 }
 
 void Messenger::mark_decided(const Decision& decision) {

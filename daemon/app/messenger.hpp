@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "app/bots.hpp"
 #include "model/event.hpp"
 #include "model/state.hpp"
@@ -21,7 +23,7 @@ class Messenger {
   [[nodiscard]] Bot* bot() const { return bot_; }
 
  private:
-  void run_command(EffectId id, const std::string& text);
+  void run_the_command();
 
   Loop& loop_;
   Bots& bots_;
@@ -29,6 +31,8 @@ class Messenger {
   std::function<void(Event)> answer_;
   Contact contact_;
   Bot* bot_ = nullptr;
+  /// NOTIFY_CMD runs for one at a time, and is at work on the first.
+  std::deque<std::pair<EffectId, std::string>> for_the_command_;
 };
 
 /// What a button sends back is "ID:VERB", or this in place of the verb.

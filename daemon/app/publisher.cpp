@@ -1,5 +1,7 @@
 #include "app/publisher.hpp"
 
+#include <ranges>
+
 #include "app/shipping.hpp"
 #include "forge/forge.hpp"
 #include "git/origin.hpp"
@@ -81,7 +83,8 @@ class Delivery {
     if (known_.has_others_commits &&
         !Git::in_vault(repository_.vault, caller_).descends_from(effect_.commit, known_.pushed))
       fail("the push would drop commits that a person made on ", known_.branch);
-    Origin(repository_.root, caller_, remote_).push(repository_, effect_.commit, known_.branch, known_.pushed);
+    wish_.is_head_new =
+        Origin(repository_.root, caller_, remote_).push(repository_, effect_.commit, known_.branch, known_.pushed);
     done.was_pushed = true;
     const auto pull = existing ? update(forge, *existing) : forge.open_pull(wish_);
     done.number = pull.number;
@@ -124,7 +127,10 @@ Publisher::Publisher(Loop& loop, const State& state, const Variables& caller, st
     : loop_(loop), state_(state), caller_(caller), answer_(std::move(answer)) {}
 
 void Publisher::perform(EffectId id) {
-  queue_.push_back(id);
+  const auto is_a_poll = [&](EffectId one) { return std::holds_alternative<AskCi>(state_.pending.at(one)); };
+  // Many pull requests may be waiting for CI, and a push should not wait for them all.
+  const auto waiting = queue_ | std::views::drop(1);
+  queue_.insert(is_a_poll(id) ? queue_.end() : std::ranges::find_if(waiting, is_a_poll), id);
   if (queue_.size() == 1) start_the_next();
 }
 
@@ -151,7 +157,7 @@ std::function<Event()> Publisher::prepare(EffectId id) {
 }
 
 void Publisher::start_the_next() {
-  loop_.offload(Lane::work, prepare(queue_.front()), [this](const Result<Event>& event) {
+  loop_.offload(Lane::apart, prepare(queue_.front()), [this](const Result<Event>& event) {
     queue_.pop_front();
     if (!queue_.empty()) start_the_next();
     answer_(event.value());

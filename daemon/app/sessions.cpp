@@ -156,7 +156,7 @@ void Sessions::review(const SessionPtr& session, bool& was_cleared_away) {
 void Sessions::clear_away(const std::string& session) {
   erase_provisions(services_.places, session);
   services_.loop.offload(
-      Lane::work,
+      Lane::apart,
       [&places = services_.places, session] {
         remove_worktrees(places, session);
         return_free_memory();

@@ -126,7 +126,7 @@ class Watches::Watcher : public std::enable_shared_from_this<Watcher> {
   template <class Look>
   void off_the_loop(Look step, Sessions::Reservation reservation) {
     owner_.services_.loop.offload(
-        Lane::work, [this, step] { return despite_trouble(order, vigil_, step); },
+        Lane::apart, [this, step] { return despite_trouble(order, vigil_, step); },
         [self = shared_from_this(), reservation = std::move(reservation)](Result<Sighting> seen) {
           self->act_on(std::move(seen.value()));
         });

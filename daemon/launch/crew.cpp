@@ -12,6 +12,7 @@ namespace {
 // A worker that was killed is followed by one that saves what it left.
 constexpr int most_launches = 5;
 constexpr std::size_t most_idle_workers = 4;
+constexpr Duration longest_quick_job = 3s;
 
 JobResult broken(std::string cause) { return {.seen = {.ending = Ending::broken, .detail = std::move(cause)}}; }
 
@@ -22,6 +23,7 @@ struct Crew::Hand {
   Done done;
   /// When the session's time runs out, on the since_boot clock.
   Duration deadline{};
+  Duration started = since_boot();
   int launches = 0;
   bool interrupted = false;
   std::shared_ptr<Worker> worker;
@@ -36,7 +38,7 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
   auto& hand = *(hands_[id] = std::make_unique<Hand>(Hand{std::move(job), std::move(done)}));
   hand.deadline = since_boot() + hand.job.remaining;
   hand.interrupted = interrupted_early_.contains(id);
-  if (groundwork_) groundwork_->begin_when_quiet();
+  plan_groundwork();
   // The machine that it goes to has slots of its own.
   if (hand.job.posting) return launch(id);
   if (const auto slot = capture([&] { return slots_.choose(hand.job, fresh_worktree); })) {
@@ -50,6 +52,13 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
 
 void Crew::prepare_now() {
   if (groundwork_) groundwork_->begin();
+}
+
+void Crew::plan_groundwork() {
+  if (!groundwork_) return;
+  // With many agents no moment is quiet, however long each of them works.
+  const bool are_jobs_long = !hands_.empty() && since_boot() - hands_.begin()->second->started > longest_quick_job;
+  are_jobs_long ? groundwork_->begin_soon() : groundwork_->begin_when_quiet();
 }
 
 void Crew::dismiss_idle_workers() {
@@ -106,7 +115,7 @@ void Crew::set_remaining(Duration remaining) {
 void Crew::release(EffectId id) {
   interrupted_early_.erase(id);
   const auto hand = hands_.extract(id);
-  if (hand && groundwork_) groundwork_->begin_when_quiet();
+  if (hand) plan_groundwork();
   // A slot whose worker never answered may still hold work.
   if (hand && hand.mapped()->has_answered && !hand.mapped()->job.posting) slots_.give_back(hand.mapped()->job.slot);
 }

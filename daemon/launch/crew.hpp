@@ -43,6 +43,7 @@ class Crew {
  private:
   struct Hand;
 
+  void plan_groundwork();
   void launch(EffectId id);
   void on_answer(EffectId id, std::optional<JobResult> result);
 

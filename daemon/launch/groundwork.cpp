@@ -16,9 +16,19 @@ constexpr Duration quiet_before_preparing = 500ms;
 }  // namespace
 
 Groundwork::Groundwork(Loop& loop, Slots& slots, Brief brief)
-    : loop_(loop), slots_(slots), brief_(std::move(brief)), quiet_(loop, [this] { begin(); }) {}
+    : loop_(loop), slots_(slots), brief_(std::move(brief)), quiet_(loop, [this] {
+        is_due_ = false;
+        begin();
+      }) {}
 
-void Groundwork::begin_when_quiet() { quiet_.ring_in(quiet_before_preparing); }
+void Groundwork::begin_when_quiet() {
+  is_due_ = true;
+  quiet_.ring_in(quiet_before_preparing);
+}
+
+void Groundwork::begin_soon() {
+  if (!is_due_) begin_when_quiet();
+}
 
 void Groundwork::begin() {
   if (!preparers_.empty()) return;

@@ -24,6 +24,8 @@ class Groundwork {
   void begin();
   /// Unless this is called again soon: jobs that follow each other quickly would only be slowed.
   void begin_when_quiet();
+  /// However often this is called meanwhile.
+  void begin_soon();
 
  private:
   void prepare(Job job, Slots::Claim claim);
@@ -33,6 +35,7 @@ class Groundwork {
   Brief brief_;
   /// By slot.
   std::map<std::string, std::shared_ptr<Worker>> preparers_;
+  bool is_due_ = false;
   Alarm quiet_;
 };
 

@@ -4,6 +4,7 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <future>
 
 #include "common/process.hpp"
 
@@ -22,6 +23,7 @@ struct Loop::Parts {
   asio::io_context context{1};
   asio::thread_pool store{1};
   asio::thread_pool work{work_threads};
+  std::vector<std::future<void>> apart;
 };
 
 Loop::Loop() : parts_(std::make_unique<Parts>()) {}
@@ -32,6 +34,7 @@ void Loop::run() {
   is_running_ = true;
   parts_->context.run();
   is_running_ = false;
+  for (const auto& running : parts_->apart) running.wait();
   parts_->work.join();
   parts_->store.join();
 }
@@ -49,7 +52,14 @@ void Loop::when_ended(int pid, std::function<void(int)> then) {
 }
 
 void Loop::run_on(Lane lane, Callback work) {
-  asio::post(lane == Lane::store ? parts_->store : parts_->work, std::move(work));
+  if (lane != Lane::apart) {
+    asio::post(lane == Lane::store ? parts_->store : parts_->work, std::move(work));
+    return;
+  }
+  std::erase_if(parts_->apart, [](const auto& running) { return running.wait_for(0s) == std::future_status::ready; });
+  // What it holds is freed there and then, and not with the future.
+  parts_->apart.push_back(
+      std::async(std::launch::async, [work = std::move(work)]() mutable { std::exchange(work, nullptr)(); }));
 }
 
 struct Watch::Parts {

@@ -25,6 +25,8 @@ enum class Lane : std::uint8_t {
   store,
   /// Git and the file system, several at once.
   work,
+  /// A thread of its own, for what may take minutes: no agent's result is to wait behind a forge or a webhook.
+  apart,
 };
 
 class Loop {

@@ -57,6 +57,18 @@ afkctl tick > $S/tick && afkctl journal --class reversible-act --title Mine --ra
   EXPECT_THAT(ctl({"report"}).out, HasSubstr("reversible-act  plain: Mine"));
 }
 
+TEST_F(QuestionsInARun, NoticesThatHangWaitInLineAndHoldUpNoTask) {
+  settings["NOTIFY_CMD"] =
+      cat("cd ", shared.string(), "; printf '(' >> runs; until test -e go; do sleep 0.1; done; printf ')' >> runs");
+  task("a", "for n in 1 2 3; do afkctl defer --question $n --context c; done");
+  task("b");
+  detach({"-j", "1"});
+  await("b to be proven", [&] { return report().states() == "a:deferred b:proven"; });
+  write_file(shared / "go", "");
+  await("the notices, and the summary", [&] { return std::ranges::count(noted("runs"), ')') == 4; });
+  EXPECT_EQ(noted("runs"), "()()()()");
+}
+
 TEST_F(QuestionsInARun, NotifyCmdGetsItsTextFromTheEnvironment) {
   settings["NOTIFY_CMD"] = cat("printf '%s\\n' \"$AFK_MESSAGE\" >> ", shared.string(), "/notices");
   task("a", "afkctl defer --question '$(touch injected)' --context c");

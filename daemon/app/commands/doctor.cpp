@@ -53,7 +53,7 @@ class Examination {
   template <Checker check>
   void blocking() {
     daemon_.loop.offload(
-        Lane::work, [this] { return check(patient_); }, [this](const Result<Diagnosis>& found) { record(found); });
+        Lane::apart, [this] { return check(patient_); }, [this](const Result<Diagnosis>& found) { record(found); });
   }
 
   /// Sends nothing.
@@ -84,7 +84,7 @@ class Examination {
     reservation_ = capture([&] { return daemon_.sessions.reserve(patient_.charter.project); }).value_or(nullptr);
     if (!reservation_) return record(Diagnosis{Health::skipped, "a session is at work in this project"});
     daemon_.loop.offload(
-        Lane::work,
+        Lane::apart,
         [this] {
           return prepare_trial(patient_.request.project, patient_.charter.settings, patient_.caller, daemon_.places);
         },
@@ -137,7 +137,7 @@ class Examination {
       try_next_launcher();
     };
     daemon_.loop.offload(
-        Lane::work,
+        Lane::apart,
         [this, name, tries_gate = !call_->flag("no-gate")] {
           const auto& settings = patient_.charter.settings;
           const auto& request = patient_.request;

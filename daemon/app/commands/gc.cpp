@@ -17,7 +17,7 @@ void command::gc(Daemon& daemon, const CallPtr& call) {
               .may_prune_objects = reservation != nullptr,
               .looks_again = true};
   daemon.loop.offload(
-      Lane::work, [&daemon, sweep = std::move(sweep)] { return collect_garbage(daemon.store, daemon.places, sweep); },
+      Lane::apart, [&daemon, sweep = std::move(sweep)] { return collect_garbage(daemon.store, daemon.places, sweep); },
       then(call,
            [call, reservation = std::move(reservation)](std::string text) { call->reply({.text = std::move(text)}); }));
 }

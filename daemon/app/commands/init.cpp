@@ -109,7 +109,7 @@ class Initiation {
 
   template <class Work, class Next>
   void step(Work work, Next next) {
-    daemon_.loop.offload(Lane::work, std::move(work), [this, next = std::move(next)](auto result) {
+    daemon_.loop.offload(Lane::apart, std::move(work), [this, next = std::move(next)](auto result) {
       result ? next(std::move(*result)) : finish(std::unexpected(result.error()));
     });
   }

@@ -31,7 +31,7 @@ void open_session(Daemon& daemon, const CallPtr& call, Prepared prepared) {
 
 void show_plan(Daemon& daemon, const CallPtr& call, Request request) {
   daemon.loop.offload(
-      Lane::work,
+      Lane::apart,
       [&daemon, request = std::move(request), id = call->id(), as_json = call->flag("json")] {
         const auto state = prepare_plan(request, daemon.places, daemon.store);
         const auto forecast = forecast_from_history(daemon.store, state);
@@ -50,7 +50,8 @@ void begin(Daemon& daemon, const CallPtr& call, Request request) {
   if (call->flag("dry-run")) return show_plan(daemon, call, std::move(request));
   auto reservation = daemon.sessions.reserve(request.project);
   daemon.loop.offload(
-      Lane::work, [&daemon, request = std::move(request)] { return prepare_run(request, daemon.places, daemon.store); },
+      Lane::apart,
+      [&daemon, request = std::move(request)] { return prepare_run(request, daemon.places, daemon.store); },
       then(call, [&daemon, call, reservation = std::move(reservation)](Prepared prepared) {
         open_session(daemon, call, std::move(prepared));
       }));

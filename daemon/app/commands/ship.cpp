@@ -52,7 +52,7 @@ void set_sail(Daemon& daemon, const CallPtr& call, const SessionPtr& session, Pa
         1h, [&ending = *session] { return ending.has_ended(); }, [session, call] { show_how_it_went(session, call); });
   }
   daemon.loop.offload(
-      Lane::work, [voyage = std::move(passage.voyage)] { return voyage.sail(); },
+      Lane::apart, [voyage = std::move(passage.voyage)] { return voyage.sail(); },
       [session, call](Result<std::string> done) {
         session->feed(Shipped{0, std::move(done)}, [session, call] { show_how_it_went(session, call); });
       });
@@ -75,7 +75,7 @@ void command::ship(Daemon& daemon, const CallPtr& call) {
 
     session->copy_state([&daemon, call, session, request = Request(call->params())](State copy) {
       daemon.loop.offload(
-          Lane::work,
+          Lane::apart,
           [copy = std::move(copy), request]() mutable { return plan_the_passage(std::move(copy), request); },
           then(call, [&daemon, call, session](Passage passage) {
             call->has("word") ? set_sail(daemon, call, session, std::move(passage))

@@ -25,7 +25,7 @@ void command::watch(Daemon& daemon, const CallPtr& call) {
                    .zone_shift = request.utc_offset - utc_offset_at(wall_time()),
                    .every = call->has("every") ? read_budget("--every", call->text("every")) : 1min};
   daemon.loop.offload(
-      Lane::work,
+      Lane::apart,
       [&daemon, request = std::move(request)] { return rehearse_run(request, daemon.places, daemon.store); },
       then(call, [&watches, call, show, order = std::move(order)](const Strings& notices) {
         for (const auto& notice : notices) call->notice(notice);
