@@ -1,4 +1,4 @@
-"""Reading issues from the forges that the tests use: a real Gitea, and the stand-in for GitHub."""
+"""Issues and pull requests on the forges that the tests use: a real Gitea, and the stand-in for GitHub."""
 
 import json
 import os
@@ -7,16 +7,15 @@ import subprocess
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from project import Project, ms, new_project, row, table
+from project import COMMIT_A_FILE, ROOT, Project, ms, new_project, row, table, timed
 
-ROOT = Path(__file__).parent.parent
 LABEL = "ready-for-agent"
 ROUND_TRIP_MS = 20
+COLUMNS = ("Requests", "On loopback", f"With {ROUND_TRIP_MS} ms more a request")
 
 
 class Forge:
@@ -29,11 +28,12 @@ class Forge:
         label = self.post(f"{self.api}/repos/owner/project/labels", {"name": LABEL, "color": "00aa00"})
         self.label = label["name" if self.is_github else "id"]
 
-    def post(self, path: str, body: dict[str, object] | None = None) -> Any:
+    def post(self, path: str, body: dict[str, object] | None = None, method: str = "POST") -> Any:
         """Not counted among the requests."""
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json",
                    "X-GitHub-Api-Version": "2022-11-28"}
-        request = urllib.request.Request(self.direct + path, json.dumps(body).encode() if body else b"", headers)
+        request = urllib.request.Request(self.direct + path, json.dumps(body).encode() if body else b"", headers,
+                                         method=method)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
             return json.load(answer)
 
@@ -44,22 +44,23 @@ class Forge:
         project.env |= ({"GITHUB_API_URL": self.site + self.api, "GH_TOKEN": self.token} if self.is_github
                         else {"GITEA_URL": self.site, "GITEA_TOKEN": self.token})
 
-    def lengthen_the_chain_to(self, count: int) -> None:
+    def file_issues_up_to(self, count: int, is_a_chain: bool) -> None:
         for last in range(self.issues, count):
+            body = f"Blocked by #{last}" if last and is_a_chain else ""
             self.post(f"{self.api}/repos/owner/project/issues",
-                      {"title": f"Job {last}", "body": f"Blocked by #{last}" if last else "", "labels": [self.label]})
+                      {"title": f"Job {last}", "body": body, "labels": [self.label]})
         self.issues = count
 
-    def time_a_plan(self, project: Project, lag_ms: int) -> tuple[float, int]:
-        """With the number of its requests, git's among them."""
+    def measure(self, action: Callable[[], object], lag_ms: int = 0) -> tuple[float, int]:
+        """Its time and the number of its requests, git's among them."""
         self.post("/_lag", {"ms": lag_ms})
         self.post("/_forget")
-        start = time.perf_counter()
-        plan = project.ctl("plan", "--issues", "--json")
-        seconds = time.perf_counter() - start
-        if len(json.loads(plan)["tasks"]) != self.issues:
-            raise RuntimeError(f"the issues were not read as {self.issues} tasks")
-        return seconds, len(self.post("/_calls")["calls"])
+        return timed(action), len(self.post("/_calls")["calls"])
+
+    def near_and_far(self, action: Callable[[], object]) -> list[str]:
+        near, _ = self.measure(action)
+        far, requests = self.measure(action, ROUND_TRIP_MS)
+        return [f"{requests:,}", ms(near), ms(far)]
 
 
 @contextmanager
@@ -75,17 +76,63 @@ def running_forge(kind: str) -> Iterator[Forge]:
             os.killpg(server.pid, signal.SIGKILL)
 
 
+def installed_forges() -> dict[str, str]:
+    if (ROOT / "build/tools-forge/gitea/bin/gitea").exists():
+        return {"github": "GitHub's stand-in", "gitea": "Gitea"}
+    print("Gitea is not installed, and is left out.\n")
+    return {"github": "GitHub's stand-in"}
+
+
+def expect_tasks(project: Project, count: int, *words: str) -> None:
+    if len(json.loads(project.ctl(*words, "--json"))["tasks"]) != count:
+        raise RuntimeError(f"{' '.join(words)} did not have {count} tasks")
+
+
 def forge_readers() -> None:
-    table("`afkctl plan --issues`, one chain", "Requests", "On loopback", f"With {ROUND_TRIP_MS} ms more a request")
-    for kind, name in (("github", "GitHub's stand-in"), ("gitea", "Gitea")):
-        if kind == "gitea" and not (ROOT / "build/tools-forge/gitea/bin/gitea").exists():
-            row("Gitea is not installed", "", "", "")
-            continue
+    forges = installed_forges()
+    table("`afkctl plan --issues`, one chain", *COLUMNS)
+    for kind, name in forges.items():
         with running_forge(kind) as forge, new_project() as project:
             forge.become_the_origin_of(project)
             project.ctl("history")
             for size in (100, 1000):
-                forge.lengthen_the_chain_to(size)
-                near, _ = forge.time_a_plan(project, 0)
-                far, requests = forge.time_a_plan(project, ROUND_TRIP_MS)
-                row(f"{name}, {size:,} issues", f"{requests:,}", ms(near), ms(far))
+                forge.file_issues_up_to(size, is_a_chain=True)
+                row(f"{name}, {size:,} issues",
+                    *forge.near_and_far(lambda: expect_tasks(project, size, "plan", "--issues")))
+
+
+def watch_until_idle(project: Project) -> None:
+    project.ctl("watch")
+    while "nothing to do" not in (doing := project.ctl("watch", "--list")):
+        if "starting" not in doing:
+            raise RuntimeError(doing)
+        time.sleep(0.01)
+    project.ctl("watch", "--off")
+
+
+def keep_pull_requests(forge: Forge, project: Project, size: int) -> None:
+    def once(label: str, *words: str) -> None:
+        seconds, requests = forge.measure(lambda: expect_tasks(project, size, *words, "-j", "4"))
+        row(label, f"{requests:,}", ms(seconds), "")
+
+    project.configure(CI_TIMEOUT="0", AGENT_CMD=f"name=job$AFK_TASK.$RANDOM; {COMMIT_A_FILE}")
+    forge.become_the_origin_of(project)
+    forge.file_issues_up_to(size, is_a_chain=False)
+    once("`run --issues`", "run", "--issues")
+    row("`sync`, with nothing to do", *forge.near_and_far(lambda: project.ctl("sync")))
+    row("`watch`, until it has found nothing to do", *forge.near_and_far(lambda: watch_until_idle(project)))
+    for pull in range(size + 1, 2 * size + 1):
+        forge.post(f"{forge.api}/repos/owner/project/issues/{pull}/comments", {"body": "One more file."})
+    once("`sync`, with a comment on each", "sync")
+    for pull in range(size + 1, 2 * size + 1):
+        forge.post(f"{forge.api}/repos/owner/project/pulls/{pull}", {"state": "closed"}, "PATCH")
+    row("`sync --dry-run`, once all are closed", *forge.near_and_far(lambda: project.ctl("sync", "--dry-run")))
+
+
+def pulls() -> None:
+    for kind, name in installed_forges().items():
+        for size in (5, 50):
+            table(f"{name}, {size} pull requests", *COLUMNS)
+            with running_forge(kind) as forge, new_project() as project:
+                keep_pull_requests(forge, project, size)
+            print()

@@ -9,7 +9,9 @@ Prints the tables of docs/performance.md. With no PART, all but the last.
   schedule  sleeping agents against the lower bound; SEED is the first of ten
   handover  how long a gate and a dependant wait for a worktree of 20,000 files
   readers   each form of task list, up to 10,000 tasks, and up to 1,000 issues from each forge
-  steering  the commands that change a session
+  pulls     publishing, sync and watch, with 5 and 50 pull requests on each forge
+  steering  the commands that change a session, ask a question or set afkd up
+  slices    auto, with 10 to 500 slices
   nights    10 to 1,000 tasks, a year of history, and the commands that look at them
   load      200 agents at once, in one project and in 50, and one that prints 1 GB
   onlookers ticks while a night of 1,000 tasks is looked at; TASKS chooses another size
@@ -19,7 +21,9 @@ Prints the tables of docs/performance.md. With no PART, all but the last.
 import os
 import sys
 
+from forges import pulls
 from interfaces import readers, requests
+from objectives import slices
 from onlookers import onlookers
 from overhead import counts, handover, large, schedule, small
 from project import room_for_projects
@@ -27,8 +31,8 @@ from scale import huge, load, nights
 from steering import steering
 
 # A file system that has just freed many files is slow to make more, so the comparisons come early.
-PARTS = {part.__name__: part for part in (requests, small, large, handover, schedule, counts, readers, steering, nights,
-                                          load, onlookers, huge)}
+PARTS = {part.__name__: part for part in (requests, small, large, handover, schedule, counts, readers, pulls, steering,
+                                          slices, nights, load, onlookers, huge)}
 
 chosen = sys.argv[1:] or list(PARTS)[:-1]
 if not set(chosen) <= set(PARTS):

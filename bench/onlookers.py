@@ -9,7 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from interfaces import page_fetcher
+from interfaces import Page
 from project import AFKCTL, COMMIT_IN_FOLDERS, Project, ms, new_project, row, table, tick_times, timed
 
 SECONDS_OF_LOOKING = 3
@@ -45,7 +45,7 @@ def look_at(project: Project, which: str) -> None:
     looks: dict[str, Callable[[], object]] = {
         f"`{words}`": partial(project.time_process, [AFKCTL, *words.split(), "--path", str(project.repo)])
         for words in ("status", "status --json", "report --json", "logs job1")}
-    looks["The live page"] = page_fetcher(project)
+    looks["The live page"] = Page(project).fetch
     if which == "active":
         looks["A frame of `status --watch`"] = partial(see_the_panel, project)
     for name, look in looks.items():

@@ -13,7 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-PROGRAMS = Path(os.environ.get("AFK_BIN", Path(__file__).parent.parent / "build/bin")).resolve()
+ROOT = Path(__file__).parent.parent
+PROGRAMS = Path(os.environ.get("AFK_BIN", ROOT / "build/bin")).resolve()
 AFKCTL = str(PROGRAMS / "afkctl")
 COMMIT_A_FILE = 'echo "$name" > "$name.txt" && git add "$name.txt" && git commit -qm "Did $name"'
 # As in a real project. Every commit to one folder of thousands would write it all again.
@@ -179,3 +180,10 @@ def row(*cells: str) -> None:
 def table(*headings: str) -> None:
     row(*headings)
     print("|---" * len(headings) + "|")
+
+
+def compare(columns: dict[str, dict[str, float]]) -> None:
+    """Each column has a time for each command."""
+    table("Command", *columns)
+    for name in next(iter(columns.values())):
+        row(name, *(ms(times[name]) for times in columns.values()))

@@ -9,7 +9,8 @@ from contextlib import closing
 from pathlib import Path
 
 from interfaces import time_commands
-from project import COMMIT_IN_FOLDERS, Project, mb, ms, new_project, row, status_field, table, tick_times, timed
+from project import (COMMIT_IN_FOLDERS, Project, compare, mb, median_time, ms, new_project, row, status_field, table,
+                     tick_times, timed)
 
 TASKS_IN_A_USUAL_NIGHT = 10
 
@@ -48,9 +49,7 @@ def time_nights(sizes: tuple[int, ...]) -> None:
             row(f"{size:,}", *cells, ms(timed(lambda: project.ctl("ship", stdin="GO\n"))),
                 ms(timed(lambda: project.ctl("gc", "--older-than", "0"))))
     print()
-    table("Command", *commands)
-    for name in next(iter(commands.values())):
-        row(name, *(ms(times[name]) for times in commands.values()))
+    compare(commands)
 
 
 def nights() -> None:
@@ -88,6 +87,16 @@ def under_load(label: str, agents: int, talk: str, is_over: Callable[[Project, f
         row(label, *ticks, mb(status_field(project.daemon(), "VmHWM")), mb(largest_worker(project)))
 
 
+def read_a_long_log() -> None:
+    with new_project() as project:
+        project.configure(AGENT_CMD=f"yes a line of some words | head -c 1G; {COMMIT_IN_FOLDERS}")
+        project.add_tasks(1)
+        project.run_night()
+        size = len(project.ctl("logs", "job0"))
+        table("Command", "Time")
+        row(f"`logs`, of {mb(size / 1024)}", ms(median_time(lambda: project.ctl("logs", "job0"))))
+
+
 def load() -> None:
     table("Load", "`tick`, median", "99th percentile", "The daemon's peak", "Largest worker")
     chatter = 'exec perl -e "\\$| = 1; print qq(word ) x 40, qq(\\n) until select undef, undef, undef, 0.1"'
@@ -96,3 +105,5 @@ def load() -> None:
     under_load("An agent printing 1 GB of random bytes", 1,
                'head -c 1G /dev/urandom; : > "${AFK_WORKTREE%/state/*}/shared/over"; exec sleep 600',
                lambda project, _: (project.shared / "over").exists())
+    print()
+    read_a_long_log()
