@@ -22,7 +22,7 @@ constexpr int most_reconnections = 20;
 void add_context(const Method& method, Json& params) {
   params["version"] = version();
   params["path"] = fs::absolute(params.value("path", ".")).string();
-  const bool can_follow = std::ranges::count(method.own_parameters, "live", &Parameter::name) > 0;
+  const bool can_follow = std::ranges::contains(method.own_parameters, "live", &Parameter::name);
   if (can_follow && !params.contains("json") && Screen::is_available()) params["live"] = true;
   if (!method.is(with_caller)) return;
   params["cwd"] = fs::current_path().string();

@@ -53,7 +53,7 @@ class Panel {
     foot.push_back(paint(bold, clip(text_at(view_, "budget"), width_)));
     foot.push_back(paint(faint, clip("Ctrl-C detaches; afkctl stop ends the session", width_)));
     auto lines = task_lines(less(canvas_.rows, foot.size()));
-    lines.insert(lines.end(), foot.begin(), foot.end());
+    lines.append_range(foot);
     lines.resize(std::min(lines.size(), canvas_.rows));
     return lines;
   }
@@ -89,7 +89,7 @@ class Panel {
     auto hidden = count_at(view_, "more");
     if (needed > room || hidden > 0) room = less(room, 1);
     std::vector<std::size_t> by_rank(rows.size());
-    std::iota(by_rank.begin(), by_rank.end(), 0);
+    std::ranges::iota(by_rank, 0);
     std::ranges::stable_sort(by_rank, {}, [&](std::size_t index) { return count_at(rows[index], "rank"); });
     for (const auto index : by_rank) {
       drawn[index].resize(std::min(drawn[index].size(), room));
@@ -97,7 +97,7 @@ class Panel {
       if (drawn[index].empty()) ++hidden;
     }
     Strings lines;
-    for (const auto& own : drawn) lines.insert(lines.end(), own.begin(), own.end());
+    for (const auto& own : drawn) lines.append_range(own);
     if (hidden > 0) lines.push_back(paint(faint, clip(cat("… and ", hidden, " more: afkctl status"), width_)));
     return lines;
   }

@@ -30,7 +30,7 @@ bool sounds_secret(std::string_view name) {
 }
 
 void Redactor::add(std::string secret) {
-  if (secret.size() < shortest_secret || std::ranges::count(secrets_, secret) > 0) return;
+  if (secret.size() < shortest_secret || std::ranges::contains(secrets_, secret)) return;
   secrets_.push_back(std::move(secret));
   std::ranges::sort(secrets_, std::greater{}, &std::string::size);
 }

@@ -35,7 +35,7 @@ std::size_t escape_end(std::string_view text, std::size_t at) {
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (const char letter : a) {
     auto diagonal = row[0]++;
     for (std::size_t j = 1; j <= b.size(); ++j) {

@@ -28,7 +28,7 @@ std::string cat(const Parts&... parts) {
   return out;
 }
 
-inline bool holds(const Strings& items, std::string_view item) { return std::ranges::find(items, item) != items.end(); }
+inline bool holds(const Strings& items, std::string_view item) { return std::ranges::contains(items, item); }
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);

@@ -32,7 +32,7 @@ template <class List>
 List operator+(List first, const List& second)
   requires std::same_as<List, std::vector<Edit>> || std::same_as<List, Strings>
 {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return first;
 }
 
@@ -236,9 +236,9 @@ Standards::Standards(const State& state, const std::set<std::size_t>& setters, s
     const auto& other = state.tasks[setter];
     if (!other.is_listed() || !is_delivered(other.state)) continue;
     may_predate_the_base = may_predate_the_base || other.is_outside();
-    if (other.spec.changes_gate) replaced_checks.insert(other.work.files.paths.begin(), other.work.files.paths.end());
+    if (other.spec.changes_gate) replaced_checks.insert_range(other.work.files.paths);
     if (const auto& files = other.work.inspection.base_checks.files; other.needs_own_checks)
-      replaced_checks.insert(files.begin(), files.end());
+      replaced_checks.insert_range(files);
   }
   if (!errand) return;
   const auto involved = errand->involved();

@@ -30,7 +30,7 @@ std::set<std::string> merged_tips(const Git& checkout, const State& state, const
   std::erase_if(present, [](const std::string& line) { return line.contains(' '); });
   const auto beyond = checkout.attempt({"rev-list", "--stdin"}, cat('^', base, '\n', join(present, "\n"), '\n'));
   if (beyond.status != 0) return {};
-  std::set<std::string> merged(present.begin(), present.end());
+  std::set<std::string> merged(std::from_range, present);
   for (const auto& commit : split(beyond.out, "\n")) merged.erase(commit);
   return merged;
 }

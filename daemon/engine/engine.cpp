@@ -33,7 +33,7 @@ void open(Turn& turn) {
   for (const auto& task : turn.state.tasks) {
     if (task.skipped && task.busy_with) turn.step.interrupt.push_back(*task.busy_with);
   }
-  turn.to_advance.assign(turn.board.graph.order.begin(), turn.board.graph.order.end());
+  turn.to_advance.assign_range(turn.board.graph.order);
   if (turn.state.is_active()) check_the_record(turn);
 }
 
@@ -125,7 +125,7 @@ void carry_on(Turn& turn) {
   }
   if (session.ending) {
     mind_questions(turn);
-    std::ranges::copy(turn.board.at_the_forge, std::back_inserter(turn.to_advance));
+    turn.to_advance.append_range(turn.board.at_the_forge);
     advance_all();
   } else if (is_agents) {
     watch_the_agent(turn);

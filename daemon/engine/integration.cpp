@@ -151,7 +151,7 @@ void take_combination(Turn& turn, const Combination& combination) {
     return blame(turn, {}, false);
 
   assembly.trying = {.commit = combination.commit, .ids = assembly.good.ids, .tree = combination.tree};
-  const std::set<std::string> held(assembly.good.ids.begin(), assembly.good.ids.end());
+  const std::set<std::string> held(std::from_range, assembly.good.ids);
   std::ranges::copy_if(included, std::back_inserter(assembly.trying.ids),
                        [&](const std::string& id) { return !held.contains(id); });
   task.base = combination.commit;

@@ -153,7 +153,7 @@ void recall_the_loan(Turn& turn, std::size_t index) {
   turn.edit(index).loan = {};
   for (const auto borrower : borrowers(turn, index)) {
     const auto& task = turn.task(borrower);
-    if (std::ranges::count(task.borrowed, turn.task(index).spec.id, &Part::id) == 0) continue;
+    if (!std::ranges::contains(task.borrowed, turn.task(index).spec.id, &Part::id)) continue;
     withdraw_questions(turn, borrower);
     turn.edit(borrower).is_recalled = true;
     turn.tell(task.spec.id, cat("cancelled at no charge: ", turn.task(index).spec.id, " did not pass"));

@@ -24,7 +24,7 @@ void take_continuations(Plan& plan) {
   if (all.empty()) return;
   const auto own = all.size();
   for (auto at = plan.continuations.size() - plan.inherited_continuations; at < plan.continuations.size(); ++at) {
-    if (std::ranges::count(all, plan.continuations[at].id, &TaskSpec::id) == 0) all.push_back(plan.continuations[at]);
+    if (!std::ranges::contains(all, plan.continuations[at].id, &TaskSpec::id)) all.push_back(plan.continuations[at]);
   }
   plan.inherited_continuations = all.size() - own;
   plan.continuations = std::move(all);
@@ -60,10 +60,10 @@ bool reslice(Turn& turn, std::size_t index) {
 void watch_for_drift(Turn& turn, std::size_t index, const Stage& stage) {
   auto& plan = turn.edit(index).plan;
   Strings now;
-  for (const auto& slice : plan.slices) std::ranges::copy(slice.spec.criteria, std::back_inserter(now));
+  for (const auto& slice : plan.slices) now.append_range(slice.spec.criteria);
   auto dropped = std::exchange(plan.criteria, now).value_or(Strings{});
   const auto words_of = [](const std::string& text) { return split(lower(text), " \t.,;:`*_"); };
-  std::erase_if(dropped, [&](const std::string& old) { return std::ranges::count(now, words_of(old), words_of) > 0; });
+  std::erase_if(dropped, [&](const std::string& old) { return std::ranges::contains(now, words_of(old), words_of); });
   if (dropped.empty() || stage.drift_goes_to.empty()) return;
   const auto title = "the new slices drop or change acceptance criteria";
   if (!gets_a_correction(turn, index, {stage.drift_goes_to, title, join(dropped, "\n")}))

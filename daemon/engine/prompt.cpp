@@ -225,7 +225,7 @@ std::string write_prompt(const State& state, const Graph& graph, std::size_t ind
   auto text = state.charter.prompts.at(stage.prompt);
   // An agent that never saw the answer would only ask again, and one that never saw the finding would mend nothing.
   if (!reader.whole.answers.empty() && !text.contains("{{answers}}")) text += "\n\n{{answers}}";
-  if (std::ranges::count(task.findings, stage.name, &Finding::owner) > 0 && !text.contains("{{findings}}"))
+  if (std::ranges::contains(task.findings, stage.name, &Finding::owner) && !text.contains("{{findings}}"))
     text += "\n\n{{findings}}";
   // Nor can a reviewer vouch for what it was never shown.
   if (stage.gives_verdict() && needs_vouching(state.charter, reader.task) && !text.contains("{{checks}}"))

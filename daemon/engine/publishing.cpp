@@ -39,13 +39,13 @@ const Task* find_footings(const Turn& turn, Publish& publish) {
     } else if (blocker.has_change()) {
       return &blocker;
     } else {
-      std::ranges::copy(foundations(turn.state.tasks, turn.board.graph, index), std::back_inserter(open));
+      open.append_range(foundations(turn.state.tasks, turn.board.graph, index));
     }
   }
   // A pull request has one base: the latest of its blockers on which no other of them stands.
   const auto is_on_top = [&](const Publication* one) {
     return std::ranges::none_of(under, [&](const Publication* other) {
-      return std::ranges::count(other->footings, one->number, &Footing::number) > 0;
+      return std::ranges::contains(other->footings, one->number, &Footing::number);
     });
   };
   const auto top = std::ranges::find_if(under, is_on_top);

@@ -79,7 +79,7 @@ void apply_to_its_task(Turn& turn, const Decision& decision, const std::string& 
     if (decision.verb == "B") task.last_red = "it needed a stage again that may run only once, and its owner said no";
   } else if (const auto& outside = task.work.inspection.out_of_scope;
              decision.topic == Topic::scope && decision.verb == "A") {
-    std::ranges::copy(outside, std::back_inserter(task.allowed_paths));
+    task.allowed_paths.append_range(outside);
   } else if (decision.topic == Topic::scope) {
     have_it_mended(turn, task, "it changed files outside its scope, and its owner wants them as they were",
                    join(outside, "\n"));

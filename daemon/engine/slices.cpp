@@ -97,7 +97,7 @@ void start_the_largest_set(Turn& turn, std::size_t index, Indexes& at_work, std:
   std::vector<Strings> scopes;
   std::ranges::transform(ready, std::back_inserter(scopes), scope_of);
   Strings taken;
-  for (const auto other : at_work) std::ranges::copy(scope_of(other), std::back_inserter(taken));
+  for (const auto other : at_work) taken.append_range(scope_of(other));
   for (const auto chosen : largest_disjoint_set(scopes, taken, room)) {
     set_base(turn, at_work.emplace_back(ready[chosen]), turn.task(index).work.commit);
     turn.to_advance.push_back(ready[chosen]);
@@ -178,7 +178,7 @@ void note_spent(Turn& turn, std::size_t index, const Stage& stage) {
 bool is_wanted_by_its_parent(const Turn& turn, std::size_t index) {
   const auto& parent = turn.task(turn.whole_of(index));
   return is_in_flight(parent.state) &&
-         std::ranges::count(parent.plan.slices, turn.task(index).spec.id, &Slice::task) > 0;
+         std::ranges::contains(parent.plan.slices, turn.task(index).spec.id, &Slice::task);
 }
 
 void tell_the_family(Turn& turn, std::size_t index) {

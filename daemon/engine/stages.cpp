@@ -25,7 +25,7 @@ bool is_owed_a_question(const Charter& charter, const Task& task, const Stage& s
 }
 
 bool has_a_finding_for(const Task& task, const Stage& stage) {
-  return std::ranges::count(task.findings, stage.name, &Finding::owner) > 0;
+  return std::ranges::contains(task.findings, stage.name, &Finding::owner);
 }
 
 /// What an earlier session has settled, and what there is no call for.
@@ -144,7 +144,7 @@ Strings commands_of(const Charter& charter, const Task& task, const Stage& stage
                                task.work.inspection.own_verify_is_new;
   if (errand || lacks_its_tests || stage.subject == Subject::first_checks) commands.resize(1);
   if (errand && (stage.subject == Subject::work || stage.subject == Subject::uncached))
-    std::ranges::copy(errand->verifies, std::back_inserter(commands));
+    commands.append_range(errand->verifies);
   return commands;
 }
 

@@ -88,7 +88,7 @@ void Turn::look_afresh() {
   fresh.dismissals = board.dismissals;
   fresh.listening_until = board.listening_until;
   board = std::move(fresh);
-  to_advance.assign(board.graph.order.begin(), board.graph.order.end());
+  to_advance.assign_range(board.graph.order);
 }
 
 void Turn::set_state(std::size_t index, TaskState to, std::string reason) {

@@ -57,7 +57,7 @@ Integration judge(const Turn& turn, const Assembly& assembly) {
     for (std::size_t shown = 0; shown < std::min<std::size_t>(assembly.left_out.size(), 5); ++shown) {
       integration.reason += cat("; ", assembly.left_out[shown].id, ' ', assembly.left_out[shown].reason);
     }
-    const std::set<std::string> held(probe.ids.begin(), probe.ids.end());
+    const std::set<std::string> held(std::from_range, probe.ids);
     std::erase_if(excluded, [&](const Exclusion& exclusion) { return held.contains(exclusion.id); });
   } else if (probe.ids.empty()) {
     integration.reason = "nothing that was delivered could be taken in";
@@ -106,7 +106,7 @@ void close_integration(Turn& turn) {
 
 Strings undecided(const State& state, const Graph& graph) {
   const auto& assembly = state.integration_task()->assembly;
-  std::set<std::string> decided(assembly.good.ids.begin(), assembly.good.ids.end());
+  std::set<std::string> decided(std::from_range, assembly.good.ids);
   for (const auto& exclusion : assembly.left_out) decided.insert(exclusion.id);
   Strings ids;
   for (const auto index : graph.order) {

@@ -28,7 +28,7 @@ Checks sum_up(std::vector<Check> all) {
   std::ranges::stable_sort(all, {}, &Check::name);
   Checks checks;
   for (const auto state : {CiState::green, CiState::pending, CiState::red}) {
-    if (std::ranges::count(all, state, &Check::state) > 0) checks.state = state;
+    if (std::ranges::contains(all, state, &Check::state)) checks.state = state;
   }
   for (const auto& check : all) {
     checks.names.push_back(check.name);

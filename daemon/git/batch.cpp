@@ -86,7 +86,7 @@ std::optional<std::string> MergeBatch::merge_apart(const std::string& base, cons
   const auto tree = trees.merge(tree_of_commit(repository, base).get(), tree_of_commit(repository, sides.at(0)).get(),
                                 tree_of_commit(repository, sides.at(1)).get());
   // Also those of a merge that was given up: a later one would find them in memory, and not write them again.
-  unsaved_.insert(unsaved_.end(), trees.written.begin(), trees.written.end());
+  unsaved_.append_range(trees.written);
   unsaved_entries_ += trees.entries;
   if (!tree) return std::nullopt;
   auto commit = unsaved_.emplace_back(vault_.commit(text_of(&*tree), sides, message, repository_.config));

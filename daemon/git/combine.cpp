@@ -38,7 +38,7 @@ class Merger {
       knows_all_ancestors_ = knows_all_ancestors_ && (commit == repository_.base || !bases_.contains(commit));
     const auto message = cat("Merge task ", one_line(part.id), '\n');
     const Strings sides{head_, part.commit};
-    if (std::ranges::count(met, head_) > 0) {
+    if (std::ranges::contains(met, head_)) {
       head_ = part.commit;
     } else if (auto quick = met.size() == 1 && knows_all_ancestors_ ? batch_.merge_apart(met[0], sides, message)
                                                                     : std::nullopt) {
@@ -51,7 +51,7 @@ class Merger {
       head_ = vault_.commit(merged.tree, sides, message, repository_.config);
     }
     held_.insert(head_);
-    held_.insert(fresh.begin(), fresh.end());
+    held_.insert_range(fresh);
     return {};
   }
 
@@ -105,7 +105,7 @@ Combination combine(const Repository& repository, const Variables& caller, const
   auto combination = merger.finish(ref);
   combination.conflict = std::move(conflict);
   for (const auto& part : parts) {
-    if (!part.id.empty() && (std::ranges::count(refused, &part) == 0 || merger.holds(part.commit)))
+    if (!part.id.empty() && (!std::ranges::contains(refused, &part) || merger.holds(part.commit)))
       combination.included.push_back(part.id);
   }
   return combination;

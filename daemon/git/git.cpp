@@ -79,7 +79,7 @@ Git Git::with(const std::vector<std::pair<std::string, std::string>>& settings, 
 Command Git::command(const Strings& arguments) const {
   auto command = base_;
   command.idle_limit = longest_git_silence;
-  command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  command.argv.append_range(arguments);
   return command;
 }
 
@@ -128,7 +128,7 @@ void Git::transfer(const Git& to, const Strings& options, std::string wanted, co
   if (!pack) fail_with_errno(name);
   fs::remove(name);
   auto packing = command({"pack-objects", "--stdout", "--progress", "--delta-base-offset"});
-  packing.argv.insert(packing.argv.end(), options.begin(), options.end());
+  packing.argv.append_range(options);
   packing.input = std::move(wanted);
   packing.output_fd = pack.get();
   checked(packing, "pack-objects");

@@ -80,7 +80,7 @@ Harvest harvest(const Repository& repository, const Variables& caller, const Cro
   int kept = 0;
   for (const auto& tip : crop.asides) {
     const auto own = vault.has_commit(tip) ? commits_above(vault, tip, crop.base) : std::nullopt;
-    if (!own || own->empty() || std::ranges::count(commits, tip) > 0) continue;
+    if (!own || own->empty() || std::ranges::contains(commits, tip)) continue;
     vault.set_ref(cat(crop.ref, "-beside-", ++kept), tip);
     result.asides.push_back(tip);
   }

@@ -65,9 +65,9 @@ class Stocker {
       checkout.send(vault_git_, revisions, repository_.vault);
     }
 
-    edges.insert(edges.end(), their_edges.begin(), their_edges.end());
+    edges.append_range(their_edges);
     std::string still_cut;
-    for (const auto& edge : std::set(edges.begin(), edges.end())) {
+    for (const auto& edge : std::set(std::from_range, edges)) {
       const auto is_here = [&](const std::string& id) { return vault_.has_commit(id); };
       if (is_here(edge) && !std::ranges::all_of(vault_.parents_of(edge), is_here)) still_cut += edge + '\n';
     }

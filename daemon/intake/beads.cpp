@@ -111,7 +111,7 @@ class BeadLinker {
       const auto at = open.back();
       open.pop_back();
       count_relative(start);
-      if (seen.insert(at).second) std::ranges::copy(next(at), std::back_inserter(open));
+      if (seen.insert(at).second) open.append_range(next(at));
     }
     return seen;
   }

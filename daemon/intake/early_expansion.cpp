@@ -143,7 +143,7 @@ void inherit_slips(Slips& slips, const ShellWord& word, const TracedCommand& com
   static const RE2 inner_name(R"(([A-Za-z_]\w*))");
   const auto inherit = [&](const std::string& name) {
     const auto found = known.find(name);
-    if (found != known.end()) slips.insert(found->second.begin(), found->second.end());
+    if (found != known.end()) slips.insert_range(found->second);
     return found != known.end();
   };
   re2::StringPiece rest(word.text);
@@ -234,7 +234,7 @@ void ExpansionTrace::follow(const TracedCommand& command) {
     slips_[name].merge(slips);
     if (!list.empty()) names.push_back(name);
   }
-  for (const auto& name : names) slips_[name].insert(of_other_words.begin(), of_other_words.end());
+  for (const auto& name : names) slips_[name].insert_range(of_other_words);
 }
 
 void ExpansionTrace::check(const std::string& variable, std::string_view key, Strings& notices) const {

@@ -52,7 +52,7 @@ Strings scope_of_target(const Datum& target) {
       return {};
     }
   }
-  if (!scope.empty()) scope.insert(scope.end(), tests.begin(), tests.end());
+  if (!scope.empty()) scope.append_range(tests);
   return scope;
 }
 
@@ -83,7 +83,7 @@ GraceModules grace_modules(const Datum& root, DraftList& list) {
       }
       if (!names_grace_dependencies(member) || says_none(as_outline(member))) continue;
       const auto ids = module_ids_in(as_outline(member));
-      module.depends.insert(module.depends.end(), ids.begin(), ids.end());
+      module.depends.append_range(ids);
       module.depends_on_prose = module.depends_on_prose || ids.empty();
     }
   }

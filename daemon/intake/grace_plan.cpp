@@ -163,8 +163,8 @@ class GracePlanReader {
         refuse(draft.spec.origin, ": the steps have over 2,000,000 dependencies and paths in all. Split the plan.");
       }
       step.may_need_anything = step.may_need_anything || module.depends_on_prose;
-      step.depends.insert(step.depends.end(), module.depends.begin(), module.depends.end());
-      scope.insert(scope.end(), module.scope.begin(), module.scope.end());
+      step.depends.append_range(module.depends);
+      scope.append_range(module.scope);
       has_scope = has_scope && !module.scope.empty();
     }
     if (has_scope) return;

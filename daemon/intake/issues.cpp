@@ -106,7 +106,7 @@ std::vector<Number> issues_closed_by(const PullRequest& pull) {
   std::vector<Number> numbers;
   re2::StringPiece rest(text);
   for (Number number = 0; RE2::FindAndConsume(&rest, closing, &number);) {
-    if (std::ranges::count(numbers, number) == 0) numbers.push_back(number);
+    if (!std::ranges::contains(numbers, number)) numbers.push_back(number);
   }
   return numbers;
 }

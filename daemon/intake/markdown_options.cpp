@@ -74,7 +74,7 @@ class OptionReader {
                                  R"((?:created|updated|completed|closed)(?:[_-]?(?:at|date|on))?)");
     const auto label = label_named(field.key);
     const auto origin = file_.origin(field.begin);
-    if (lower(field.key) == "id") draft_.aliases.insert(draft_.aliases.end(), field.values.begin(), field.values.end());
+    if (lower(field.key) == "id") draft_.aliases.append_range(field.values);
     const bool tracks =
         label ? names_blockers(*label) || label == Label::status : RE2::FullMatch(field.key, bookkeeping);
     if (!tracks) track(field.begin, field.end, false);

@@ -40,7 +40,7 @@ std::vector<Option> read_options(std::string_view text) {
     Option option{letter_at(options.size()), cat(trim(item))};
     if (has_labels) RE2::FullMatch(item, labelled, &option.letter, &option.text);
     option.letter = upper(option.letter);
-    if (!letters.contains(option.letter) || std::ranges::count(options, option.letter, &Option::letter) > 0) {
+    if (!letters.contains(option.letter) || std::ranges::contains(options, option.letter, &Option::letter)) {
       refuse("--options: each needs a letter of its own from A to E, and \"", one_line(item, 40), "\" has none.");
     }
     if (option.text.empty()) refuse("--options: ", option.letter, " has no text.");

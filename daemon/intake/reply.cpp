@@ -83,7 +83,7 @@ std::string read_reply(std::string_view text, const Decision& decision) {
     if (std::ranges::all_of(words, fits)) return option.letter;
   }
   std::erase_if(words, is_filler);
-  if (std::set(words.begin(), words.end()).size() != 1) return "";
+  if (std::set(std::from_range, words).size() != 1) return "";
   auto word = upper(words.front());
   if (word == verb::proceed && decision.pick.empty()) return "";
   return word == verb::proceed || word == verb::stop || word == verb::evolve || word == verb::defer ? word : "";
@@ -102,7 +102,7 @@ std::optional<PhoneCommand> read_phone_command(std::string_view text) {
   std::erase_if(words, [](const std::string& word) {
     return is_filler(word) || holds({"all", "everything", "session", "sessions"}, word);
   });
-  if (is_hedged(text) || std::set(words.begin(), words.end()) != std::set<std::string>{"stop"}) return std::nullopt;
+  if (is_hedged(text) || std::set(std::from_range, words) != std::set<std::string>{"stop"}) return std::nullopt;
   return PhoneCommand{"stop"};
 }
 

@@ -96,7 +96,7 @@ class Selection {
       if (!needed[at] || is_finished(at)) continue;
       const auto& spec = tasks_[at].spec;
       if (!chosen_[at]) missing.push_back(spec.id);
-      const std::set<std::string> follows(spec.follows.begin(), spec.follows.end());
+      const std::set<std::string> follows(std::from_range, spec.follows);
       for (const auto blocker : graph_.blockers[at]) {
         const auto& id = tasks_[blocker].spec.id;
         if (follows.contains(id) || is_finished(blocker) || needed[blocker]) continue;

@@ -49,8 +49,7 @@ void assign_to_launcher(Machine& machine, const std::string& key, const Datum& e
   } else if (key.ends_with("Env")) {
     for (const auto& names : each_value(entry)) {
       require(names.kind == Datum::Kind::text, "a list of variables' names");
-      std::ranges::copy(split(names.text, " ,"),
-                        std::back_inserter(key == "passEnv" ? machine.pass_env : machine.send_env));
+      (key == "passEnv" ? machine.pass_env : machine.send_env).append_range(split(names.text, " ,"));
     }
   } else if (key == "reconnectTimeout") {
     machine.reconnect_timeout = parse_duration(text).value_or(-1s);

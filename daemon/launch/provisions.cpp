@@ -42,7 +42,7 @@ Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Varia
   std::vector<Path> files;
   Strings billing;
   for (auto& hire : hire_agents(charter, tasks, caller, prices, here.runs_agents)) {
-    std::ranges::copy(hire.files, std::back_inserter(files));
+    files.append_range(hire.files);
     if (!hire.access.billing.empty()) billing.push_back(cat(hire.agent->name, ": ", hire.access.billing));
     provisions.agents[cat(hire.agent->name)] = {hire.home, std::move(hire.access.environment)};
   }

@@ -140,7 +140,7 @@ Hire hire_for(const Charter& charter, const Agent& agent, const Demands& demands
   hire.home = agent.home(caller);
   for (const auto& command : demands.commands) {
     if (agent.name == command_agent) require_first_word(charter, command, attempt_environment(caller, settings));
-    std::ranges::copy(files_needed(agent, {.command = command}, caller), std::back_inserter(hire.files));
+    hire.files.append_range(files_needed(agent, {.command = command}, caller));
   }
   const auto login =
       hire.home.login.empty() ? std::nullopt : read_file_if_any(Path(hire.home.folder) / hire.home.login);

@@ -70,7 +70,7 @@ Indexes neighbours(const std::vector<Task>& tasks, const std::vector<Indexes>& e
   for (auto open = edges[index]; !open.empty();) {
     const auto next = open.back();
     open.pop_back();
-    if (seen.insert(next).second && was_finished(tasks[next])) std::ranges::copy(edges[next], std::back_inserter(open));
+    if (seen.insert(next).second && was_finished(tasks[next])) open.append_range(edges[next]);
   }
   return {seen.begin(), seen.end()};
 }

@@ -55,7 +55,7 @@ bool looks_random(std::string_view value) {
       R"((?i)example|dummy|sample|placeholder|change.?me|your|fake|test|xxxx|secret|password|0123456|1234567|^([a-z]{1,8}\d{0,3}[._-]){2,}[a-z]{1,8}\d{0,3}$)");
   static const RE2 switches(R"([a-zA-Z]\d|\d[a-zA-Z])");
   std::string copy(value);
-  return std::set(value.begin(), value.end()).size() >= 10 && !RE2::PartialMatch(value, placeholder) &&
+  return std::set(std::from_range, value).size() >= 10 && !RE2::PartialMatch(value, placeholder) &&
          RE2::GlobalReplace(&copy, switches, "") >= 3;
 }
 

@@ -204,7 +204,7 @@ class Courier {
     if (!job_.seed.empty() && !has.has_seed)
       send(cargo_file::seed, [&](const Path& file) { vault_.archive(job_.seed, {"."}, file); });
     auto large = vault_.lfs_objects();
-    const std::set<std::string> there(has.lfs_objects.begin(), has.lfs_objects.end());
+    const std::set<std::string> there(std::from_range, has.lfs_objects);
     std::erase_if(large, [&](const std::string& name) { return there.contains(name); });
     if (!large.empty()) {
       send(cargo_file::lfs,

@@ -105,7 +105,7 @@ void Lodging::provide_for_job() {
     auto hired = hire_agent(charter, choice, caller_);
     if (lacks_login(hired) && !order_.is_salvage)
       refuse(choice.name, " is not logged in there. Run there: ", hired.agent->how_to_log_in);
-    files.insert(files.end(), hired.files.begin(), hired.files.end());
+    files.append_range(hired.files);
     return hired;
   };
   for (const auto& choice : needs.agents) hire(choice);

@@ -126,7 +126,7 @@ std::optional<Forecast> forecast_for(const State& plan, const std::vector<Experi
     if (likeness(other) != likeness(*best)) continue;
     ++forecast.sessions;
     overhead += other.overhead;
-    efforts.insert(efforts.end(), other.tasks.begin(), other.tasks.end());
+    efforts.append_range(other.tasks);
   }
   overhead /= static_cast<int>(forecast.sessions);
   forecast.samples = efforts.size();
@@ -156,7 +156,7 @@ std::optional<Forecast> forecast_for(const State& plan, const std::vector<Experi
     if (settings.max_tokens > 0 && static_cast<double>(forecast.tokens) > settings.max_tokens)
       beyond[round_count(static_cast<std::int64_t>(settings.max_tokens)) + " tokens"].push_back(id);
   }
-  forecast.beyond.assign(beyond.begin(), beyond.end());
+  forecast.beyond.assign_range(beyond);
   if (settings.max_cost > 0 && cost <= 0) forecast.unjudged.emplace_back("MAX_COST");
   if (settings.max_task_cost > 0 && cost <= 0) forecast.unjudged.emplace_back("MAX_TASK_COST");
   if (settings.max_tokens > 0 && tokens == 0) forecast.unjudged.emplace_back("MAX_TOKENS");

@@ -95,7 +95,7 @@ std::string_view tone_of(TaskState state) {
 
 std::vector<TaskGlance> glance_at_tasks(const State& state, const Activities& activities, Time now) {
   std::vector<std::size_t> all(state.tasks.size());
-  std::iota(all.begin(), all.end(), std::size_t{0});
+  std::ranges::iota(all, std::size_t{0});
   return glance_at_some(state, all, activities, now);
 }
 
@@ -150,7 +150,7 @@ Json panel_view(const State& state, const Activities& activities, Time now) {
       by_rank.at(panel_rank(task.state)).push_back(index);
   }
   std::vector<std::size_t> shown;
-  for (const auto& some : by_rank) shown.insert(shown.end(), some.begin(), some.end());
+  for (const auto& some : by_rank) shown.append_range(some);
   const auto more = shown.size() - std::min(shown.size(), most_panel_rows);
   shown.resize(shown.size() - more);
   std::ranges::sort(shown);

@@ -30,7 +30,7 @@ void check_params(const Method& method, Json& params) {
     const auto& name = given.key();
     if (const auto found = std::ranges::find(known, name, &Parameter::name); found != known.end()) {
       check_value(name, found->takes, *given);
-    } else if (std::ranges::count(method.own_parameters, name, &Parameter::name) > 0) {
+    } else if (std::ranges::contains(method.own_parameters, name, &Parameter::name)) {
       if (!given->is_boolean()) check_value(name, Takes::value, *given);
     } else if (name == "version" || (method.is(with_caller) && (name == "cwd" || name == "utcOffset"))) {
       check_value(name, Takes::value, *given);

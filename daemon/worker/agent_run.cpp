@@ -74,7 +74,7 @@ class AgentRun {
 
   [[nodiscard]] Variables environment(const Path& place) const {
     auto variables = order_.environment;
-    variables.insert(job_.environment.begin(), job_.environment.end());
+    variables.insert_range(job_.environment);
     variables["AFK_WORKTREE"] = place;
     if (agent_.set_variables != nullptr) {
       const auto transcripts = job_.sandbox ? Path(order_.home.folder) / order_.home.transcripts : Path();

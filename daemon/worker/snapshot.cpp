@@ -140,7 +140,7 @@ Strings Snapshot::ship(const Path& folder, const std::string& start) {  // NOLIN
 
   Strings shipped{head};
   for (auto tip = tips.begin() + 2; tip != tips.end() && is_outermost; ++tip) {
-    const bool is_news = *tip != committed_head && *tip != start && std::ranges::count(shipped, *tip) == 0;
+    const bool is_news = *tip != committed_head && *tip != start && !std::ranges::contains(shipped, *tip);
     if (is_news && shipped.size() <= most_side_tips) shipped.push_back(*tip);
   }
   if (shipped == Strings{start}) return shipped;
@@ -199,7 +199,7 @@ std::string Snapshot::stage_everything(const CellGit& git, const std::string& he
 
   auto by_setup = differing_paths(git, job_.commit, tree_after_setup_);
   const auto by_agent = differing_paths(git, tree_after_setup_, tree);
-  const std::set<std::string> touched(by_agent.begin(), by_agent.end());
+  const std::set<std::string> touched(std::from_range, by_agent);
   std::erase_if(by_setup, [&](const std::string& path) { return touched.contains(path); });
   if (by_setup.empty()) return tree;
   git.run({"reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", head}, join(by_setup, nul));

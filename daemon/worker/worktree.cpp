@@ -94,7 +94,7 @@ Output CellGit::attempt(const Strings& arguments, std::string input, int output_
   Strings argv{"git"};
   for (const auto* setting : {"core.fsmonitor=false", "core.hooksPath=/dev/null", "core.sparseCheckout=false"})
     argv.insert(argv.end(), {"-c", setting});
-  argv.insert(argv.end(), arguments.begin(), arguments.end());
+  argv.append_range(arguments);
   return cell.run(
       {.argv = argv, .environment = environment, .folder = folder, .input = std::move(input), .output_fd = output_fd},
       interruptible);

@@ -103,7 +103,7 @@ TEST_F(Faults, RandomKillsLoseNothingAndDoubleNothing) {
         1);
   }
   const auto kept = split(sh("git grep -h . " + night.integration_branch() + " -- 't*.txt'"), "\n");
-  const std::set<std::string> distinct(kept.begin(), kept.end());
+  const std::set<std::string> distinct(std::from_range, kept);
   EXPECT_EQ(distinct.size(), kept.size());
   for (const auto& token : split(noted("tokens"), "\n")) EXPECT_TRUE(distinct.contains(token)) << token;
   EXPECT_THAT(workers(), IsEmpty());

@@ -140,7 +140,7 @@ class RealAgent : public ClaudeWorld {
 
   Output claude(const Strings& more = {}) const {  // NOLINT(*-nodiscard)
     Strings words{"claude", "-p", "--output-format", "json", "--permission-mode", "bypassPermissions"};
-    words.insert(words.end(), more.begin(), more.end());
+    words.append_range(more);
     return afk::run({.argv = words, .environment = env, .folder = repo, .input = "Work.", .limit = 3min});
   }
 };

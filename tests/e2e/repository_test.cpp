@@ -225,7 +225,7 @@ chmod 0 left.o/deep; chmod 600 kept/file; chmod 500 kept
   const auto night = run();
   EXPECT_EQ(night.states(), "a:proven b:proven") << night << ctl({"logs", "b"}).out;
   const auto trees = split(noted("trees"), "\n");
-  EXPECT_LT(std::set(trees.begin(), trees.end()).size(), trees.size());
+  EXPECT_LT(std::set(std::from_range, trees).size(), trees.size());
 }
 
 TEST_P(Repositories, WorkSurvivesWhateverAnAgentDoesToItsRepository) {

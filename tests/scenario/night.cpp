@@ -45,7 +45,7 @@ void Night::open(const std::vector<Spec>& specs) {
 void Night::feed(const Event& event) {
   for (std::deque<Event> events{event}; !events.empty(); events.pop_front()) {
     const auto step = engine_->step(events.front(), now);
-    std::ranges::copy(step.interrupt, std::back_inserter(interrupted));
+    interrupted.append_range(step.interrupt);
     for (const auto id : step.perform) {
       const auto& effect = state().pending.at(id);
       if (const auto* merge = std::get_if<Combine>(&effect)) events.emplace_back(Combined{id, combine(*merge)});

@@ -125,7 +125,7 @@ class Simulated {
     if (one_in(60)) return restart();
     store_.apply(writes_for(state(), step.changes));
     if (one_in(60)) return restart();
-    interrupted_.insert(step.interrupt.begin(), step.interrupt.end());
+    interrupted_.insert_range(step.interrupt);
     for (const auto id : step.changes.effects_started) {
       if (state().attempts.contains(id)) check_dispatch(state().attempts.at(id));
     }
@@ -247,7 +247,7 @@ class Simulated {
         if (!result.conflict) result.conflict = {part.id, {"file"}, {"a", "b"}, part.commit};
         continue;
       }
-      edits.insert(own.begin(), own.end());
+      edits.insert_range(own);
       if (!part.id.empty()) result.included.push_back(part.id);
     }
     result.commit = result.tree = join({edits.begin(), edits.end()}, "+");

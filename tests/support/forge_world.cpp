@@ -208,7 +208,7 @@ std::vector<Json> ForgeWorld::list(const std::string& path) const {
   for (int page = 1;; ++page) {
     const auto items = api("GET", cat(path, "page=", page));
     if (items.empty()) return all;
-    all.insert(all.end(), items.begin(), items.end());
+    all.append_range(items);
   }
 }
 

@@ -27,7 +27,7 @@ std::string ClaudeWorld::requests() const { return read_file_if_any(root / "requ
 Command node_command(const std::string& script, const Strings& arguments) {
   Command command{.argv = {"node", source_folder() / "tests/tools" / script},
                   .environment = {{"PATH", value_of(own_environment(), "PATH")}}};
-  command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  command.argv.append_range(arguments);
   return command;
 }
 

@@ -81,7 +81,7 @@ Json PhoneWorld::await_message(const std::string& text) const {
 Output PhoneWorld::ask(const Strings& more) const {
   Strings words{"ask",      "--title", "Drop the old table", "--context", "It is unused", "--options", "A:drop;B:keep",
                 "--mypick", "B",       "--confidence",       "60"};
-  words.insert(words.end(), more.begin(), more.end());
+  words.append_range(more);
   return ctl(words);
 }
 

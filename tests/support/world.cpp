@@ -23,7 +23,7 @@ esac
 )";
 
 Strings with(Strings words, const Strings& more) {
-  words.insert(words.end(), more.begin(), more.end());
+  words.append_range(more);
   return words;
 }
 

@@ -103,7 +103,7 @@ TEST(IntakeNotices, AKeyUnderMetadataIsPointedOut) {
   const auto notices_for = [](std::string_view key) {
     auto notices = notices_about("a.yaml", cat("- title: A\n  metadata:\n    ", key));
     const auto in_front = read_task_folder("t", {{"1.md", cat("---\nmetadata:\n  ", key, "\n---\n# A")}}).notices;
-    notices.insert(notices.end(), in_front.begin(), in_front.end());
+    notices.append_range(in_front);
     return notices;
   };
   for (const auto* key : {"blocked_by: [2]", "dependsOn: US-1", "status: done", "passes: true", "verify: make",

@@ -89,7 +89,7 @@ TEST(Scopes, TheLargestSetIsAsLargeAsAnyAndAvoidsWhatIsTaken) {
       auto busy = taken;
       for (const auto one : set) {
         if (scopes_overlap(scopes[one], busy)) return false;
-        std::ranges::copy(scopes[one], std::back_inserter(busy));
+        busy.append_range(scopes[one]);
       }
       return set.size() <= most;
     };

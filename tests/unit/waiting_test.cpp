@@ -34,7 +34,9 @@ TEST(Lanes, NoWorkWaitsBehindWhatRunsApart) {
   std::vector<std::future_status> waits;
   constexpr std::size_t stuck = 20;
   for (std::size_t count = 0; count < stuck; ++count) {
-    loop.offload(Lane::apart, [has_worked] { return has_worked.wait_for(30s); }, [&](Result<std::future_status> waited) {
+    loop.offload(
+        Lane::apart, [has_worked] { return has_worked.wait_for(30s); },
+        [&](Result<std::future_status> waited) {
           waits.push_back(*waited);
           if (waits.size() == stuck) loop.stop();
         });

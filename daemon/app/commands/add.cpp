@@ -57,7 +57,7 @@ void add_for(const Speaker& speaker, const CallPtr& call) {
   const auto& others = is_continuation ? plan.proposed_continuations : plan.proposed_slices;
   if (others.size() >= most_slices)
     refuse("a plan has at most ", most_slices, " slices. Put the rest in a --continuation.");
-  if (std::ranges::count(others, spec.id, &TaskSpec::id) > 0) refuse(spec.id, " has been added already.");
+  if (std::ranges::contains(others, spec.id, &TaskSpec::id)) refuse(spec.id, " has been added already.");
   const auto is_it_built = [&](const Slice& slice) { return slice.is_built && slice.spec.id == spec.id; };
   if (!is_continuation && std::ranges::any_of(plan.slices, is_it_built))
     return call->reply(

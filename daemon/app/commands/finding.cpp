@@ -31,7 +31,7 @@ void finding_for(const Speaker& speaker, const CallPtr& call) {
   if (!remark.owner.empty() && !holds(owners, remark.owner))
     refuse("--stage must be one that can mend it: ", join(owners, ", "), '.');
   const auto same_as = upper(call->text("same-as"));
-  if (!same_as.empty() && std::ranges::count(task.remarks, same_as, &Remark::id) == 0)
+  if (!same_as.empty() && !std::ranges::contains(task.remarks, same_as, &Remark::id))
     refuse("this task has no finding ", one_line(same_as, 20), '.');
   // Nits must not use up the room for what is serious.
   if (task.remarks.size() >= (remark.blocks() ? 10 : 1) * most_remarks && same_as.empty())

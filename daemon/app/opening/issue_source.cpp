@@ -145,7 +145,7 @@ class IssueSource {
       auto& spec = candidate.reading.spec;
       for (const auto blocker : candidate.inside) spec.blocked_by.push_back(cat(blocker));
       for (const auto& [blocker, pull] : candidate.outside) spec.blocked_by.push_back(cat(blocker));
-      under.insert(candidate.outside.begin(), candidate.outside.end());
+      under.insert_range(candidate.outside);
       found.push_back({{.needs_the_base = candidate.needs_the_base}, std::move(spec), candidate.fingerprint});
     }
 

@@ -12,7 +12,7 @@ std::vector<Number> issue_numbers(const Json& words) {
     for (const auto& part : split(word.get<std::string>(), ", #")) {
       const auto number = parse_integer(part).value_or(0);
       if (number <= 0) refuse("--issues takes numbers, and not \"", one_line(part, 60), "\".");
-      if (std::ranges::count(numbers, number) == 0) numbers.push_back(number);
+      if (!std::ranges::contains(numbers, number)) numbers.push_back(number);
     }
   }
   // With none it would take every labelled issue, which an empty "$NUMBER" did not mean.

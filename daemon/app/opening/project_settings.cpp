@@ -74,7 +74,7 @@ std::string place_of_key(const std::string& key, const Request& request, const S
 
 Settings settings_from(const Request& request, const Sourced& sourced) {
   auto chosen = request.overrides;
-  chosen.insert(sourced.values.begin(), sourced.values.end());
+  chosen.insert_range(sourced.values);
   auto settings = capture([&] { return read_settings(chosen); });
   if (settings) return std::move(*settings);
   // It starts with its key.
@@ -188,7 +188,7 @@ Variables read_project_settings(const Request& request, Charter& charter) {
   const auto bytes = read_project_file(file);
   const auto sourced = bytes ? source_settings(file, *bytes, request.caller) : Sourced{};
   auto caller = sourced.values;
-  caller.insert(request.caller.begin(), request.caller.end());
+  caller.insert_range(request.caller);
   ExpansionTrace trace(sourced.variables_before);
   for (const auto& command : sourced.commands) trace.follow(command);
   // First, since a slip explains a bad value.

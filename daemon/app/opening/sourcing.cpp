@@ -76,7 +76,7 @@ Sourced source_settings(const Path& file, const std::string& bytes, const Variab
   // A mended copy must still find what lies beside the file.
   RE2::GlobalReplace(&command.input, own_path, R"(\1__file)");
   command.environment.erase("BASH_ENV");
-  std::ranges::copy(setting_names(), std::back_inserter(command.argv));
+  command.argv.append_range(setting_names());
   const auto output = run(command);
   if (std::string line; RE2::PartialMatch(output.out + output.err, argument, &line))
     refuse(".afk.env:", line, advice_for_argument);

@@ -51,8 +51,7 @@ class StackSource {
     for (auto& [number, pull] : pulls_) find_parents(number, pull, branches);
     view_.fetch(branches);
     std::erase_if(pulls_, [&](const auto& entry) { return is_gone(entry.first, entry.second); });
-    const auto numbers = std::views::keys(pulls_);
-    auto comments = view_.forge().review_comments({numbers.begin(), numbers.end()});
+    auto comments = view_.forge().review_comments(std::ranges::to<std::vector>(std::views::keys(pulls_)));
     for (auto& [number, pull] : pulls_) weigh(number, pull, std::move(comments.at(number)));
     pass_changes_up();
     make_tasks();
@@ -127,7 +126,7 @@ class StackSource {
     for (const auto parent : pull.parents) {
       const auto head = view_.head_of(view_.pull(parent).head);
       facts += cat(' ', parent, '@', head);
-      pull.has_shifted = pull.has_shifted || std::ranges::count(known.footings, Footing{parent, head}) == 0;
+      pull.has_shifted = pull.has_shifted || !std::ranges::contains(known.footings, Footing{parent, head});
       if (head.empty() || (view_.pull(parent).state != PullState::open && !pulls_.contains(parent)))
         pull.stranded_by = cat("#", parent, ", which was closed unmerged");
     }
@@ -244,7 +243,7 @@ class StackSource {
         continue;
       }
       work_.tasks.push_back(task_for(number, pull));
-      under.insert(pull.parents.begin(), pull.parents.end());
+      under.insert_range(pull.parents);
     }
     for (const auto number : under) {
       const bool is_a_task = pulls_.contains(number) && pulls_.at(number).is_due &&

@@ -250,8 +250,8 @@ Recipes side_by_side(const std::vector<Recipes>& parts) {
     for (const auto& part : parts) {
       if (part.empty()) continue;
       const auto& own = part[std::min(rank, part.size() - 1)];
-      recipe.sources.insert(recipe.sources.end(), own.sources.begin(), own.sources.end());
-      recipe.outputs.insert(recipe.outputs.end(), own.outputs.begin(), own.outputs.end());
+      recipe.sources.append_range(own.sources);
+      recipe.outputs.append_range(own.outputs);
       recipe.setup = and_then(recipe.setup, own.setup);
       recipe.gate = and_then(recipe.gate, own.gate);
       recipe.keeps_tests = recipe.keeps_tests && (own.keeps_tests || rank >= part.size());

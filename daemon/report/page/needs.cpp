@@ -72,7 +72,7 @@ Html session_cards(const State& state) {
   const auto& integration = session.integration;
   Strings troubles = integration.doubts;
   for (const auto& [id, why] : integration.coverage.excluded) troubles.push_back(cat("Left out: ", id, ' ', why));
-  troubles.insert(troubles.end(), integration.clashes.begin(), integration.clashes.end());
+  troubles.append_range(integration.clashes);
   const bool is_red = integration.verdict == Verdict::red;
   if (is_red) troubles.insert(troubles.begin(), integration.reason);
   if (!troubles.empty() && state.integration_task() != nullptr) {

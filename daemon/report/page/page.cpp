@@ -65,7 +65,7 @@ Html verdict_with_scope(const State& state) {
   const auto& integration = state.session.integration;
   const auto* together = state.integration_task();
   const bool has_verdict = integration.verdict != Verdict::none && together != nullptr;
-  const std::set included(integration.coverage.included.begin(), integration.coverage.included.end());
+  const std::set included(std::from_range, integration.coverage.included);
   Strings outside;
   for (const auto* task : listed_tasks(state)) {
     if (!included.contains(task->spec.id)) outside.push_back(cat(task->spec.id, " (", name_of(task->state), ')'));
