@@ -54,6 +54,7 @@ class OpencodeReader final : public EventReader {
     constexpr std::string_view cause = " error.error=";
     log_.feed(bytes);
     while (const auto line = log_.next()) {
+      if (line->starts_with("timestamp=") && line->contains(" message=failed ")) note_failure(*line);
       if (!line->starts_with("timestamp=") || !line->contains(R"( message="stream error" )") ||
           !line->contains(" small=false ") || line->contains(" mode=subagent "))
         continue;
@@ -64,6 +65,14 @@ class OpencodeReader final : public EventReader {
   }
 
  private:
+  /// Its event for this says only "Unexpected server error".
+  void note_failure(std::string_view line) {
+    constexpr std::string_view cause = " error=\"";
+    if (!line.contains(cause)) return;
+    line.remove_prefix(line.find(cause) + cause.size());
+    logged_failure_ = one_line(line.substr(0, line.find("\" ")), 300);
+  }
+
   std::string take(const Json& event) override {
     const auto type = text_at(event, "type");
     const auto& part = member(event, "part");
@@ -115,7 +124,7 @@ class OpencodeReader final : public EventReader {
       if (trouble || text_at(error_, "name") == "APIError") return request_failed(trouble, error_message());
       // A model that it does not know, or has no key for.
       if (!has_stepped_) seen_.ending = Ending::broken;
-      return stopped(error_message(), exit_status);
+      return stopped(has_stepped_ || logged_failure_.empty() ? error_message() : logged_failure_, exit_status);
     }
     if (reason_ == "stop" && exit_status == 0) return succeed(message_);
     if (!waits_after_.empty() && !exit_status) {
@@ -132,6 +141,7 @@ class OpencodeReader final : public EventReader {
   std::string message_;
   std::string reason_;
   std::string waits_after_;
+  std::string logged_failure_;
   bool has_stepped_ = false;
 };
 

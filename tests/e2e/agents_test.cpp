@@ -24,7 +24,7 @@ class Vendors : public ClaudeWorld {
     return Variables{{"claude", "sonnet"},
                      {"codex", "gpt-5.5"},
                      {"gemini", "gemini-2.5-pro"},
-                     {"opencode", "anthropic/claude-sonnet-4-5"}}
+                     {"opencode", "anthropic/claude-sonnet-4-6"}}
         .at(agent);
   }
 

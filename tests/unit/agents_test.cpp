@@ -193,6 +193,18 @@ TEST(GeminiCli, GivingUpOnALoopIsNoSuccess) {
   EXPECT_EQ(reader->conclude(0).ending, Ending::failed);
 }
 
+TEST(Opencode, AModelThatItDoesNotKnowIsNamedAsTheCause) {
+  const auto reader = opencode().make_reader({});
+  reader->feed(R"({"type":"error","error":{"name":"UnknownError","data":{"message":"Unexpected server error."}}})"
+               "\n");
+  reader->overhear(
+      "timestamp=2027-01-07T06:50:06.328Z level=ERROR message=failed ref=err_1 "
+      "error=\"Model not found: anthropic/old\" cause=\"a stack\"\n");
+  const auto seen = reader->conclude(1);
+  EXPECT_EQ(seen.ending, Ending::broken);
+  EXPECT_THAT(seen.detail, AllOf(HasSubstr("Model not found: anthropic/old"), Not(HasSubstr("stack"))));
+}
+
 TEST(Opencode, UnderACapStartsNoSubAgentAndKeepsTheUsersOwnRules) {
   Variables environment{{"OPENCODE_PERMISSION", R"({"webfetch":"deny"})"}};
   opencode().set_variables({.is_capped = true}, "", environment);
