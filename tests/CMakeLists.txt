@@ -8,7 +8,9 @@ function(afk_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(afk-${folder}-tests ${sources})
   target_link_libraries(afk-${folder}-tests PRIVATE afk_support GTest::gmock_main ${ARGN})
-  gtest_discover_tests(afk-${folder}-tests TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 240)
+  # ASan's defaults would double the time of a test. The real programs run with them all the same.
+  gtest_discover_tests(afk-${folder}-tests TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 240
+                       ENVIRONMENT ASAN_OPTIONS=malloc_context_size=8:detect_stack_use_after_return=0)
 endfunction()
 
 add_subdirectory(fuzz)

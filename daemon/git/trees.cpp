@@ -53,7 +53,7 @@ void compare(git_repository* repository, const git_oid* from, const git_oid* to,
 }
 
 std::vector<Hunk> compare_texts(const std::string& before, const std::string& after) {
-  git_diff_options options{};
+  git_diff_options options;
   check(git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION));
   options.context_lines = 0;
   options.flags = GIT_DIFF_FORCE_TEXT;

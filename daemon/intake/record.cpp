@@ -201,7 +201,7 @@ class RecordReader {
     }
     const auto label = label_like(member.key);
     if (!label || member.is_empty() || label == Label::agent || label == Label::model || label == Label::effort) return;
-    const auto& value = each_value(member).front().text;
+    const auto value = each_value(member).front().text;
     const bool may_be_meant = member.is_map() || label == Label::verify ||
                               (names_blockers(*label) ? !value.contains(' ') : is_telling_value(*label, value));
     if (may_be_meant) list_.notices.push_back(cat(origin_of(member), ": ", advice_for_key(member.key, *label)));

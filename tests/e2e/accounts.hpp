@@ -21,6 +21,7 @@ class Accounts : public World, public WithParamInterface<std::string> {
   [[nodiscard]] bool is_another_account() const { return !prefix.empty(); }
 
   // These first give the account what the test has written.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   std::string sh(const std::string& script) const {  // NOLINT(*-nodiscard)
     hand_over();
     return World::sh(script);
@@ -41,6 +42,7 @@ class Accounts : public World, public WithParamInterface<std::string> {
     hand_over();
     World::detach(options);
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   /// For hard links to files outside the world, which must keep their owner.
   Path borrowed = root / "borrowed";
