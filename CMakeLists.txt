@@ -32,6 +32,9 @@ if(AFK_SANITIZE)
   add_link_options(-fsanitize=address,undefined -no-pie)
 endif()
 
+# Lets the linker leave out of the static programs what they never call, which a worker would hold in memory.
+add_compile_options($<$<CONFIG:Release>:-ffunction-sections> $<$<CONFIG:Release>:-fdata-sections>)
+
 if(AFK_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
