@@ -1,9 +1,11 @@
 #include "proof/secrets.hpp"
 
 #include <re2/re2.h>
+#include <re2/set.h>
 
 #include <array>
 #include <memory>
+#include <ranges>
 #include <set>
 
 #include "proof/file_kinds.hpp"
@@ -50,6 +52,24 @@ const auto& patterns() {
   return table;
 }
 
+/// The positions of the patterns that may match, in one pass over the text in place of one each.
+std::vector<int> patterns_to_try(std::string_view text) {
+  static const auto all = [] {
+    RE2::Set set(RE2::Options(RE2::Quiet), RE2::UNANCHORED);
+    for (const auto& pattern : patterns()) set.Add(pattern.form.pattern(), nullptr);
+    set.Compile();
+    return set;
+  }();
+  std::vector<int> matching;
+  RE2::Set::ErrorInfo trouble{};
+  all.Match(text, &matching, &trouble);
+  // Some texts are too varied for its memory.
+  if (trouble.kind != RE2::Set::kNoError)
+    matching.assign_range(std::views::iota(0, static_cast<int>(patterns().size())));
+  std::ranges::sort(matching);
+  return matching;
+}
+
 bool looks_random(std::string_view value) {
   static const RE2 placeholder(
       R"((?i)example|dummy|sample|placeholder|change.?me|your|fake|test|xxxx|secret|password|0123456|1234567|^([a-z]{1,8}\d{0,3}[._-]){2,}[a-z]{1,8}\d{0,3}$)");
@@ -74,7 +94,8 @@ bool is_real(const Pattern& pattern, std::string_view value, const std::string& 
 
 std::vector<Secret> find_secrets(const std::string& path, std::string_view text, const Strings& known) {
   std::vector<Secret> found;
-  for (const auto& pattern : patterns()) {
+  for (const auto position : patterns_to_try(text)) {
+    const auto& pattern = patterns().at(static_cast<std::size_t>(position));
     std::array<re2::StringPiece, 2> match;
     for (std::size_t from = 0; pattern.form.Match(text, from, text.size(), RE2::UNANCHORED, match.data(), 2);) {
       const auto start = static_cast<std::size_t>(match[1].data() - text.data());

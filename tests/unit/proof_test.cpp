@@ -69,6 +69,14 @@ TEST(Secrets, HonestTextIsLeftAlone) {
   EXPECT_THAT(find_secrets("tests/test_login.py", cat("password = \"", noise, '"')), IsEmpty());
 }
 
+TEST(Secrets, AreFoundAtTheEndOfMuchVariedText) {
+  std::mt19937 random(1);
+  const Strings pieces{"token", "secret", "=", ":", "\"", "a", "7", "_", "/", " ", "\n", "sk-", "x://"};
+  std::string text;
+  while (text.size() < 300'000) text += pieces[random() % pieces.size()];
+  EXPECT_THAT(without_secrets(cat(text, " ghp_", noise)), EndsWith(" [redacted]"));
+}
+
 TEST(Scopes, CoverFoldersAndWildcards) {
   for (const auto* glob : {"src", "src/", "./src/**", "src/*", "*.py", "src/**/*.py", "src/**.py", "src/a/b.py", "."})
     EXPECT_TRUE(is_in_scope({glob}, "src/a/b.py")) << glob;
