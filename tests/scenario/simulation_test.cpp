@@ -1,6 +1,6 @@
 // Random nights on the real engine and store, with faults of every kind and a crash possible around every commit.
 //
-//   AFK_SEEDS=100000 afk-scenario-tests --gtest_filter='Simulation.*'      more seeds
+//   AFK_SEEDS=100000 afk-scenario-tests --gtest_filter='*Simulated*'       more seeds
 //   AFK_FIRST_SEED=4711 AFK_SEEDS=1 ...                                    replays one
 
 #include <random>
@@ -403,11 +403,18 @@ TEST(Simulation, PassesSeedsThatOnceFailed) {
   for (const auto seed : {1704U, 5255U, 81923U}) EXPECT_NO_THROW(Simulated(seed).run()) << seed;
 }
 
-TEST(Simulation, KeepsItsInvariants) {
+constexpr int simulation_parts = 6;
+
+/// Each takes a part of the seeds, so that they run side by side.
+using SimulatedNights = TestWithParam<int>;
+
+INSTANTIATE_TEST_SUITE_P(Part, SimulatedNights, Range(0, simulation_parts));
+
+TEST_P(SimulatedNights, KeepTheirInvariants) {
   const auto first = parse_integer(value_of(own_environment(), "AFK_FIRST_SEED")).value_or(1);
   const auto count = parse_integer(value_of(own_environment(), "AFK_SEEDS")).value_or(300);
   int failures = 0;
-  for (auto seed = first; seed < first + count && failures < 10; ++seed) {
+  for (auto seed = first + GetParam(); seed < first + count && failures < 10; seed += simulation_parts) {
     const auto result = capture([&] { Simulated(static_cast<std::uint64_t>(seed)).run(); });
     failures += result ? 0 : 1;
     EXPECT_TRUE(result) << "seed " << seed << ": " << result.error().what();
