@@ -32,12 +32,12 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
   void send(std::string bytes) {
     if (unsent_.size() - sent_ > limits_.most_unsent) close();
     if (!is_open()) return;
-    if (!unsent_.empty()) {
+    if (unsent_.empty()) {
+      unsent_ = std::move(bytes);
+    } else {
       unsent_ += bytes;
-      return;
     }
-    unsent_ = std::move(bytes);
-    flush();
+    if (!is_gathering_ || unsent_.size() > most_gathered) flush();
   }
 
   void when_sent(Callback callback) {
@@ -60,6 +60,8 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
   [[nodiscard]] bool is_open() const { return socket_.is_open(); }
 
  private:
+  static constexpr std::size_t most_gathered = std::size_t{16} << 10U;
+
   void take(error_code problem, std::size_t count, Handlers handlers) {
     if (handlers.on_bytes) {
       if (count > 0 && !dropped_) handlers.on_bytes({buffer_.data(), count});
@@ -67,9 +69,12 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
       // A last line needs no line feed.
       lines_.feed(problem == asio::error::eof ? "\n" : std::string_view(buffer_.data(), count));
     }
+    is_gathering_ = true;
     for (auto line = lines_.next(); line && !lines_.overflowed() && !dropped_; line = lines_.next()) {
       if (!trim(*line).empty()) handlers.on_line(*line);
     }
+    is_gathering_ = false;
+    flush();
     if (dropped_) return;
     if (!problem && !lines_.overflowed() && is_open()) return read(std::move(handlers));
     handlers.on_end(lines_.overflowed());
@@ -79,6 +84,7 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
   }
 
   void flush() {
+    if (awaits_room_) return;
     // However fast the peer reads, others get their turn in between.
     constexpr std::size_t most_at_once = std::size_t{256} << 10U;
     if (is_open() && sent_ < unsent_.size()) {
@@ -88,8 +94,11 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
       if (count > 0) sent_ += static_cast<std::size_t>(count);
     }
     if (is_open() && sent_ < unsent_.size()) {
-      return socket_.async_wait(asio::posix::descriptor_base::wait_write,
-                                [self = shared_from_this()](error_code) { self->flush(); });
+      awaits_room_ = true;
+      return socket_.async_wait(asio::posix::descriptor_base::wait_write, [self = shared_from_this()](error_code) {
+        self->awaits_room_ = false;
+        self->flush();
+      });
     }
     if (unsent_.size() > most_at_once) loop_.discard(std::move(unsent_));
     unsent_.clear();
@@ -106,6 +115,9 @@ class Stream::Parts : public std::enable_shared_from_this<Parts> {
   std::string unsent_;
   std::size_t sent_ = 0;
   std::vector<Callback> waiting_;
+  /// The answers to requests that came in one read leave in one write.
+  bool is_gathering_ = false;
+  bool awaits_room_ = false;
   bool dropped_ = false;
 };
 
