@@ -13,7 +13,7 @@ Prints the tables of docs/performance.md. With no PART, all but the last.
   steering  the commands that change a session, ask a question or set afkd up
   slices    auto, with 10 to 500 slices
   nights    10 to 1,000 tasks, a year of history, and the commands that look at them
-  load      200 agents at once, in one project and in 50, and one that prints 1 GB
+  load      200 agents at once, in one project and in 50, one that prints 1 GB, and its log
   onlookers ticks while a night of 1,000 tasks is looked at; TASKS chooses another size
   huge      10,000 tasks in one night; this takes some minutes
 """
