@@ -9,7 +9,6 @@ const Strings& migrations() {
   static const Strings steps{R"(
     CREATE TABLE charters (session TEXT NOT NULL UNIQUE, project TEXT NOT NULL, base TEXT NOT NULL, body TEXT NOT NULL);
     CREATE INDEX charters_by_project ON charters (project);
-    CREATE INDEX charters_by_time ON charters (project, json_extract(body, '$.created'));
     CREATE TABLE sessions (session TEXT PRIMARY KEY, status TEXT NOT NULL, body TEXT NOT NULL);
     CREATE TABLE briefs (
       session TEXT NOT NULL, key INTEGER NOT NULL, project TEXT NOT NULL, fingerprint TEXT NOT NULL, body TEXT NOT NULL,
@@ -19,12 +18,15 @@ const Strings& migrations() {
     CREATE TABLE attempts (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
     CREATE TABLE effects (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
     CREATE TABLE decisions (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
-    CREATE INDEX decisions_by_id ON decisions (json_extract(body, '$.id'));
     CREATE TABLE journal (session TEXT NOT NULL, key INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, key));
     CREATE TABLE pulls (
       project TEXT NOT NULL, number INTEGER NOT NULL, session TEXT NOT NULL, key INTEGER NOT NULL,
       PRIMARY KEY (project, number));
     CREATE TABLE bots (bot TEXT PRIMARY KEY, body TEXT NOT NULL);
+  )",
+                             R"(
+    CREATE INDEX charters_by_time ON charters (project, json_extract(body, '$.created'));
+    CREATE INDEX decisions_by_id ON decisions (json_extract(body, '$.id'));
   )"};
   return steps;
 }

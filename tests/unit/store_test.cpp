@@ -23,6 +23,18 @@ class Record : public Test {
   Path file = scratch / "afkd.db";
 };
 
+TEST_F(Record, OneOfTheFirstFormatKeepsItsQuestionsAndFindsThemByAnIndex) {
+  {
+    Database old(file);
+    migrate(old, file, {migrations().front()});
+    old.execute(R"(INSERT INTO decisions VALUES ('one', 0, '{"id":"q1"}'))");
+  }
+  EXPECT_EQ(Store(file).session_that_asked("q1"), "one");
+  const auto plan =
+      Database(file).query("EXPLAIN QUERY PLAN SELECT session FROM decisions WHERE json_extract(body, '$.id') = 'q1'");
+  EXPECT_THAT(plan.at(0).back(), HasSubstr("decisions_by_id"));
+}
+
 TEST_F(Record, GivesOneTaskWithItsOwnAttempts) {
   auto state = sample("one", "/project");
   state.tasks.emplace_back().spec.id = "02";
