@@ -28,6 +28,8 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-free-nonheap-object>)
 if(AFK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  # Nearly all globals are UBSan's own records. Guarding them would double the time that a program takes to start.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=asan-globals=0>)
   # Relocating the sanitizers' tables would be half of each start, and the tests start thousands of programs.
   add_link_options(-fsanitize=address,undefined -no-pie)
 endif()
