@@ -54,9 +54,10 @@ class OpencodeReader final : public EventReader {
     constexpr std::string_view cause = " error.error=";
     log_.feed(bytes);
     while (const auto line = log_.next()) {
-      if (line->starts_with("timestamp=") && line->contains(" message=failed ")) note_failure(*line);
-      if (!line->starts_with("timestamp=") || !line->contains(R"( message="stream error" )") ||
-          !line->contains(" small=false ") || line->contains(" mode=subagent "))
+      if (!line->starts_with("timestamp=")) continue;
+      if (line->contains(" message=failed ")) note_failure(*line);
+      if (!line->contains(R"( message="stream error" )") || !line->contains(" small=false ") ||
+          line->contains(" mode=subagent "))
         continue;
       const auto at = line->find(cause);
       waits_after_ = at == std::string::npos ? *line : line->substr(at + cause.size());

@@ -8,6 +8,7 @@
 #include <ranges>
 #include <set>
 
+#include "common/error.hpp"
 #include "proof/file_kinds.hpp"
 
 namespace afk {
@@ -56,8 +57,10 @@ const auto& patterns() {
 std::vector<int> patterns_to_try(std::string_view text) {
   static const auto all = [] {
     RE2::Set set(RE2::Options(RE2::Quiet), RE2::UNANCHORED);
-    for (const auto& pattern : patterns()) set.Add(pattern.form.pattern(), nullptr);
-    set.Compile();
+    for (const auto& pattern : patterns()) {
+      if (set.Add(pattern.form.pattern(), nullptr) < 0) fail("cannot look for ", pattern.kind);
+    }
+    if (!set.Compile()) fail("out of memory for the patterns of secrets");
     return set;
   }();
   std::vector<int> matching;

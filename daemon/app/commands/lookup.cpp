@@ -1,5 +1,7 @@
 #include "app/commands/lookup.hpp"
 
+#include <ranges>
+
 #include "app/opening/request.hpp"
 
 namespace afk {
@@ -44,11 +46,19 @@ class SessionChoice {
   Strings projects_;
 };
 
-Strings task_ids(const State& state) {
-  Strings ids;
-  ids.reserve(state.tasks.size());
-  for (const auto& task : state.tasks) ids.push_back(task.spec.id);
-  return ids;
+auto task_ids(const State& state) {
+  return state.tasks | std::views::transform(&Task::spec) | std::views::transform(&TaskSpec::id);
+}
+
+std::size_t position_among(const auto& ids, const std::string& session, const std::string& id) {
+  auto found = std::ranges::find(ids, id);
+  if (found == ids.end() && id == "integration") found = std::ranges::find(ids, integration_id);
+  if (found == ids.end() && parse_integer(id)) found = std::ranges::find(ids, parse_integer(id), parse_integer);
+  if (found == ids.end()) {
+    refuse("session ", session, " has no task \"", one_line(id, 60),
+           "\". Known ids: ", list_some(Strings(std::from_range, ids), 20), '.');
+  }
+  return static_cast<std::size_t>(found - ids.begin());
 }
 
 /// One of the two, unless `id` is empty.
@@ -96,7 +106,7 @@ void with_session(Daemon& daemon, const CallPtr& call, WithSession use, WithStat
 void with_task(Daemon& daemon, const CallPtr& call, const ChooseTask& choose, const WithTask& use) {
   const auto in_memory = [choose, use](const SessionPtr& session) {
     const auto& state = session->state();
-    use({session, &state}, choose(state.charter.id, task_ids(state)));
+    use({session, &state}, choose(state.charter.id, Strings(std::from_range, task_ids(state))));
   };
   SessionChoice choice(*call);
   if (const auto live = choice.at_work(daemon.sessions)) return in_memory(live);
@@ -139,17 +149,11 @@ void require_unreported(const SessionPtr& session) {
 }
 
 std::size_t task_named(const State& state, const std::string& id) {
-  return task_named(state.charter.id, task_ids(state), id);
+  return position_among(task_ids(state), state.charter.id, id);
 }
 
 std::size_t task_named(const std::string& session, const Strings& ids, const std::string& id) {
-  auto found = std::ranges::find(ids, id);
-  if (found == ids.end() && id == "integration") found = std::ranges::find(ids, integration_id);
-  if (found == ids.end() && parse_integer(id)) found = std::ranges::find(ids, parse_integer(id), parse_integer);
-  if (found == ids.end()) {
-    refuse("session ", session, " has no task \"", one_line(id, 60), "\". Known ids: ", list_some(ids, 20), '.');
-  }
-  return static_cast<std::size_t>(found - ids.begin());
+  return position_among(ids, session, id);
 }
 
 Callback then_reply(CallPtr call, Answer answer) {
