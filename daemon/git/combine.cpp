@@ -1,5 +1,7 @@
 #include "git/combine.hpp"
 
+#include <ranges>
+
 #include "git/batch.hpp"
 #include "git/git.hpp"
 #include "git/merge.hpp"
@@ -8,16 +10,21 @@
 namespace afk {
 namespace {
 
+// Reading that many takes about as long as one question to git.
+constexpr std::size_t commits_read_for_a_part = 50;
+
+/// It knows what the result holds by reading each part's history. Where that is long, it asks git instead.
 class Merger {
  public:
-  Merger(const Repository& repository, const Variables& caller)
+  Merger(const Repository& repository, const Variables& caller, std::size_t parts)
       : repository_(repository),
         vault_(repository.vault),
         git_(Git::in_vault(repository.vault, caller)),
         batch_(repository, caller),
         bases_(vault_.bases()),
         held_(bases_),
-        head_(repository.base) {}
+        head_(repository.base),
+        reads_left_(commits_read_for_a_part * parts) {}
 
   /// Returns the files that conflict; when there are any, nothing was merged.
   Strings merge(const Part& part) {
@@ -29,34 +36,34 @@ class Merger {
     Strings fresh;
     Strings met;
     vault_.walk(part.commit, [&](const std::string& commit) {
-      (holds(commit) ? met : fresh).push_back(commit);
-      return !holds(commit);
+      const bool is_held = held_.contains(commit);
+      (is_held ? met : fresh).push_back(commit);
+      return !is_held && fresh.size() < reads_left_;
     });
+    reads_left_ -= std::min(reads_left_, fresh.size());
     if (fresh.empty()) return {};
+    if (reads_left_ == 0) return merge_unread(part);
     knows_all_ancestors_ = knows_all_ancestors_ && !met.empty();
     for (const auto& commit : met)
       knows_all_ancestors_ = knows_all_ancestors_ && (commit == repository_.base || !bases_.contains(commit));
-    const auto message = cat("Merge task ", one_line(part.id), '\n');
-    const Strings sides{head_, part.commit};
     if (std::ranges::contains(met, head_)) {
       head_ = part.commit;
-    } else if (auto quick = met.size() == 1 && knows_all_ancestors_ ? batch_.merge_apart(met[0], sides, message)
-                                                                    : std::nullopt) {
+    } else if (auto quick = met.size() == 1 && knows_all_ancestors_
+                                ? batch_.merge_apart(met[0], {head_, part.commit}, message_for(part))
+                                : std::nullopt) {
       head_ = std::move(*quick);
-    } else {
-      batch_.save();
-      auto merged = merge_commits(git_, head_, part.commit);
-      conflicted_tree_ = merged.tree;
-      if (!merged.conflicts.empty()) return std::move(merged.conflicts);
-      head_ = vault_.commit(merged.tree, sides, message, repository_.config);
+    } else if (auto conflicts = merge_by_git(part); !conflicts.empty()) {
+      return conflicts;
     }
     held_.insert(head_);
     held_.insert_range(fresh);
     return {};
   }
 
-  /// The bases of earlier sessions count as held: work is only carried over from those that this one descends from.
-  [[nodiscard]] bool holds(const std::string& commit) const { return held_.contains(commit); }
+  /// Only after finish, which saves what git must see.
+  [[nodiscard]] bool holds(const std::string& commit) const {
+    return held_.contains(commit) || (reads_left_ == 0 && git_.descends_from(head_, commit));
+  }
 
   /// For a part that merge has just refused.
   Conflict conflict_with(const Part& part, Strings files) {
@@ -72,23 +79,78 @@ class Merger {
   }
 
  private:
+  static std::string message_for(const Part& part) { return cat("Merge task ", one_line(part.id), '\n'); }
+
+  Strings merge_unread(const Part& part) {
+    batch_.save();
+    const auto shared = git_.ask({"merge-base", head_, part.commit});
+    if (shared != head_ && shared != part.commit) return merge_by_git(part);
+    if (shared == head_) head_ = part.commit;
+    return {};
+  }
+
+  Strings merge_by_git(const Part& part) {
+    batch_.save();
+    auto merged = merge_commits(git_, head_, part.commit);
+    conflicted_tree_ = merged.tree;
+    if (merged.conflicts.empty())
+      head_ = vault_.commit(merged.tree, {head_, part.commit}, message_for(part), repository_.config);
+    return std::move(merged.conflicts);
+  }
+
   const Repository& repository_;
   Vault vault_;
   Git git_;
   MergeBatch batch_;
   std::set<std::string> bases_;
+  /// The bases of earlier sessions count as held: work is only carried over from those that this one descends from.
   std::set<std::string> held_;
   std::string head_;
+  std::size_t reads_left_;
   std::string conflicted_tree_;
   /// Every part so far stands on this base alone. Otherwise only git can find a merge base.
   bool knows_all_ancestors_ = true;
 };
 
+/// The parts that no later one is seen to hold.
+std::vector<Part> outermost(const Repository& repository, const std::vector<Part>& parts) {
+  const Vault vault(repository.vault);
+  const auto bases = vault.bases();
+  std::set<std::string> seen;
+  std::vector<Part> found;
+  for (const auto& part : std::views::reverse(parts)) {
+    if (seen.contains(part.commit)) continue;
+    found.push_back(part);
+    vault.walk(part.commit, [&](const std::string& commit) {
+      return seen.insert(commit).second && !bases.contains(commit) &&
+             seen.size() < commits_read_for_a_part * parts.size();
+    });
+  }
+  std::ranges::reverse(found);
+  return found;
+}
+
+/// To merge a part that a later one holds would cross that one's own merges, and git would go through all such
+/// crossings for every further part. Nothing when there is no such part, or a conflict makes the order count.
+std::optional<Combination> combine_outermost(const Repository& repository, const Variables& caller,
+                                             const std::vector<Part>& parts, const std::string& ref) {
+  const auto needed = outermost(repository, parts);
+  if (needed.size() == parts.size()) return std::nullopt;
+  Merger merger(repository, caller, parts.size());
+  if (!std::ranges::all_of(needed, [&](const Part& part) { return merger.merge(part).empty(); })) return std::nullopt;
+  auto combination = merger.finish(ref);
+  for (const auto& part : parts) {
+    if (!part.id.empty()) combination.included.push_back(part.id);
+  }
+  return combination;
+}
+
 }  // namespace
 
 Combination combine(const Repository& repository, const Variables& caller, const std::vector<Part>& parts,
                     const std::string& ref) {
-  Merger merger(repository, caller);
+  if (auto whole = combine_outermost(repository, caller, parts, ref)) return std::move(*whole);
+  Merger merger(repository, caller, parts.size());
   std::vector<const Part*> refused;
   for (const auto& part : parts) {
     if (!merger.merge(part).empty()) refused.push_back(&part);

@@ -107,5 +107,43 @@ TEST_F(QuickMerges, TakeTurnsWithGitInOneCombination) {
   git.run({"fsck", "--no-dangling"});
 }
 
+TEST_F(QuickMerges, APartThatALaterOneHoldsGetsNoMergeOfItsOwnButKeepsItsPlaceInAConflict) {
+  const auto commits = import(commit_of(1, 0, {}) + commit_of(2, 1, {{"a", "a"}}) + commit_of(3, 1, {{"b", "b"}}) +
+                              commit_of(4, 2, {{"a", "a"}, {"c", "c"}}) + commit_of(5, 1, {{"a", "other"}}));
+  vault.add_base(repository.base = commits[0]);
+  const auto with_second = [&](const std::string& commit) {
+    return combine(repository, own_environment(), {{"a", commits[1]}, {"b", commit}, {"c", commits[3]}},
+                   "refs/afk/all");
+  };
+  const auto whole = with_second(commits[2]);
+  EXPECT_THAT(whole.included, ElementsAre("a", "b", "c"));
+  EXPECT_THAT(vault.parents_of(whole.commit), ElementsAre(commits[2], commits[3]));
+  EXPECT_THAT(with_second(commits[4]).included, ElementsAre("a", "c"));
+}
+
+TEST_F(QuickMerges, PartsOnALongHistoryCombineAsOnAShortOne) {
+  for (const int depth : {2, 400}) {
+    std::string stream;
+    for (int mark = 1; mark <= depth; ++mark) stream += commit_of(mark, mark - 1, {{"count", cat(mark)}});
+    const auto above = [&](int mark, int parent, Files files) {
+      files["count"] = cat(depth);
+      stream += commit_of(depth + mark, depth + parent, files);
+    };
+    above(1, 0, {{"a", "a"}});
+    above(2, 1, {{"a", "a"}, {"b", "b"}});
+    above(3, 0, {{"c", "c"}});
+    above(4, 0, {{"a", "other"}});
+    const auto commits = import(stream);
+    vault.add_base(repository.base = commits[0]);
+    const auto part = [&](int mark) { return Part{cat(mark), commits.at(static_cast<std::size_t>(depth + mark - 1))}; };
+    const auto combination =
+        combine(repository, own_environment(), {part(1), part(2), part(0), part(4), part(3)}, "refs/afk/all");
+    EXPECT_THAT(combination.included, ElementsAre("1", "2", "0", "3")) << depth;
+    EXPECT_EQ(combination.conflict.value().id, "4");
+    EXPECT_THAT(vault.parents_of(combination.commit), ElementsAre(part(2).commit, part(3).commit));
+    EXPECT_EQ(git.run({"ls-tree", "--name-only", "refs/afk/all"}), "a\nb\nc\ncount");
+  }
+}
+
 }  // namespace
 }  // namespace afk
