@@ -6,14 +6,22 @@ namespace afk {
 namespace {
 
 constexpr Duration between_batches = 500ms;
+// The event that moves a branch mostly starts a gate and an agent too, which need the cores first.
+constexpr Duration before_a_batch = 100ms;
 constexpr int most_failures_at_the_end = 3;
+
+void note_unexported(Turn& turn, std::size_t index) {
+  auto& board = turn.board;
+  if (board.unexported.empty()) board.next_export = std::max(board.next_export, turn.now + before_a_batch);
+  board.unexported.insert(index);
+}
 
 }  // namespace
 
 void want_branch(Turn& turn, std::size_t index, const std::string& commit) {
   auto& branch = turn.edit(index).branches.front();
   branch.wanted = commit;
-  if (branch.wanted != branch.exported) turn.board.unexported.insert(index);
+  if (branch.wanted != branch.exported) note_unexported(turn, index);
 }
 
 std::string want_aside(Turn& turn, std::size_t index, const std::string& commit) {
@@ -22,7 +30,7 @@ std::string want_aside(Turn& turn, std::size_t index, const std::string& commit)
       known != branches.end())
     return known->name;
   branches.push_back({.name = cat(branches.front().name, ".aside", branches.size()), .wanted = commit});
-  turn.board.unexported.insert(index);
+  note_unexported(turn, index);
   return branches.back().name;
 }
 

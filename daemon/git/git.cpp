@@ -14,7 +14,9 @@ namespace {
 
 // Smaller packs become loose objects: every lookup in a repository pays for each pack that it has.
 constexpr off_t smallest_kept_pack = off_t{64} << 10U;
-constexpr std::uint32_t most_loose_objects = 100;
+constexpr std::uint32_t most_loose_objects = 30;
+// Every attempt brings a pack, and the vault is never packed anew.
+constexpr std::uint32_t most_loose_objects_of_an_attempt = 100;
 // A batch of flushes needs a folder of its own, which costs more than it saves on a few objects.
 constexpr std::uint32_t most_flushed_singly = 6;
 
@@ -135,17 +137,18 @@ void Git::transfer(const Git& to, const Strings& options, std::string wanted, co
   to.receive(pack, false);
 }
 
-void Git::receive(const Fd& pack, bool strict) const {
+void Git::receive(const Fd& pack, bool is_an_attempts) const {
   // From gitformat-pack(5).
   constexpr off_t count_offset = 8;
   std::uint32_t objects = 0;
   std::ignore = pread(pack.get(), &objects, sizeof objects, count_offset);
-  const bool is_small = lseek(pack.get(), 0, SEEK_END) < smallest_kept_pack && ntohl(objects) <= most_loose_objects;
+  const bool is_small = lseek(pack.get(), 0, SEEK_END) < smallest_kept_pack &&
+                        ntohl(objects) <= (is_an_attempts ? most_loose_objects_of_an_attempt : most_loose_objects);
   lseek(pack.get(), 0, SEEK_SET);
   const auto* flushes = ntohl(objects) <= most_flushed_singly ? "core.fsyncMethod=fsync" : "core.fsyncMethod=batch";
   auto unpacking =
       command(is_small ? Strings{"-c", flushes, "unpack-objects", "-q"} : Strings{"index-pack", "-v", "--stdin"});
-  if (strict) unpacking.argv.emplace_back("--strict");
+  if (is_an_attempts) unpacking.argv.emplace_back("--strict");
   unpacking.input_fd = pack.get();
   checked(unpacking, is_small ? "unpack-objects" : "index-pack");
 }

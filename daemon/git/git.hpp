@@ -34,8 +34,8 @@ class Git {
   void send(const Git& to, const std::string& revisions, const Path& staging) const;
   /// Like send, for a partial clone: it passes over the objects that are not here, and downloads none.
   void send_what_is_here(const Git& to, const std::string& revisions, const Path& staging) const;
-  /// Adds a pack's objects, durably. `strict` refuses malformed objects and broken links.
-  void receive(const Fd& pack, bool strict) const;
+  /// Adds a pack's objects, durably. An attempt's is refused for malformed objects and broken links.
+  void receive(const Fd& pack, bool is_an_attempts) const;
 
   [[nodiscard]] const Path& folder() const { return base_.folder; }
 

@@ -28,7 +28,7 @@ Owned<git_tree> find_tree(git_repository* repository, const git_oid* id) {
   return acquire(git_tree_lookup, git_tree_free, repository, id);
 }
 
-Owned<git_repository> open_or_create(const Path& path) {
+void start() {
   static std::once_flag once;
   std::call_once(once, [] {
     git_libgit2_init();
@@ -37,6 +37,10 @@ Owned<git_repository> open_or_create(const Path& path) {
     }
     git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
   });
+}
+
+Owned<git_repository> open_or_create(const Path& path) {
+  start();
   if (fs::exists(path / "HEAD")) return acquire(git_repository_open_bare, git_repository_free, path.c_str());
   fs::create_directories(path);
   return acquire(git_repository_init, git_repository_free, path.c_str(), 1U);

@@ -14,6 +14,8 @@ namespace afk::libgit {
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
+/// Sets the library up, unless that has been done.
+void start();
 void check(int code);
 
 /// Calls a libgit2 function whose first argument receives an object, and owns that object.

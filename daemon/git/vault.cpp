@@ -13,6 +13,8 @@ constexpr std::string_view base_refs = "refs/afk/bases/";
 
 }  // namespace
 
+void Vault::start_the_library() { start(); }
+
 Vault::Vault(const Path& path) : repository_(open_or_create(path)) {}
 
 bool Vault::has_commit(const std::string& id) const {

@@ -17,6 +17,8 @@ namespace afk {
 /// afkd's own bare copy of a repository, and the only place where libgit2 is used. One object serves one thread.
 class Vault {
  public:
+  /// Does now what the first vault to be opened would wait for.
+  static void start_the_library();
   /// Creates it if need be.
   explicit Vault(const Path& path);
 

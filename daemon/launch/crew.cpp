@@ -51,7 +51,7 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
 }
 
 void Crew::prepare_now() {
-  if (groundwork_) groundwork_->begin();
+  if (groundwork_) groundwork_->begin_behind_the_first();
 }
 
 void Crew::plan_groundwork() {

@@ -12,6 +12,7 @@ namespace {
 // More checkouts at once would only slow the jobs beside them.
 constexpr int most_prepared_at_once = 8;
 constexpr Duration quiet_before_preparing = 500ms;
+constexpr Duration head_start = 30ms;
 
 }  // namespace
 
@@ -20,6 +21,11 @@ Groundwork::Groundwork(Loop& loop, Slots& slots, Brief brief)
         is_due_ = false;
         begin();
       }) {}
+
+void Groundwork::begin_behind_the_first() {
+  is_due_ = true;
+  quiet_.ring_in(head_start);
+}
 
 void Groundwork::begin_when_quiet() {
   is_due_ = true;

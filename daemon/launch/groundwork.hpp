@@ -21,13 +21,15 @@ class Groundwork {
 
   Groundwork(Loop& loop, Slots& slots, Brief brief);
 
-  void begin();
+  /// A moment after the session's first job, which all the others wait for and which should not share its cores yet.
+  void begin_behind_the_first();
   /// Unless this is called again soon: jobs that follow each other quickly would only be slowed.
   void begin_when_quiet();
   /// However often this is called meanwhile.
   void begin_soon();
 
  private:
+  void begin();
   void prepare(Job job, Slots::Claim claim);
 
   Loop& loop_;

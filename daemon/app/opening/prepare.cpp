@@ -21,6 +21,7 @@
 #include "git/vault.hpp"
 #include "intake/selection.hpp"
 #include "launch/postings.hpp"
+#include "proof/secrets.hpp"
 
 namespace afk {
 namespace {
@@ -72,6 +73,7 @@ class Preparation {
     if (view_) view_->check_access(charter_.repository);
     if (mission_.asks_to_ship && charter_.ships_to) add_forge_token(*charter_.ships_to, caller_);
     auto is_dirty = std::async(std::launch::async, [&] { return has_uncommitted_changes(checkout_); });
+    auto root = std::async(std::launch::async, [&] { return branch_root(checkout_); });
     std::ignore = capture(
         [&] { collect_garbage(store_, places_, {charter_.project, caller_, charter_.created - usual_retention}); });
     learn_habits(checkout_, caller_, charter_.repository);
@@ -90,7 +92,7 @@ class Preparation {
     charter_.base_tree = Vault(charter_.repository.vault).tree_of(charter_.repository.base);
     // An agent that runs the tests leaves these, and a project that does not ignore them still does not want them.
     charter_.repository.excludes += "__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n";
-    charter_.branch_prefix = cat(branch_root(checkout_), charter_.id, '/');
+    charter_.branch_prefix = cat(root.get(), charter_.id, '/');
     if (const auto& globs = charter_.settings.seed_globs; !globs.empty()) {
       charter_.repository.excludes += copy_seed(checkout_, globs, seed_folder(places_, charter_.id), charter_.notices);
     }
@@ -199,6 +201,11 @@ State prepare_plan(const Request& request, const Places& places, Store& store) {
 }
 
 Prepared prepare_run(const Request& request, const Places& places, Store& store) {
+  // Each takes some 15 ms the first time, which the night's first agents would otherwise wait for.
+  [[maybe_unused]] const auto warm_up = std::async(std::launch::async, [] {
+    Vault::start_the_library();
+    std::ignore = without_secrets("");
+  });
   return Preparation(request, places, store).run();
 }
 
