@@ -19,7 +19,7 @@ struct Standards {
   bool goes_to_a_forge = false;
   /// What a person has committed to its branch, which nothing may rewrite.
   std::string kept;
-  /// Its history has passed these very standards, and is not searched again.
+  /// Its last round that passed, whose history is not searched again.
   std::string vetted;
   /// It may stand on a pull request that is older than the session's base.
   bool may_predate_the_base = false;

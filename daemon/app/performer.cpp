@@ -33,6 +33,9 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
   for (const auto& [id, attempt] : state.attempts) {
     if (attempt.outcome == Outcome::done) fleet_.vouch_for(attempt.machine);
   }
+  for (const auto& task : state.tasks) {
+    for (const auto& branch : task.branches) (*written_)[branch.exported] = branch.name;
+  }
   std::vector<Path> unfinished;
   unfinished.reserve(state.pending.size());
   for (const auto& [id, effect] : state.pending) unfinished.push_back(places.attempt(state.charter.id, id));
@@ -45,24 +48,12 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
 void Performer::perform(EffectId id, Time now) {
   std::visit(Match{
                  [&](const RunAttempt& run) { run_attempt(id, run, now); },
-                 [&](const Combine& effect) {
-                   loop_.offload(
-                       Lane::work,
-                       [frozen = frozen_, parts = effect.parts, ref = vault_ref(id),
-                        standards = Standards(state_, standard_setters_, effect.task)] {
-                         auto combination = combine(frozen->repository, frozen->provisions.caller, parts, ref);
-                         if (standards.task.id == integration_id)
-                           combination.first_checks =
-                               with_first_checks(frozen->repository, standards, combination.commit);
-                         return combination;
-                       },
-                       [this, id](auto result) { answer_(Combined{id, std::move(result)}); });
-                 },
+                 [&](const Combine& effect) { merge_work(id, effect); },
                  [&](const ExportBranches& effect) {
                    loop_.offload(
                        Lane::work,
-                       [frozen = frozen_, updates = effect.updates] {
-                         return export_branches(frozen->repository, frozen->provisions.caller, updates);
+                       [frozen = frozen_, updates = effect.updates, written = written_] {
+                         return export_branches(frozen->repository, frozen->provisions.caller, updates, *written);
                        },
                        [this, id](auto result) { answer_(BranchesExported{id, std::move(result)}); });
                  },
@@ -73,24 +64,43 @@ void Performer::perform(EffectId id, Time now) {
              state_.pending.at(id));
 }
 
-void Performer::move_work(EffectId id, const Graft& effect) {
-  Standards standards(state_, standard_setters_, effect.task);
-  // Otherwise each slice would have all the earlier ones' commits searched again.
-  if (!effect.slice.empty() && vetted_[effect.task] == effect.onto) standards.vetted = effect.onto;
+void Performer::merge_work(EffectId id, const Combine& effect) {
+  if (!last_merge_ || last_merge_->parts != effect.parts) {
+    last_merge_ = {effect.parts,
+                   std::async(std::launch::deferred, [frozen = frozen_, parts = effect.parts, ref = vault_ref(id)] {
+                     return combine(frozen->repository, frozen->provisions.caller, parts, ref);
+                   })};
+  }
   loop_.offload(
       Lane::work,
-      [frozen = frozen_, effect, ref = vault_ref(id), standards = std::move(standards)] {
+      [frozen = frozen_, merged = last_merge_->result, standards = Standards(state_, standard_setters_, effect.task)] {
+        auto combination = merged.get();
+        if (standards.task.id == integration_id)
+          combination.first_checks = with_first_checks(frozen->repository, standards, combination.commit);
+        return combination;
+      },
+      [this, id](Result<Combination> result) {
+        if (!result) last_merge_.reset();
+        answer_(Combined{id, std::move(result)});
+      });
+}
+
+void Performer::move_work(EffectId id, const Graft& effect) {
+  loop_.offload(
+      Lane::work,
+      [frozen = frozen_, effect, ref = vault_ref(id), standards = Standards(state_, standard_setters_, effect.task)] {
         const auto& [repository, provisions] = *frozen;
         auto [head, conflicts] = graft(repository, provisions.caller, effect);
+        // Otherwise the slice brings back commits that its parent has had to drop.
+        if (effect.puts_off_inspection &&
+            Git::in_vault(repository.vault, provisions.caller).descends_from(effect.onto, effect.from))
+          return Graftage{keep_uninspected(repository, standards.base, head, ref), std::move(conflicts)};
         auto taken = harvest(repository, provisions.caller,
                              {.head = head, .base = standards.base, .start = standards.base, .ref = ref});
         inspect(repository, standards, provisions.caller, taken);
         return Graftage{std::move(taken.work), std::move(conflicts)};
       },
-      [this, id, task = effect.task](Result<Graftage> result) {
-        if (result && result->work.inspection.forbidden.empty()) vetted_[task] = result->work.commit;
-        answer_(Grafted{id, std::move(result)});
-      });
+      [this, id](Result<Graftage> result) { answer_(Grafted{id, std::move(result)}); });
 }
 
 void Performer::forget(EffectId id) {

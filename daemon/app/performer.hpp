@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <memory>
 
 #include "app/publisher.hpp"
@@ -35,6 +36,7 @@ class Performer {
 
  private:
   void run_attempt(EffectId id, const RunAttempt& run, Time now);
+  void merge_work(EffectId id, const Combine& effect);
   void move_work(EffectId id, const Graft& effect);
   void launch(EffectId id, Result<Job> job);
   void open_socket(EffectId id, Job& job);
@@ -45,6 +47,12 @@ class Performer {
   struct Frozen {
     Repository repository;
     Provisions provisions;
+  };
+
+  /// The first thread that needs it makes it.
+  struct SharedMerge {
+    std::vector<Part> parts;
+    std::shared_future<Combination> result;
   };
 
   Loop& loop_;
@@ -58,8 +66,10 @@ class Performer {
   Publisher publisher_;
   Fleet fleet_;
   std::map<EffectId, std::unique_ptr<Server>> sockets_;
-  /// By task, its last graft that held nothing forbidden.
-  std::map<std::size_t, std::string> vetted_;
+  /// For export_branches, of which one runs at a time.
+  std::shared_ptr<Variables> written_ = std::make_shared<Variables>();
+  /// Tasks with the same blockers ask for the same merge, and so does the integration after its rehearsal.
+  std::optional<SharedMerge> last_merge_;
   Time deadline_;
   std::vector<std::pair<EffectId, JobResult>> waiting_for_room_;
   Alarm room_;

@@ -62,7 +62,7 @@ void start_attempt(Turn& turn, std::size_t index, const Stage& stage, AgentChoic
   attempt.id = turn.start(std::move(run));
   task.busy_with = attempt.id;
   task.parked = false;
-  task.plan.proposed_slices.clear();
+  if (!task.plan.proposed_slices.empty()) turn.edit_plan(index).proposed_slices.clear();
   task.plan.proposed_continuations.clear();
   if (stage.once) note_spent(turn, index, stage);
   turn.step.changes.attempts.insert(attempt.id);

@@ -121,7 +121,7 @@ void start_over(Turn& turn, std::size_t index) {
     task.branches.push_back(old);
     task.branches.front() = {cat(old.name, ".again", task.branches.size() - 1)};
   }
-  for (auto& slice : task.plan.slices) {
+  for (auto& slice : turn.edit_plan(index).slices) {
     if (!slice.task.empty()) turn.to_advance.push_back(turn.board.graph.position.at(slice.task));
     slice = {slice.spec};
   }

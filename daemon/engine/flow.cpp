@@ -160,7 +160,7 @@ void advance(Turn& turn, std::size_t index) {
     if (task.base.empty() && turn.is_open() && task.is_whole()) find_base(turn, index);
     if (task.base.empty() || takes_up_saved_work(turn, index)) return;
     const auto* stage = next_stage(turn.state, task);
-    if (is_building(turn, index, stage)) return;
+    if (is_building(turn, index, stage) || waits_for_inspection(turn, index)) return;
     const bool judges = stage == nullptr || stage->kind == StageKind::gate || stage->gives_verdict();
     if (judges && !keeps_its_bounds(turn, index)) continue;
     if (waits_for_its_blockers(turn, index, stage) && stage != nullptr) return;

@@ -32,6 +32,14 @@ bool takes_up_saved_work(Turn& turn, std::size_t index) {
   return true;
 }
 
+bool waits_for_inspection(Turn& turn, std::size_t index) {
+  const auto& task = turn.task(index);
+  if (!task.work.inspection.is_owed) return false;
+  // Onto the base that it is on, so that it is only inspected.
+  if (turn.is_open()) turn.edit(index).busy_with = turn.start(Graft{index, task.base, task.work.commit, task.base});
+  return true;
+}
+
 void on(Turn& turn, const Grafted& event) {
   const auto effect = turn.answer(event.id);
   if (!effect) return;
@@ -46,6 +54,10 @@ void on(Turn& turn, const Grafted& event) {
   if (!graft.slice.empty()) return take_slice_in(turn, graft.task, graft.slice, *event.result);
 
   const auto& [work, conflicts] = *event.result;
+  if (task.work.inspection.is_owed) {
+    task.work = work;
+    return want_branch(turn, graft.task, work.shown());
+  }
   // The change that was reviewed is the same change on its new base.
   if (conflicts.empty() && !task.carried.reviewed_tree.empty() && task.carried.reviewed_tree == task.saved_work->tree)
     task.carried.reviewed_tree = work.tree;

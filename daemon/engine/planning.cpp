@@ -33,7 +33,7 @@ void take_continuations(Plan& plan) {
 /// What is built stays. The rest is replaced, but a slice that comes back the same keeps its work. True if they differ.
 bool reslice(Turn& turn, std::size_t index) {
   release_lost_slices(turn, index);
-  auto& plan = turn.edit(index).plan;
+  auto& plan = turn.edit_plan(index);
   std::vector<Slice> slices;
   std::ranges::copy_if(plan.slices, std::back_inserter(slices), &Slice::is_built);
   bool has_changed = false;
@@ -104,8 +104,9 @@ std::string what_is_wrong(const Task& task, const Stage& stage, const Attempt& a
 
 void on(Turn& turn, const SliceProposed& event) {
   auto& plan = turn.edit(event.task).plan;
-  auto& list = event.is_continuation ? plan.proposed_continuations : plan.proposed_slices;
-  list.push_back(event.spec);
+  if (event.is_continuation) return plan.proposed_continuations.push_back(event.spec);
+  turn.step.changes.proposed_slices.emplace(event.task, plan.proposed_slices.size());
+  plan.proposed_slices.push_back(event.spec);
 }
 
 void rule_on_plan(Turn& turn, const Stage& stage, Attempt& attempt) {

@@ -12,8 +12,13 @@ namespace {
 
 std::size_t position_of(const Turn& turn, const Slice& slice) { return turn.board.graph.position.at(slice.task); }
 
-Slice& slice_for(Turn& turn, std::size_t parent, const std::string& id) {
-  return *std::ranges::find(turn.edit(parent).plan.slices, id, &Slice::task);
+/// Marked for storing. Null when the plan no longer has that task.
+Slice* edit_slice(Turn& turn, std::size_t parent, const std::string& id) {
+  const auto& slices = turn.task(parent).plan.slices;
+  const auto place = static_cast<std::size_t>(std::ranges::find(slices, id, &Slice::task) - slices.begin());
+  if (place == slices.size()) return nullptr;
+  turn.step.changes.slices.emplace(parent, place);
+  return &turn.edit(parent).plan.slices[place];
 }
 
 void give_them_tasks(Turn& turn, std::size_t index) {
@@ -43,13 +48,13 @@ void give_them_tasks(Turn& turn, std::size_t index) {
     }
     turn.append(std::move(task));
   }
-  auto& plan = turn.edit(index).plan;
+  auto& plan = turn.edit_plan(index);
   plan.slices = std::move(slices);
   turn.tell(parent.id, cat("the slice budget is ", plan.slices_left()));
 }
 
 void charge_slice(Turn& turn, std::size_t index, const std::string& id) {
-  auto& slice = slice_for(turn, index, id);
+  auto& slice = *edit_slice(turn, index, id);
   slice.is_built = true;
   slice.saved_work.reset();
   const auto& built = turn.task(position_of(turn, slice));
@@ -74,7 +79,12 @@ bool merges_a_slice(Turn& turn, std::size_t index) {
       continue;
     }
     auto& task = turn.edit(index);
-    task.busy_with = turn.start(Graft{index, built.base, built.work.commit, task.work.commit, false, slice.task});
+    task.busy_with = turn.start(Graft{.task = index,
+                                      .from = built.base,
+                                      .commit = built.work.commit,
+                                      .onto = task.work.commit,
+                                      .slice = slice.task,
+                                      .puts_off_inspection = task.work.inspection.forbidden.empty()});
     return true;
   }
   return false;
@@ -99,7 +109,7 @@ void start_the_largest_set(Turn& turn, std::size_t index, Indexes& at_work, std:
   Strings taken;
   for (const auto other : at_work) taken.append_range(scope_of(other));
   for (const auto chosen : largest_disjoint_set(scopes, taken, room)) {
-    set_base(turn, at_work.emplace_back(ready[chosen]), turn.task(index).work.commit);
+    set_base(turn, at_work.emplace_back(ready[chosen]), turn.task(index).work.shown());
     turn.to_advance.push_back(ready[chosen]);
   }
 }
@@ -195,7 +205,7 @@ void tell_the_family(Turn& turn, std::size_t index) {
 
 void release_lost_slices(Turn& turn, std::size_t index) {
   // Those that have not started name the old tasks as their blockers, so they get new tasks too.
-  for (auto& slice : turn.edit(index).plan.slices) {
+  for (auto& slice : turn.edit_plan(index).slices) {
     if (slice.task.empty() || slice.is_built || is_delivered(turn.task(position_of(turn, slice)).state)) continue;
     turn.to_advance.push_back(position_of(turn, slice));
     slice.task.clear();
@@ -205,10 +215,9 @@ void release_lost_slices(Turn& turn, std::size_t index) {
 void keep_for_its_parent(Turn& turn, std::size_t index) {
   const auto& task = turn.task(index);
   if (!task.is_slice() || !task.has_change()) return;
-  for (auto& slice : turn.edit(turn.whole_of(index)).plan.slices) {
-    if (slice.task != task.spec.id) continue;
-    slice.saved_work = task.work;
-    slice.saved_base = task.base;
+  if (auto* slice = edit_slice(turn, turn.whole_of(index), task.spec.id)) {
+    slice->saved_work = task.work;
+    slice->saved_base = task.base;
   }
 }
 

@@ -67,6 +67,11 @@ Task& Turn::edit(std::size_t index) {
   return state.tasks[index];
 }
 
+Plan& Turn::edit_plan(std::size_t index) {
+  step.changes.plans.insert(index);
+  return edit(index).plan;
+}
+
 std::size_t Turn::whole_of(std::size_t index) const {
   return task(index).is_slice() ? board.graph.position.at(task(index).spec.parent) : index;
 }

@@ -86,11 +86,13 @@ struct Turn {
   /// Whether new work may start.
   [[nodiscard]] bool is_open() const { return !state.session.ending && !board.suspended; }
 
-  /// The task, marked for storing.
+  /// The task, marked for storing, but for its plan's slices.
   Task& edit(std::size_t index);
+  /// The task's plan, marked for storing with all its slices.
+  Plan& edit_plan(std::size_t index);
   /// The task that answers for this one: its parent, or else itself.
   [[nodiscard]] std::size_t whole_of(std::size_t index) const;
-  /// Its blockers must be there already. References to tasks do not outlive this.
+  /// Its blockers must be there already, and its plan has no slices. References to tasks do not outlive this.
   std::size_t append(Task task);
   /// Makes the board anew, and lets every task move on.
   void look_afresh();

@@ -27,10 +27,34 @@ std::map<std::string, Existing> list_branches(const Git& checkout, const std::se
   return branches;
 }
 
-/// `floor` is a commit that the checkout has. Changes the name of each branch that had to take another.
+/// Commits that the checkout has, and that these branches stand on. Without them, each link of a chain would bring a
+/// copy of all before it.
+Strings floors_under(const std::vector<Branch*>& branches, const Variables& written, const Repository& repository,
+                     const Git& checkout) {
+  const Vault vault(repository.vault);
+  auto seen = vault.bases();
+  std::string names;
+  for (const auto* branch : branches) {
+    vault.walk(branch->wanted, [&](const std::string& commit) {
+      if (!seen.insert(commit).second) return false;
+      const auto found = written.find(commit);
+      if (found != written.end() && found->second != branch->name) names += cat("refs/heads/", found->second, '\n');
+      return found == written.end();
+    });
+  }
+  // They may have been moved, or deleted and collected.
+  auto floors =
+      names.empty() ? Strings{} : split(checkout.run({"cat-file", "--batch-check=%(objectname)"}, names), "\n");
+  std::erase_if(floors, [&](const std::string& commit) { return !vault.has_commit(commit); });
+  floors.push_back(repository.base);
+  return floors;
+}
+
+/// `floors` are commits that the checkout has. Changes the name of each branch that had to take another.
 void write_beside(const std::map<std::string, Existing>& existing, const Git& vault, const Git& checkout,
-                  const std::string& floor, const std::vector<Branch*>& branches) {
+                  const Strings& floors, const std::vector<Branch*>& branches) {
   std::string revisions;
+  for (const auto& floor : floors) revisions += cat('^', floor, '\n');
   std::string instructions;
   for (auto* branch : branches) {
     const auto is_ours_to_move = [&](const Existing& found) {
@@ -49,18 +73,18 @@ void write_beside(const std::map<std::string, Existing>& existing, const Git& va
     revisions += branch->wanted + '\n';
   }
   if (instructions.empty()) return;
-  vault.send(checkout, cat(revisions, '^', floor, '\n'), vault.folder());
+  vault.send(checkout, revisions, vault.folder());
   checkout.run({"update-ref", "-m", "afkd", "--no-deref", "--stdin"}, instructions);
 }
 
-void write_branches(const Git& vault, const Git& checkout, const std::string& floor,
+void write_branches(const Git& vault, const Git& checkout, const Strings& floors,
                     const std::vector<Branch*>& branches) {
   // Listing reads every branch of the session, and git refuses to create one that is there.
   const bool are_new = std::ranges::all_of(branches, &std::string::empty, &Branch::exported);
-  if (are_new && capture([&] { write_beside({}, vault, checkout, floor, branches); })) return;
+  if (are_new && capture([&] { write_beside({}, vault, checkout, floors, branches); })) return;
   std::set<std::string> folders;
   for (const auto* branch : branches) folders.insert(branch->name.substr(0, branch->name.rfind('/') + 1));
-  write_beside(list_branches(checkout, folders), vault, checkout, floor, branches);
+  write_beside(list_branches(checkout, folders), vault, checkout, floors, branches);
 }
 
 /// The commit that `commit` records for a submodule, through any submodules around it.
@@ -94,20 +118,22 @@ void export_submodule(const Repository& repository, const Variables& caller, con
   pointers.reserve(branches.size());
   for (auto& branch : branches) pointers.push_back(&branch);
   write_branches(Git::in_vault(repository.vault, caller),
-                 Git::in_checkout(Path(repository.root) / submodule.path, caller), submodule.commit, pointers);
+                 Git::in_checkout(Path(repository.root) / submodule.path, caller), {submodule.commit}, pointers);
 }
 
 }  // namespace
 
 std::vector<BranchUpdate> export_branches(const Repository& repository, const Variables& caller,
-                                          std::vector<BranchUpdate> updates) {
+                                          std::vector<BranchUpdate> updates, Variables& written) {
   export_lfs(repository, caller);
   for (const auto& submodule : repository.submodules) export_submodule(repository, caller, submodule, updates);
   std::vector<Branch*> branches;
   branches.reserve(updates.size());
   for (auto& update : updates) branches.push_back(&update.branch);
-  write_branches(Git::in_vault(repository.vault, caller), Git::in_checkout(repository.root, caller), repository.base,
-                 branches);
+  const auto checkout = Git::in_checkout(repository.root, caller);
+  write_branches(Git::in_vault(repository.vault, caller), checkout,
+                 floors_under(branches, written, repository, checkout), branches);
+  for (const auto* branch : branches) written[branch->wanted] = branch->name;
   return updates;
 }
 

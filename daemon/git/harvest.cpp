@@ -37,6 +37,14 @@ ChangedFiles changed_files(const Trees& trees, const std::string& from, const st
   return files;
 }
 
+/// Of commits that are newest first, a line for each of the latest, oldest first.
+Strings log_of(const Vault& vault, const Strings& commits) {
+  Strings log;
+  for (const auto& commit : commits | std::views::take(longest_log) | std::views::reverse)
+    log.push_back(vault.describe(commit));
+  return log;
+}
+
 /// Whether `head`, which does not descend from `base`, still has all that `base` brought, as after an amend.
 bool holds_the_work_of(const Git& git, const Vault& vault, const std::string& head, const std::string& base) {
   return git.ask({"merge-tree", "--write-tree", "--no-messages", "--allow-unrelated-histories", base, head}) ==
@@ -74,8 +82,7 @@ Harvest harvest(const Repository& repository, const Variables& caller, const Cro
                  .has_dropped_work = has_dropped_work};
   result.files = crop.start == crop.base ? result.work.files : changed_files(trees, crop.start, head);
   const auto commits = above.value_or(Strings{});
-  for (auto count = std::min(commits.size(), longest_log); count > 0; --count)
-    result.work.log.push_back(vault.describe(commits[count - 1]));
+  result.work.log = log_of(vault, commits);
 
   int kept = 0;
   for (const auto& tip : crop.asides) {
@@ -90,6 +97,18 @@ Harvest harvest(const Repository& repository, const Variables& caller, const Cro
   for (const auto& pack : crop.packs) fs::remove(pack);
   remove_tree(crop.lfs_folder);
   return result;
+}
+
+Work keep_uninspected(const Repository& repository, const std::string& base, const std::string& head,
+                      const std::string& ref) {
+  Vault vault(repository.vault);
+  vault.set_ref(ref, head);
+  Strings latest;
+  for (auto commit = head; commit != base && latest.size() < longest_log;) {
+    const auto parents = vault.parents_of(latest.emplace_back(commit));
+    commit = parents.empty() || holds(parents, base) || !vault.has_commit(parents[0]) ? base : parents[0];
+  }
+  return {head, vault.tree_of(head), changed_files(Trees(vault), base, head), log_of(vault, latest), {.is_owed = true}};
 }
 
 }  // namespace afk

@@ -25,5 +25,8 @@ ChangedFiles files_between(const Repository& repository, const std::string& from
 
 /// Checks the packs, takes them into the vault, and puts the work on a ref. Safe to repeat.
 Harvest harvest(const Repository& repository, const Variables& caller, const Crop& crop);
+/// Puts a commit that descends from `base` on a ref, without going through all that lies between them.
+Work keep_uninspected(const Repository& repository, const std::string& base, const std::string& head,
+                      const std::string& ref);
 
 }  // namespace afk

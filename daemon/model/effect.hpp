@@ -44,8 +44,10 @@ struct Graft {
   bool may_rewrite = false;
   /// The slice whose work it is; empty when it is the task's own.
   std::string slice;
+  /// Both sides are fit for a branch, and more will be merged before anything judges the whole.
+  bool puts_off_inspection = false;
 };
-AFK_FIELDS(Graft, task, from, commit, onto, may_rewrite, slice)
+AFK_FIELDS(Graft, task, from, commit, onto, may_rewrite, slice, puts_off_inspection)
 
 /// With a commit: push it, and have a pull request show it. With none: tell the forge how the task has ended.
 struct Publish {

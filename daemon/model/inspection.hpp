@@ -20,6 +20,8 @@ AFK_FIELDS(Variant, commit, tree, files)
 
 /// What a task's diff calls for.
 struct Inspection {
+  /// The diff has not been read yet. Until it has, slices may start from the work, but its own task runs no stage.
+  bool is_owed = false;
   Strings out_of_scope;
   /// What may not be delivered, in words that do not repeat it: credentials, logs, dependencies, conflict markers.
   Strings forbidden;
@@ -48,7 +50,7 @@ struct Inspection {
   Variant new_tests;
   Strings added;
 };
-AFK_FIELDS(Inspection, out_of_scope, forbidden, redacted, merge, base_checks, scripts, base_scripts, first_checks,
-           checks_digest, own_verify_is_new, settings, spoiled, new_tests, added)
+AFK_FIELDS(Inspection, is_owed, out_of_scope, forbidden, redacted, merge, base_checks, scripts, base_scripts,
+           first_checks, checks_digest, own_verify_is_new, settings, spoiled, new_tests, added)
 
 }  // namespace afk

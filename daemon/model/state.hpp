@@ -43,6 +43,11 @@ struct State {
 struct Changes {
   std::set<std::size_t> tasks;
   std::vector<std::size_t> new_tasks;
+  /// The tasks whose slices and proposed slices are all to be stored anew.
+  std::set<std::size_t> plans;
+  /// Single ones, by their task and their place in its list.
+  std::set<std::pair<std::size_t, std::size_t>> slices;
+  std::set<std::pair<std::size_t, std::size_t>> proposed_slices;
   std::set<EffectId> attempts;
   std::vector<EffectId> effects_started;
   std::vector<EffectId> effects_answered;

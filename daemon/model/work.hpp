@@ -23,6 +23,8 @@ struct Part {
   /// Empty for a combination to build on.
   std::string id;
   std::string commit;
+
+  bool operator==(const Part&) const = default;
 };
 AFK_FIELDS(Part, id, commit)
 

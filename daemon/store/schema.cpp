@@ -27,6 +27,17 @@ const Strings& migrations() {
                              R"(
     CREATE INDEX charters_by_time ON charters (project, json_extract(body, '$.created'));
     CREATE INDEX decisions_by_id ON decisions (json_extract(body, '$.id'));
+  )",
+                             R"(
+    CREATE TABLE slices (
+      session TEXT NOT NULL, key INTEGER NOT NULL, is_proposed INTEGER NOT NULL, place INTEGER NOT NULL,
+      body TEXT NOT NULL, PRIMARY KEY (session, key, is_proposed, place));
+    INSERT INTO slices SELECT session, tasks.key, 0, item.key, item.value
+      FROM tasks, json_each(body, '$.plan.slices') AS item;
+    INSERT INTO slices SELECT session, tasks.key, 1, item.key, item.value
+      FROM tasks, json_each(body, '$.plan.proposed_slices') AS item;
+    UPDATE tasks SET body = json_remove(body, '$.plan.slices', '$.plan.proposed_slices')
+      WHERE (session, key) IN (SELECT session, key FROM slices);
   )"};
   return steps;
 }

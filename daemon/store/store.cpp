@@ -31,20 +31,33 @@ State read_head(Database& database, const std::string& session) {
   return {.charter = from_text<Charter>(head[0][0]), .session = from_text<Session>(head[0][1])};
 }
 
-/// Each row is a task's body, its brief and its fingerprint.
-std::vector<Task> tasks_in(const std::vector<Strings>& rows) {
+/// The row begins with the session, key and body of a task.
+Progress progress_in(Database& database, const Strings& row) {
+  auto progress = from_text<Progress>(row[2]);
+  for (const auto& slice :
+       database.query("SELECT is_proposed, body FROM slices WHERE session = ? AND key = ? ORDER BY is_proposed, place",
+                      {row[0], parse_integer(row[1]).value_or(0)})) {
+    slice[0] == "1" ? progress.plan.proposed_slices.push_back(from_text<TaskSpec>(slice[1]))
+                    : progress.plan.slices.push_back(from_text<Slice>(slice[1]));
+  }
+  return progress;
+}
+
+/// `source` is what follows FROM.
+std::vector<Task> tasks_from(Database& database, std::string_view source, const std::vector<Database::Value>& values) {
+  const auto rows =
+      database.query(cat("SELECT session, key, tasks.body, briefs.body, fingerprint FROM ", source), values);
   std::vector<Task> tasks;
   tasks.reserve(rows.size());
-  for (const auto& row : rows) tasks.push_back({from_text<Progress>(row[0]), from_text<TaskSpec>(row[1]), row[2]});
+  for (const auto& row : rows) tasks.push_back({progress_in(database, row), from_text<TaskSpec>(row[3]), row[4]});
   return tasks;
 }
 
 std::vector<Task> read_tasks(Database& database, const std::string& session, std::int64_t first = 0,
                              std::int64_t last = INT64_MAX) {
-  return tasks_in(
-      database.query("SELECT tasks.body, briefs.body, fingerprint FROM briefs JOIN tasks USING (session, key) "
-                     "WHERE session = ? AND key BETWEEN ? AND ? ORDER BY key",
-                     {session, first, last}));
+  return tasks_from(database,
+                    "briefs JOIN tasks USING (session, key) WHERE session = ? AND key BETWEEN ? AND ? ORDER BY key",
+                    {session, first, last});
 }
 
 }  // namespace
@@ -146,24 +159,26 @@ Strings Store::sessions_ended_before(const std::string& project, Time time) {
 
 std::vector<Precedent> Store::precedents(const std::string& project, const std::string& fingerprint) {
   const std::scoped_lock lock(turn_to_read_);
+  const auto one_moment = reader_.hold_still();
   std::vector<Precedent> found;
   for (const auto& row : reader_.query(
-           "SELECT session, base, tasks.body FROM briefs CROSS JOIN tasks USING (session, key) "
+           "SELECT session, key, tasks.body, base FROM briefs CROSS JOIN tasks USING (session, key) "
            "CROSS JOIN charters USING (session) WHERE briefs.project = ? AND fingerprint = ? AND "
            "(json_extract(tasks.body, '$.work.commit') != '' OR json_extract(tasks.body, '$.saved_work') NOTNULL) "
            "ORDER BY briefs.rowid DESC LIMIT ?",
            {project, fingerprint, most_precedents})) {
-    found.push_back({row[0], row[1], from_text<Progress>(row[2])});
+    found.push_back({row[0], row[3], progress_in(reader_, row)});
   }
   return found;
 }
 
 std::vector<Task> Store::published_tasks(const std::string& project) {
   const std::scoped_lock lock(turn_to_read_);
-  return tasks_in(
-      reader_.query("SELECT tasks.body, briefs.body, fingerprint FROM pulls JOIN tasks USING (session, key) "
-                    "JOIN briefs USING (session, key) WHERE pulls.project = ? ORDER BY number",
-                    {project}));
+  const auto one_moment = reader_.hold_still();
+  return tasks_from(reader_,
+                    "pulls JOIN tasks USING (session, key) JOIN briefs USING (session, key) WHERE pulls.project = ? "
+                    "ORDER BY number",
+                    {project});
 }
 
 Store::WatchedNight Store::watched_night(const std::string& project, Time since) {

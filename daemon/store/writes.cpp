@@ -18,6 +18,38 @@ Write put(std::string_view table, const State& state, std::integral auto key, co
   return write;
 }
 
+/// Its slices have rows of their own, or each that is added or built would have all the others written again.
+Write put_task(const State& state, std::size_t index) {
+  Write write{"REPLACE INTO tasks VALUES (?, ?, ?)", {state.charter.id, static_cast<std::int64_t>(index)}};
+  write.values.emplace_back([row = Progress(state.tasks[index])]() mutable {
+    row.plan.slices.clear();
+    row.plan.proposed_slices.clear();
+    return to_terse_text(row);
+  });
+  return write;
+}
+
+void put_slices(const State& state, const Changes& changes, Writes& writes) {
+  const auto number = [](std::size_t size) { return static_cast<std::int64_t>(size); };
+  for (const auto index : changes.plans)
+    writes.push_back({"DELETE FROM slices WHERE session = ? AND key = ?", {state.charter.id, number(index)}});
+  const auto put_list = [&](auto list, std::int64_t is_proposed, auto changed) {
+    for (const auto index : changes.plans) {
+      for (std::size_t place = 0; place < (state.tasks[index].plan.*list).size(); ++place)
+        changed.emplace(index, place);
+    }
+    for (const auto& [index, place] : changed) {
+      // The same step may have cut the list short.
+      if (const auto& items = state.tasks[index].plan.*list; place < items.size()) {
+        writes.push_back({"REPLACE INTO slices VALUES (?, ?, ?, ?, ?)",
+                          {state.charter.id, number(index), is_proposed, number(place), terse_body(items[place])}});
+      }
+    }
+  };
+  put_list(&Plan::slices, 0, changes.slices);
+  put_list(&Plan::proposed_slices, 1, changes.proposed_slices);
+}
+
 }  // namespace
 
 Writes writes_for_new(const State& state) {
@@ -26,6 +58,8 @@ Writes writes_for_new(const State& state) {
   for (std::size_t index = 0; index < state.tasks.size(); ++index) {
     everything.tasks.insert(index);
     everything.new_tasks.push_back(index);
+    if (!state.tasks[index].plan.slices.empty() || !state.tasks[index].plan.proposed_slices.empty())
+      everything.plans.insert(index);
   }
   auto writes = writes_for(state, everything);
   writes.push_back({"INSERT INTO charters VALUES (?, ?, ?, ?)",
@@ -43,7 +77,8 @@ Writes writes_for(const State& state, const Changes& changes) {
         {"INSERT INTO briefs VALUES (?, ?, ?, ?, ?)",
          {id, static_cast<std::int64_t>(index), state.charter.project, task.fingerprint, terse_body(task.spec)}});
   }
-  for (const auto index : changes.tasks) writes.push_back(put<Progress>("tasks", state, index, state.tasks[index]));
+  for (const auto index : changes.tasks) writes.push_back(put_task(state, index));
+  put_slices(state, changes, writes);
   for (const auto index : changes.tasks) {
     const auto& task = state.tasks[index];
     if (task.publication.number == 0 || was_finished(task)) continue;

@@ -53,6 +53,38 @@ TEST_F(Objective, WhatOnlyALaterSliceAllowedItselfDoesNotReachTheWhole) {
   EXPECT_EQ(sh(cat("git log --full-history ", done.branch("objective"), " -- run.log")), "");
 }
 
+TEST_F(Objective, ASliceDoesNotBringBackHistoryThatTheWholeHasDropped) {
+  script("any", "define",
+         "first && exec afkctl add --id early --title Early; afkctl add --id one --title One --scope one.txt,run.log; "
+         "afkctl add --id two --title Two --scope two.txt; afkctl add --id last --title Last --blocked-by one,two");
+  script(
+      "any", "polish",
+      "echo noise > run.log; commit; afkctl finding --stage define --severity important --title 'Slices are missing'");
+  script("one", "implement", "rm run.log; work");
+  script("two", "implement", "pause; work");
+  script("last", "implement", "hang");
+  save_settings();
+  ASSERT_EQ(ctl({"auto", "Write two files", "--detach"}).status, 0);
+  const auto files_of_the_whole = [&] {
+    return sh("git ls-tree --name-only $(git branch --list 'afk/*/objective') 2>&1 || true");
+  };
+  await("the first slice", [&] { return files_of_the_whole().contains("one.txt"); });
+  release("two");
+  await("the second slice", [&] { return files_of_the_whole().contains("two.txt"); });
+  EXPECT_EQ(sh("git log --full-history $(git branch --list 'afk/*/objective') -- run.log"), "");
+}
+
+TEST_F(Objective, ALateRoundOfALoopHasItsHistorySearchedLikeTheFirst) {
+  settings["PIPELINE"] = "loop";
+  task("a",
+       "if first; then work; else echo noise > run.log; commit; rm run.log; echo 2 > second.txt; commit; "
+       "echo '<promise>NO MORE TASKS</promise>'; fi");
+  const auto night = run();
+  ASSERT_EQ(night.states(), "a:proven") << night;
+  EXPECT_THAT(files_in(night.branch("a")), IsSupersetOf({"a.txt", "second.txt"}));
+  EXPECT_EQ(sh(cat("git log --full-history ", night.branch("a"), " -- run.log")), "");
+}
+
 TEST_F(Objective, ShipRefusesChangesInTheWayAndABaseThatHasMoved) {
   ASSERT_EQ(pursue().code, 0);
   write_file(repo / "one.txt", "mine\n");

@@ -275,5 +275,37 @@ TEST_P(Repositories, WhatAnAgentSetAsideIsKeptOnBranches) {
               IsSupersetOf({"stashed1.txt", "stashed2.txt", "untracked.txt", "left.txt", "orphan.txt"}));
 }
 
+/// Each link is large enough to arrive as a pack, and waits until the one before it has its branch.
+class Chain : public World {
+ protected:
+  Chain() {
+    const auto* adds_noise = "head -c 100000 /dev/urandom > $AFK_TASK.bin; commit";
+    task("a", adds_noise);
+    task("b", cat("pause; ", adds_noise), "Blocked by: a");
+    detach();
+    await_agent("b");
+    await("the first branch", [&] { return !sh("git branch --list 'afk/*/a'").empty(); });
+  }
+
+  Report finish() {
+    release("b");
+    return report({"wait"});
+  }
+};
+
+TEST_F(Chain, NoLinkBringsACopyOfTheOnesBeforeIt) {
+  ASSERT_EQ(finish().verdict(), "green");
+  EXPECT_EQ(sh("for pack in .git/objects/pack/*.idx; do git show-index < $pack; done | cut -d' ' -f2 | sort | uniq -c "
+               "| awk '{print $1}' | uniq"),
+            "1");
+}
+
+TEST_F(Chain, ALinkArrivesWholeAfterTheOneBeforeItWasDeletedAndCollected) {
+  sh("git branch -D $(git branch --list 'afk/*/a'); git reflog expire --expire=now --all; git gc -q --prune=now");
+  const auto night = finish();
+  EXPECT_THAT(files_in(night.branch("b")), IsSupersetOf({"a.bin", "b.bin"}));
+  EXPECT_EQ(sh("git fsck --connectivity-only 2>&1"), "");
+}
+
 }  // namespace
 }  // namespace afk

@@ -168,6 +168,17 @@ TEST_F(Shortcuts, ANewDaemonUsesThePreparedWorktrees) {
   EXPECT_EQ(report({"wait"}).verdict(), "green");
 }
 
+TEST_F(Shortcuts, TasksWithTheSameBlockersShareOneMerge) {
+  for (const auto* id : {"a", "b"}) task(id);
+  for (const auto* id : {"c", "d"}) task(id, "", "Blocked by: a, b");
+  settings["INTEGRATION"] = "0";
+  const auto night = run({"-j", "2"});
+  ASSERT_EQ(night.states(), "a:proven b:proven c:proven d:proven") << night;
+  const auto merge = sh(cat("git rev-parse ", night.branch("c"), '~'));
+  EXPECT_EQ(sh(cat("git rev-parse ", night.branch("d"), '~')), merge);
+  EXPECT_EQ(sh(cat("git -C $AFKD_HOME/vaults/*.git for-each-ref --points-at ", merge, " | wc -l")), "1");
+}
+
 TEST_F(Shortcuts, AnEagerIntegrationIsGatedBesideTheLastTask) {
   settings["VERIFY_LOCK"] = "0";
   // The last task's gate passes only once the integration's has begun.

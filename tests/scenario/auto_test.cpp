@@ -160,6 +160,39 @@ TEST_F(Auto, ASliceIsChargedOnceAndOnlyWhenGreen) {
   EXPECT_EQ(the("goal").plan.slices_left(), 1);
 }
 
+TEST_F(Auto, TheWholeIsInspectedOnceItIsBuiltAndBeforeItIsGated) {
+  plan({slice("a"), slice("b")});
+  delivers("a");
+  EXPECT_TRUE(the("goal").work.inspection.is_owed);
+  EXPECT_EQ(the("goal").branch().wanted, "base+a1");
+  agent_commits("b");
+  next_inspection.forbidden = {"a log"};
+  gate_passes("b");
+  EXPECT_EQ(running(), "goal:implement");
+  EXPECT_THAT(prompt("goal"), HasSubstr("a log"));
+}
+
+TEST_F(Auto, WorkThatANightLeftUninspectedIsInspectedByTheNext) {
+  plan({slice("a"), slice("b")});
+  delivers("a");
+  auto& left = precedents["goal"].progress = the("goal");
+  left.plan.slices.pop_back();
+  next_inspection.forbidden = {"a log"};
+  start({task("goal")});
+  EXPECT_EQ(running(), "goal:implement");
+  EXPECT_THAT(prompt("goal"), HasSubstr("a log"));
+}
+
+TEST_F(Auto, ACredentialInTheWholeReachesNeitherItsBranchNorASlice) {
+  plan({slice("a"), slice("b", {}, {"a"})});
+  restart_with([](State& record) { record.tasks[0].work.inspection.forbidden = {"a key"}; });
+  agent_commits("a");
+  next_inspection = {.forbidden = {"a key"}, .redacted = "blanked"};
+  gate_passes("a");
+  EXPECT_EQ(the("goal").branch().wanted, "blanked");
+  EXPECT_EQ(attempt("b").start_commit, "blanked");
+}
+
 TEST_F(Auto, AnEditByPolishOrTheReviewerVoidsTheProof) {
   plan({slice("a")});
   delivers("a");

@@ -87,7 +87,11 @@ Graftage Night::graft(const Graft& effect) {
   for (const auto& edit : split(effect.commit, "+")) {
     if (!holds(split(effect.from, "+"), edit) && !holds(edits, edit)) edits.push_back(edit);
   }
-  return {{join(edits, "+"), join(edits, "+"), {1, {"merged.txt"}}}};
+  return {{join(edits, "+"),
+           join(edits, "+"),
+           {1, {"merged.txt"}},
+           {},
+           effect.puts_off_inspection ? Inspection{.is_owed = true} : std::exchange(next_inspection, {})}};
 }
 
 void Night::restart_with(const std::function<void(State&)>& damage) {

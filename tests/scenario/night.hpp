@@ -88,7 +88,7 @@ class Night : public Test {
 
  private:
   Combination combine(const Combine& effect);
-  static Graftage graft(const Graft& effect);
+  Graftage graft(const Graft& effect);
 
   std::optional<Engine> engine_;
   std::map<std::string, int> edits_;

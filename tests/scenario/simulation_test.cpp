@@ -124,7 +124,11 @@ class Simulated {
     go_on_copying(step.changes);
     if (one_in(60)) return restart();
     store_.apply(writes_for(state(), step.changes));
-    if (one_in(60)) return restart();
+    if (one_in(60)) {
+      const auto in_memory = rows_of(state());
+      require(rows_of(store_.load("night")) == in_memory, "the record holds all that a step has changed");
+      return restart();
+    }
     interrupted_.insert_range(step.interrupt);
     for (const auto id : step.changes.effects_started) {
       if (state().attempts.contains(id)) check_dispatch(state().attempts.at(id));
@@ -132,14 +136,15 @@ class Simulated {
     for (const auto id : step.perform) performed_.insert(id);
   }
 
+  static std::string rows_of(const State& some) {
+    auto text = to_text(some.session) + to_text(some.decisions) + to_text(some.journal);
+    for (const Progress& task : some.tasks) text += to_text(task);
+    for (const auto& [id, attempt] : some.attempts) text += to_text(attempt);
+    for (const auto& [id, effect] : some.pending) text += cat(id, ' ');
+    return text;
+  }
+
   void go_on_copying(const Changes& changes) {
-    const auto rows_of = [](const State& some) {
-      auto text = to_text(some.session) + to_text(some.decisions) + to_text(some.journal);
-      for (const Progress& task : some.tasks) text += to_text(task);
-      for (const auto& [id, attempt] : some.attempts) text += to_text(attempt);
-      for (const auto& [id, effect] : some.pending) text += cat(id, ' ');
-      return text;
-    };
     copy_.keep_up(state(), changes);
     if (const auto copy = copy_.advance(state(), 1))
       require(rows_of(*copy) == rows_of(state()), "a copy that was made in pieces is the state of its last moment");
@@ -197,7 +202,8 @@ class Simulated {
       if (!holds(edits, edit)) edits.push_back(edit);
     }
     const auto commit = join(edits, "+");
-    return Grafted{id, or_a_fault(Graftage{{commit, commit, {1, {"file"}}}, one_in(8) ? Strings{"file"} : Strings{}})};
+    return Grafted{id, or_a_fault(Graftage{{commit, commit, {1, {"file"}}, {}, {.is_owed = effect.puts_off_inspection}},
+                                           one_in(8) ? Strings{"file"} : Strings{}})};
   }
 
   std::optional<ForgeTrouble> perhaps_trouble() {
@@ -308,6 +314,8 @@ class Simulated {
     const auto& session = state().session;
     require(attempt.started < session.deadline && !session.ending && session.hold.empty(),
             "nothing starts past the deadline, or on a full disk");
+    require(!state().tasks[attempt.task].work.inspection.is_owed,
+            "no stage runs while its task's work is yet to be inspected");
     if (attempt.kind != StageKind::agent) return;
     double promised = session.cost_usd;
     int agents = 0;

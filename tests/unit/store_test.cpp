@@ -35,6 +35,42 @@ TEST_F(Record, OneOfTheFirstFormatKeepsItsQuestionsAndFindsThemByAnIndex) {
   EXPECT_THAT(plan.at(0).back(), HasSubstr("decisions_by_id"));
 }
 
+TEST_F(Record, OneThatKeptSlicesInTheirTasksRowStillHasThem) {
+  auto state = sample("one", "/project");
+  auto& task = state.tasks[0];
+  for (int place = 0; place < 12; ++place) task.plan.slices.push_back({task.spec, cat("task", place), place < 3});
+  task.plan.proposed_slices = {{.id = "later"}, task.spec};
+  task.plan.documents = {{"spec", task.spec.brief}};
+  {
+    Database old(file);
+    migrate(old, file, {migrations().begin(), migrations().begin() + 2});
+    old.query("INSERT INTO charters VALUES ('one', '/project', '', ?)", {to_text(state.charter)});
+    old.query("INSERT INTO sessions VALUES ('one', 'active', ?)", {to_text(state.session)});
+    old.query("INSERT INTO briefs VALUES ('one', 0, '/project', 'print', ?)", {to_terse_text(task.spec)});
+    old.query("INSERT INTO tasks VALUES ('one', 0, ?)", {to_terse_text<Progress>(task)});
+  }
+  EXPECT_EQ(to_text<Progress>(Store(file).load("one").tasks.at(0)), to_text<Progress>(task));
+  EXPECT_EQ(to_text(Store(file).precedents("/project", "print").at(0).progress), to_text<Progress>(task));
+}
+
+TEST_F(Record, ASliceThatChangesIsTheOnlyOneWritten) {
+  auto state = sample("one", "/project");
+  auto& plan = state.tasks[0].plan;
+  plan.slices = {{{.id = "a", .brief = "The first"}}, {{.id = "b", .brief = "The second"}}};
+  Store store(file);
+  store.apply(writes_for_new(state));
+  plan.slices[0].spec.brief = "Not marked";
+  plan.slices[1].is_built = true;
+  store.apply(writes_for(state, {.tasks = {0}, .slices = {{0, 1}}}));
+  const auto stored = store.load("one").tasks.at(0).plan.slices;
+  ASSERT_THAT(stored, ElementsAre(Field(&Slice::is_built, false), Field(&Slice::is_built, true)));
+  EXPECT_EQ(stored[0].spec.brief, "The first");
+
+  plan.slices.pop_back();
+  store.apply(writes_for(state, {.tasks = {0}, .plans = {0}, .slices = {{0, 1}}}));
+  EXPECT_EQ(to_text(store.load("one").tasks.at(0).plan), to_text(plan));
+}
+
 TEST_F(Record, GivesOneTaskWithItsOwnAttempts) {
   auto state = sample("one", "/project");
   state.tasks.emplace_back().spec.id = "02";
