@@ -12,6 +12,7 @@ Prints the tables of docs/performance.md. With no PART, all but the last.
   pulls     publishing, sync and watch, with 5 and 50 pull requests on each forge
   steering  the commands that change a session, ask a question or set afkd up
   slices    auto, with 10 to 500 slices
+  shapes    chains, layers and loops of 10 to 500 tasks or rounds
   nights    10 to 1,000 tasks, a year of history, and the commands that look at them
   load      200 agents at once, in one project and in 50, one that prints 1 GB, and its log
   onlookers ticks while a night of 1,000 tasks is looked at; TASKS chooses another size
@@ -28,11 +29,12 @@ from onlookers import onlookers
 from overhead import counts, handover, large, schedule, small
 from project import room_for_projects
 from scale import huge, load, nights
+from shapes import shapes
 from steering import steering
 
 # A file system that has just freed many files is slow to make more, so the comparisons come early.
 PARTS = {part.__name__: part for part in (requests, small, large, handover, schedule, counts, readers, pulls, steering,
-                                          slices, nights, load, onlookers, huge)}
+                                          slices, shapes, nights, load, onlookers, huge)}
 
 chosen = sys.argv[1:] or list(PARTS)[:-1]
 if not set(chosen) <= set(PARTS):
