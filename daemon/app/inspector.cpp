@@ -1,7 +1,5 @@
 #include "app/inspector.hpp"
 
-#include <ranges>
-
 #include "common/redact.hpp"
 #include "git/digest.hpp"
 #include "git/git.hpp"
@@ -47,17 +45,6 @@ Strings secrets_in(const Variables& caller) {
     if (sounds_secret(name) && value.size() >= shortest && !value.starts_with('/')) secrets.push_back(value);
   }
   return secrets;
-}
-
-/// The commit of its last round that passed, unless that was an earlier night's, which knew other secrets.
-std::string last_round_inspected(const State& state, const Task& task) {
-  const auto& kept = task.rounds.kept;
-  const auto made_it = [&](const Evidence& evidence) {
-    const auto attempt = state.attempts.find(evidence.attempt);
-    return attempt != state.attempts.end() && attempt->second.end_commit == kept->commit;
-  };
-  const bool is_tonights = kept && std::ranges::any_of(std::views::reverse(task.evidence), made_it);
-  return is_tonights && kept->inspection.forbidden.empty() ? kept->commit : "";
 }
 
 class Inspector {
@@ -110,7 +97,7 @@ class Inspector {
   [[nodiscard]] bool has_a_stained_history(const std::string& tip) const {
     bool is_stained = false;
     auto floors = vault_.bases();
-    floors.insert({standards_.base, standards_.kept, standards_.vetted});
+    floors.insert({standards_.base, standards_.kept});
     vault_.walk(tip, [&](const std::string& commit) {
       if (is_stained || floors.contains(commit)) return false;
       is_stained = !find_secrets("", vault_.message_of(commit), known_secrets_).empty();
@@ -240,7 +227,6 @@ Standards::Standards(const State& state, const std::set<std::size_t>& setters, s
   const auto& publication = state.tasks[index].publication;
   goes_to_a_forge = state.charter.forge || state.charter.ships_to;
   if (publication.has_others_commits && !errand) kept = publication.pushed;
-  vetted = last_round_inspected(state, state.tasks[index]);
   // What its brief allows is no licence for merging its blockers.
   if (errand) task.changes_gate = false;
   if (base == state.charter.repository.base) return;

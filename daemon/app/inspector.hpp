@@ -19,8 +19,6 @@ struct Standards {
   bool goes_to_a_forge = false;
   /// What a person has committed to its branch, which nothing may rewrite.
   std::string kept;
-  /// Its last round that passed, whose history is not searched again.
-  std::string vetted;
   /// It may stand on a pull request that is older than the session's base.
   bool may_predate_the_base = false;
   /// Checks that delivered tasks have been allowed to change.
