@@ -65,6 +65,14 @@ void Messenger::send(EffectId id) {
 
 void Messenger::run_the_command() {
   const auto& [id, text] = for_the_command_.front();
+  const auto go_on = [this, id](Result<std::int64_t> sent) {
+    for_the_command_.pop_front();
+    if (!for_the_command_.empty()) run_the_command();
+    answer_(Notified{id, std::move(sent)});
+  };
+  if (const auto asked = std::get<Notify>(state_.pending.at(id)).decision;
+      asked && !state_.decisions[*asked].takes_an_answer())
+    return loop_.post([go_on] { go_on(0); });
   const auto& charter = state_.charter;
   Command command{.argv = {"bash", "-c", charter.settings.notify_cmd},
                   .environment = contact_.environment,
@@ -80,11 +88,7 @@ void Messenger::run_the_command() {
         if (const auto status = run(command).status; status != 0) fail("NOTIFY_CMD ended with exit ", status);
         return 0;
       },
-      [this, id](Result<std::int64_t> sent) {
-        for_the_command_.pop_front();
-        if (!for_the_command_.empty()) run_the_command();
-        answer_(Notified{id, std::move(sent)});
-      });
+      go_on);
 }
 
 void Messenger::mark_decided(const Decision& decision) {

@@ -69,6 +69,21 @@ TEST_F(QuestionsInARun, NoticesThatHangWaitInLineAndHoldUpNoTask) {
   EXPECT_EQ(noted("runs"), "()()()()");
 }
 
+TEST_F(QuestionsInARun, AQuestionThatIsAnsweredWhileInLineIsNotPut) {
+  settings["NOTIFY_CMD"] =
+      cat("cd ", shared.string(), "; echo \"$AFK_MESSAGE\" >> notices; until test -e go; do sleep 0.1; done");
+  task("a", "afkctl defer --question Earlier --context c");
+  task("b", "if first; then afkctl defer --question Later --context c | cut -d' ' -f2 > $S/id; else work; fi");
+  task("c", "pause; work");
+  detach({"-j", "1"});
+  await_agent("c");
+  ASSERT_EQ(ctl({"answer", cat(trim(noted("id"))), "Do it"}).status, 0);
+  write_file(shared / "go", "");
+  release("c");
+  await("the summary", [&] { return noted("notices").contains("2 proven"); });
+  EXPECT_THAT(noted("notices"), AllOf(HasSubstr("Earlier"), Not(HasSubstr("Later"))));
+}
+
 TEST_F(QuestionsInARun, NotifyCmdGetsItsTextFromTheEnvironment) {
   settings["NOTIFY_CMD"] = cat("printf '%s\\n' \"$AFK_MESSAGE\" >> ", shared.string(), "/notices");
   task("a", "afkctl defer --question '$(touch injected)' --context c");
