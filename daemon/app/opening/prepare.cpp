@@ -76,9 +76,13 @@ class Preparation {
     auto root = std::async(std::launch::async, [&] { return branch_root(checkout_); });
     std::ignore = capture(
         [&] { collect_garbage(store_, places_, {charter_.project, caller_, charter_.created - usual_retention}); });
-    learn_habits(checkout_, caller_, charter_.repository);
+    auto with_habits = std::async(std::launch::async, [&, repository = charter_.repository]() mutable {
+      learn_habits(checkout_, caller_, repository);
+      return repository;
+    });
     auto contact = find_contact(charter_, caller_, charter_.notices);
     auto provisions = provide_for(tasks_, contact.user);
+    charter_.repository = with_habits.get();
     stock_vault(charter_.repository, caller_, charter_.notices);
     if (view_) view_->stock(charter_.repository);
     charter_.expects_ci = view_ && charter_.settings.ci_timeout > 0s && view_->has_ci(charter_.repository);
