@@ -12,13 +12,16 @@ namespace {
 
 std::size_t position_of(const Turn& turn, const Slice& slice) { return turn.board.graph.position.at(slice.task); }
 
-/// Marked for storing. Null when the plan no longer has that task.
-Slice* edit_slice(Turn& turn, std::size_t parent, const std::string& id) {
-  const auto& slices = turn.task(parent).plan.slices;
+/// Marked for storing. The plan must have that task.
+Slice& edit_slice(Turn& turn, std::size_t parent, const std::string& id) {
+  auto& slices = turn.edit(parent).plan.slices;
   const auto place = static_cast<std::size_t>(std::ranges::find(slices, id, &Slice::task) - slices.begin());
-  if (place == slices.size()) return nullptr;
   turn.step.changes.slices.emplace(parent, place);
-  return &turn.edit(parent).plan.slices[place];
+  return slices.at(place);
+}
+
+bool is_in_its_parents_plan(const Turn& turn, std::size_t index) {
+  return std::ranges::contains(turn.task(turn.whole_of(index)).plan.slices, turn.task(index).spec.id, &Slice::task);
 }
 
 void give_them_tasks(Turn& turn, std::size_t index) {
@@ -54,7 +57,7 @@ void give_them_tasks(Turn& turn, std::size_t index) {
 }
 
 void charge_slice(Turn& turn, std::size_t index, const std::string& id) {
-  auto& slice = *edit_slice(turn, index, id);
+  auto& slice = edit_slice(turn, index, id);
   slice.is_built = true;
   slice.saved_work.reset();
   const auto& built = turn.task(position_of(turn, slice));
@@ -186,9 +189,7 @@ void note_spent(Turn& turn, std::size_t index, const Stage& stage) {
 }
 
 bool is_wanted_by_its_parent(const Turn& turn, std::size_t index) {
-  const auto& parent = turn.task(turn.whole_of(index));
-  return is_in_flight(parent.state) &&
-         std::ranges::contains(parent.plan.slices, turn.task(index).spec.id, &Slice::task);
+  return is_in_flight(turn.task(turn.whole_of(index)).state) && is_in_its_parents_plan(turn, index);
 }
 
 void tell_the_family(Turn& turn, std::size_t index) {
@@ -214,11 +215,10 @@ void release_lost_slices(Turn& turn, std::size_t index) {
 
 void keep_for_its_parent(Turn& turn, std::size_t index) {
   const auto& task = turn.task(index);
-  if (!task.is_slice() || !task.has_change()) return;
-  if (auto* slice = edit_slice(turn, turn.whole_of(index), task.spec.id)) {
-    slice->saved_work = task.work;
-    slice->saved_base = task.base;
-  }
+  if (!task.is_slice() || !task.has_change() || !is_in_its_parents_plan(turn, index)) return;
+  auto& slice = edit_slice(turn, turn.whole_of(index), task.spec.id);
+  slice.saved_work = task.work;
+  slice.saved_base = task.base;
 }
 
 }  // namespace afk

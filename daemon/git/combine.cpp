@@ -26,6 +26,21 @@ class Merger {
         head_(repository.base),
         reads_left_(commits_read_for_a_part * parts) {}
 
+  /// The parts that no later one is seen to hold.
+  [[nodiscard]] std::vector<Part> outermost(const std::vector<Part>& parts) const {
+    std::set<std::string> seen;
+    std::vector<Part> found;
+    for (const auto& part : std::views::reverse(parts)) {
+      if (seen.contains(part.commit)) continue;
+      found.push_back(part);
+      vault_.walk(part.commit, [&](const std::string& commit) {
+        return seen.insert(commit).second && !bases_.contains(commit) && seen.size() < reads_left_;
+      });
+    }
+    std::ranges::reverse(found);
+    return found;
+  }
+
   /// Returns the files that conflict; when there are any, nothing was merged.
   Strings merge(const Part& part) {
     // A pull request's head may have been an earlier session's base, and still be new to this one.
@@ -112,48 +127,21 @@ class Merger {
   bool knows_all_ancestors_ = true;
 };
 
-/// The parts that no later one is seen to hold.
-std::vector<Part> outermost(const Repository& repository, const std::vector<Part>& parts) {
-  const Vault vault(repository.vault);
-  const auto bases = vault.bases();
-  std::set<std::string> seen;
-  std::vector<Part> found;
-  for (const auto& part : std::views::reverse(parts)) {
-    if (seen.contains(part.commit)) continue;
-    found.push_back(part);
-    vault.walk(part.commit, [&](const std::string& commit) {
-      return seen.insert(commit).second && !bases.contains(commit) &&
-             seen.size() < commits_read_for_a_part * parts.size();
-    });
-  }
-  std::ranges::reverse(found);
-  return found;
-}
-
-/// To merge a part that a later one holds would cross that one's own merges, and git would go through all such
-/// crossings for every further part. Nothing when there is no such part, or a conflict makes the order count.
-std::optional<Combination> combine_outermost(const Repository& repository, const Variables& caller,
-                                             const std::vector<Part>& parts, const std::string& ref) {
-  const auto needed = outermost(repository, parts);
-  if (needed.size() == parts.size()) return std::nullopt;
-  Merger merger(repository, caller, parts.size());
-  if (!std::ranges::all_of(needed, [&](const Part& part) { return merger.merge(part).empty(); })) return std::nullopt;
-  auto combination = merger.finish(ref);
-  for (const auto& part : parts) {
-    if (!part.id.empty()) combination.included.push_back(part.id);
-  }
-  return combination;
-}
-
 }  // namespace
 
 Combination combine(const Repository& repository, const Variables& caller, const std::vector<Part>& parts,
                     const std::string& ref) {
-  if (auto whole = combine_outermost(repository, caller, parts, ref)) return std::move(*whole);
-  Merger merger(repository, caller, parts.size());
+  std::optional<Merger> fresh(std::in_place, repository, caller, parts.size());
+  // To merge a part that a later one holds would cross that one's own merges, and git would go through all such
+  // crossings for every further part. Only a conflict makes the order count.
+  const auto outermost = fresh->outermost(parts);
+  const bool are_some_held = outermost.size() < parts.size();
+  const bool is_done =
+      are_some_held && std::ranges::all_of(outermost, [&](const Part& part) { return fresh->merge(part).empty(); });
+  auto& merger = are_some_held && !is_done ? fresh.emplace(repository, caller, parts.size()) : *fresh;
   std::vector<const Part*> refused;
   for (const auto& part : parts) {
-    if (!merger.merge(part).empty()) refused.push_back(&part);
+    if (!is_done && !merger.merge(part).empty()) refused.push_back(&part);
   }
   // A later part may have brought one of them in after all, or have settled what it conflicted with.
   std::optional<Conflict> conflict;
