@@ -6,11 +6,13 @@
 
 namespace afk {
 
-Aftermath::Aftermath(const State& state, const std::set<std::size_t>& standard_setters, const Attempt& attempt,
-                     Path folder, std::string ref, JobResult result)
-    : ended_{attempt.id, std::move(result.seen)}, folder_(std::move(folder)), commands_(attempt.commands) {
-  if (!result.shipment) return;
-  standards_.emplace(state, standard_setters, attempt.task);
+Aftermath::Aftermath(std::optional<Standards> standards, const Attempt& attempt, Path folder, std::string ref,
+                     JobResult result)
+    : ended_{attempt.id, std::move(result.seen)},
+      folder_(std::move(folder)),
+      commands_(attempt.commands),
+      standards_(std::move(standards)) {
+  if (!result.shipment || !standards_) return;
   crop_ = {.lfs_folder = folder_ / attempt_file::lfs,
            .head = result.shipment->head,
            .asides = result.shipment->asides,

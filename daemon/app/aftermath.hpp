@@ -10,8 +10,8 @@ namespace afk {
 /// log.
 class Aftermath {
  public:
-  Aftermath(const State& state, const std::set<std::size_t>& standard_setters, const Attempt& attempt, Path folder,
-            std::string ref, JobResult result);
+  /// `standards` are needed only with a shipment.
+  Aftermath(std::optional<Standards> standards, const Attempt& attempt, Path folder, std::string ref, JobResult result);
 
   /// Blocks.
   AttemptEnded settle(const Repository& repository, const Variables& caller) &&;

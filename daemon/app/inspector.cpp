@@ -95,19 +95,21 @@ class Inspector {
 
   /// What a later commit removes is still there for whoever gets the branch.
   [[nodiscard]] bool has_a_stained_history(const std::string& tip) const {
+    // Work that is sent back keeps its commits for as long as they leak nothing.
+    const bool minds_litter = tip == work_.commit && found_.forbidden.empty();
     bool is_stained = false;
-    auto floors = vault_.bases();
-    floors.insert({standards_.base, standards_.kept});
+    const auto floors = settled_commits();
     vault_.walk(tip, [&](const std::string& commit) {
       if (is_stained || floors.contains(commit)) return false;
       is_stained = !find_secrets("", vault_.message_of(commit), known_secrets_).empty();
       // A stash keeps untracked files in a commit with no parent.
       const auto parents = vault_.parents_of(commit);
       const auto& parent = parents.empty() || holds(parents, standards_.base) ? standards_.base : parents[0];
-      if (!is_stained && (commit != work_.commit || parent != standards_.base)) {
+      const bool is_the_whole_diff = tip == work_.commit && commit == tip && parent == standards_.base;
+      if (!is_stained && !is_the_whole_diff) {
         const auto step = trees_.diff(parent, commit);
         is_stained = !find_credentials(step, known_secrets_).complaints.empty() ||
-                     (tip == work_.commit && !find_litter(step, standards_.task.brief).empty());
+                     (minds_litter && !find_litter(step, standards_.task.brief).empty());
       }
       return true;
     });
@@ -115,10 +117,27 @@ class Inspector {
   }
 
  private:
+  /// Neither these nor any under them are searched or rewritten.
+  [[nodiscard]] std::set<std::string> settled_commits() const {
+    auto commits = vault_.bases();
+    commits.insert({standards_.base, standards_.kept, standards_.cleared});
+    return commits;
+  }
+
+  /// The diff, as if the files that were found clean before had been removed.
+  [[nodiscard]] Diff unread_changes() const {
+    auto unread = diff_;
+    if (standards_.cleared.empty()) return unread;
+    std::set<std::string> paths;
+    for (auto& change : trees_.diff(standards_.cleared, work_.commit).changes) paths.insert(std::move(change.path));
+    for (auto& change : unread.changes) {
+      if (!paths.contains(change.path)) change.after = {};
+    }
+    return unread;
+  }
+
   void reword() {
-    auto floors = vault_.bases();
-    floors.insert({standards_.base, standards_.kept});
-    const auto renamed = reword_commits(vault_, repository_, work_.commit, floors, inert);
+    const auto renamed = reword_commits(vault_, repository_, work_.commit, settled_commits(), inert);
     if (!renamed.contains(work_.commit)) return;
     work_.commit = renamed.at(work_.commit);
     vault_.set_ref("refs/afk/squashed/" + work_.commit, work_.commit);
@@ -152,29 +171,33 @@ class Inspector {
       if (is_outside && found_.out_of_scope.size() < most_listed) found_.out_of_scope.push_back(change.path);
       if (!change.before && found_.added.size() < most_listed) found_.added.push_back(change.path);
     }
-    const auto credentials = find_credentials(diff_, known_secrets_);
+    const auto unread = unread_changes();
+    const auto credentials = find_credentials(unread, known_secrets_);
     found_.forbidden = credentials.complaints + find_litter(diff_, standards_.task.brief) +
-                       find_conflict_markers(diff_, standards_.errand ? standards_.errand->files : Strings{});
+                       find_conflict_markers(unread, standards_.errand ? standards_.errand->files : Strings{});
     for (const auto& part : standards_.to_keep) {
       if (has_thrown_away(part)) found_.forbidden.push_back(cat("the undoing of all of ", part.id, "'s work"));
     }
     found_.forbidden.resize(std::min(found_.forbidden.size(), most_listed));
-    if (!credentials.redactions.empty()) {
-      found_.redacted =
-          squash(trees_.edit(work_.commit, credentials.redactions), "The credentials that it held are blanked out.");
-    } else if (found_.forbidden.empty() && has_a_stained_history(work_.commit)) {
+    if (credentials.redactions.empty() && !has_a_stained_history(work_.commit)) {
+      for (auto& line : work_.log) line = without_secrets(line);
+      return;
+    }
+    if (credentials.redactions.empty()) {
       work_.commit =
           squash(work_.tree, "One commit, because an earlier one held a credential, a log or a dependency folder.");
       vault_.set_ref("refs/afk/squashed/" + work_.commit, work_.commit);
-      work_.log = {vault_.describe(work_.commit)};
+    } else {
+      found_.redacted =
+          squash(trees_.edit(work_.commit, credentials.redactions), "The credentials that it held are blanked out.");
     }
-    for (auto& line : work_.log) line = without_secrets(line);
+    work_.log = {vault_.describe(work_.shown())};
   }
 
   std::string squash(const std::string& tree, std::string_view why) {
     return vault_.commit(
         tree, standards_.kept.empty() ? Strings{standards_.base} : Strings{standards_.kept, standards_.base},
-        cat(inert(without_secrets(one_line(standards_.task.title, 72))), "\n\n", why, '\n'), repository_.config);
+        cat(inert(one_line(without_secrets(standards_.task.title), 72)), "\n\n", why, '\n'), repository_.config);
   }
 
   void restore_checks() {

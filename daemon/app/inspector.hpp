@@ -19,6 +19,8 @@ struct Standards {
   bool goes_to_a_forge = false;
   /// What a person has committed to its branch, which nothing may rewrite.
   std::string kept;
+  /// Earlier work on the same base, in which nothing forbidden was found. What it holds is not read again.
+  std::string cleared;
   /// It may stand on a pull request that is older than the session's base.
   bool may_predate_the_base = false;
   /// Checks that delivered tasks have been allowed to change.

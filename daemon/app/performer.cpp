@@ -73,7 +73,7 @@ void Performer::merge_work(EffectId id, const Combine& effect) {
   }
   loop_.offload(
       Lane::work,
-      [frozen = frozen_, merged = last_merge_->result, standards = Standards(state_, standard_setters_, effect.task)] {
+      [frozen = frozen_, merged = last_merge_->result, standards = standards_for(effect.task)] {
         auto combination = merged.get();
         if (standards.task.id == integration_id)
           combination.first_checks = with_first_checks(frozen->repository, standards, combination.commit);
@@ -88,12 +88,11 @@ void Performer::merge_work(EffectId id, const Combine& effect) {
 void Performer::move_work(EffectId id, const Graft& effect) {
   loop_.offload(
       Lane::work,
-      [frozen = frozen_, effect, ref = vault_ref(id), standards = Standards(state_, standard_setters_, effect.task)] {
+      [frozen = frozen_, effect, ref = vault_ref(id), standards = standards_for(effect.task)] {
         const auto& [repository, provisions] = *frozen;
-        auto [head, conflicts] = graft(repository, provisions.caller, effect);
+        auto [head, conflicts, has_only_grown] = graft(repository, provisions.caller, effect);
         // Otherwise the slice brings back commits that its parent has had to drop.
-        if (effect.puts_off_inspection &&
-            Git::in_vault(repository.vault, provisions.caller).descends_from(effect.onto, effect.from))
+        if (effect.puts_off_inspection && has_only_grown)
           return Graftage{keep_uninspected(repository, standards.base, head, ref), std::move(conflicts)};
         auto taken = harvest(repository, provisions.caller,
                              {.head = head, .base = standards.base, .start = standards.base, .ref = ref});
@@ -160,16 +159,34 @@ void Performer::bring_in(EffectId id, JobResult result) {
     waiting_for_room_.emplace_back(id, std::move(result));
     return room_.ring_in(1s);
   }
-  Aftermath aftermath(state_, standard_setters_, state_.attempts.at(id), places_.attempt(state_.charter.id, id),
-                      vault_ref(id), std::move(result));
+  const auto& attempt = state_.attempts.at(id);
+  auto standards = result.shipment ? std::optional(standards_for(attempt.task)) : std::nullopt;
+  Aftermath aftermath(std::move(standards), attempt, places_.attempt(state_.charter.id, id), vault_ref(id),
+                      std::move(result));
   loop_.offload(
       Lane::work,
       [frozen = frozen_, aftermath = std::move(aftermath)]() mutable {
         return std::move(aftermath).settle(frozen->repository, frozen->provisions.caller);
       },
       [this, id](const Result<AttemptEnded>& ended) {
+        if (ended) note_if_clear(*ended);
         answer_(ended ? *ended : AttemptEnded{id, {.detail = ended.error().what()}});
       });
+}
+
+Standards Performer::standards_for(std::size_t task) const {
+  Standards standards(state_, standard_setters_, task);
+  const auto found = clearances_.find(task);
+  if (found != clearances_.end() && found->second.base == standards.base && !standards.errand)
+    standards.cleared = found->second.commit;
+  return standards;
+}
+
+void Performer::note_if_clear(const AttemptEnded& ended) {
+  const auto index = state_.attempts.at(ended.id).task;
+  const auto& task = state_.tasks[index];
+  if (ended.harvest && ended.harvest->work.inspection.forbidden.empty() && !task.assembly.errand)
+    clearances_[index] = {task.base, ended.harvest->work.commit};
 }
 
 std::string Performer::vault_ref(EffectId id) const { return cat("refs/afk/sessions/", state_.charter.id, '/', id); }

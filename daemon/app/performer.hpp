@@ -4,6 +4,7 @@
 #include <future>
 #include <memory>
 
+#include "app/inspector.hpp"
 #include "app/publisher.hpp"
 #include "launch/fleet.hpp"
 #include "launch/provisions.hpp"
@@ -41,6 +42,8 @@ class Performer {
   void launch(EffectId id, Result<Job> job);
   void open_socket(EffectId id, Job& job);
   void bring_in(EffectId id, JobResult result);
+  [[nodiscard]] Standards standards_for(std::size_t task) const;
+  void note_if_clear(const AttemptEnded& ended);
   [[nodiscard]] std::string vault_ref(EffectId id) const;
 
   /// What work on other threads reads.
@@ -53,6 +56,11 @@ class Performer {
   struct SharedMerge {
     std::vector<Part> parts;
     std::shared_future<Combination> result;
+  };
+
+  struct Clearance {
+    std::string base;
+    std::string commit;
   };
 
   Loop& loop_;
@@ -70,6 +78,8 @@ class Performer {
   std::shared_ptr<Variables> written_ = std::make_shared<Variables>();
   /// Tasks with the same blockers ask for the same merge, and so does the integration after its rehearsal.
   std::optional<SharedMerge> last_merge_;
+  /// By task. Not on record, since another session may know of other secrets.
+  std::map<std::size_t, Clearance> clearances_;
   Time deadline_;
   std::vector<std::pair<EffectId, JobResult>> waiting_for_room_;
   Alarm room_;

@@ -68,6 +68,9 @@ bool starts_another_round(Turn& turn, std::size_t index) {
     task.carried.is_made = true;
     return false;
   }
+  // Or every later event would store the verdicts of all earlier rounds again.
+  if (is_progress)
+    std::erase_if(task.evidence, [&](const Evidence& evidence) { return evidence.tree != task.work.tree; });
   if (is_progress || !stalls_out(turn, index, "it changed nothing")) begin_round(turn, index, task.summary);
   return true;
 }

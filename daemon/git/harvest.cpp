@@ -15,20 +15,6 @@ namespace {
 
 constexpr std::size_t longest_log = 30;
 
-/// The commits from `head` down to `base`, newest first. Nothing when `base` is not under it.
-std::optional<Strings> commits_above(const Vault& vault, const std::string& head, const std::string& base) {
-  const auto floors = vault.bases();
-  Strings above;
-  bool found = false;
-  vault.walk(head, [&](const std::string& commit) {
-    found = found || commit == base;
-    if (commit == base || floors.contains(commit)) return false;
-    above.push_back(commit);
-    return true;
-  });
-  return found ? std::optional(above) : std::nullopt;
-}
-
 ChangedFiles changed_files(const Trees& trees, const std::string& from, const std::string& to) {
   constexpr std::size_t most_paths = 2000;
   const auto changes = trees.diff(from, to).changes;
@@ -37,13 +23,40 @@ ChangedFiles changed_files(const Trees& trees, const std::string& from, const st
   return files;
 }
 
-/// Of commits that are newest first, a line for each of the latest, oldest first.
-Strings log_of(const Vault& vault, const Strings& commits) {
-  Strings log;
-  for (const auto& commit : commits | std::views::take(longest_log) | std::views::reverse)
-    log.push_back(vault.describe(commit));
-  return log;
-}
+/// Looks no further down than a task's base, or any session's.
+class Ancestry {
+ public:
+  Ancestry(const Vault& vault, const std::string& base) : vault_(vault), base_(base), floors_(vault.bases()) {
+    floors_.insert(base);
+  }
+
+  /// Whether `commit` is `head` or under it.
+  [[nodiscard]] bool reaches(const std::string& head, const std::string& commit) const {
+    bool found = false;
+    vault_.walk(head, [&](const std::string& passed) {
+      found = found || passed == commit;
+      return !found && !floors_.contains(passed);
+    });
+    return found;
+  }
+
+  /// `head` descends from the base.
+  [[nodiscard]] Work work_at(const std::string& head) const {
+    Work work{head, vault_.tree_of(head), changed_files(Trees(vault_), base_, head)};
+    vault_.walk(head, [&](const std::string& commit) {
+      if (floors_.contains(commit) || work.log.size() == longest_log) return false;
+      work.log.push_back(vault_.describe(commit));
+      return true;
+    });
+    std::ranges::reverse(work.log);
+    return work;
+  }
+
+ private:
+  const Vault& vault_;
+  const std::string& base_;
+  std::set<std::string> floors_;
+};
 
 /// Whether `head`, which does not descend from `base`, still has all that `base` brought, as after an amend.
 bool holds_the_work_of(const Git& git, const Vault& vault, const std::string& head, const std::string& base) {
@@ -66,28 +79,24 @@ Harvest harvest(const Repository& repository, const Variables& caller, const Cro
   Vault vault(repository.vault);
   if (!vault.has_commit(crop.head)) fail("the attempt's commit did not arrive");
   auto head = crop.head;
-  auto above = commits_above(vault, head, crop.base);
+  const Ancestry ancestry(vault, crop.base);
+  const bool is_on_start = ancestry.reaches(head, crop.start);
+  const bool is_on_base = is_on_start || ancestry.reaches(head, crop.base);
   const bool has_dropped_work =
-      !above && !holds_the_work_of(Git::in_vault(repository.vault, caller), vault, head, crop.base);
-  if (!above || (crop.keeps_start && crop.start != crop.base && !holds(*above, crop.start))) {
+      !is_on_base && !holds_the_work_of(Git::in_vault(repository.vault, caller), vault, head, crop.base);
+  if (!is_on_base || (crop.keeps_start && !is_on_start)) {
     // Otherwise the branch would not hold its blockers, and would merge as something else than what was gated.
     head = vault.commit(vault.tree_of(head), {crop.start},
                         "Keep the result of an attempt that rewrote earlier commits\n", repository.config);
-    above = commits_above(vault, head, crop.base);
   }
   if (head != crop.start) vault.set_ref(crop.ref, head);
 
-  const Trees trees(vault);
-  Harvest result{.work = {head, vault.tree_of(head), changed_files(trees, crop.base, head)},
-                 .has_dropped_work = has_dropped_work};
-  result.files = crop.start == crop.base ? result.work.files : changed_files(trees, crop.start, head);
-  const auto commits = above.value_or(Strings{});
-  result.work.log = log_of(vault, commits);
+  Harvest result{.work = ancestry.work_at(head), .has_dropped_work = has_dropped_work};
+  result.files = crop.start == crop.base ? result.work.files : changed_files(Trees(vault), crop.start, head);
 
   int kept = 0;
   for (const auto& tip : crop.asides) {
-    const auto own = vault.has_commit(tip) ? commits_above(vault, tip, crop.base) : std::nullopt;
-    if (!own || own->empty() || std::ranges::contains(commits, tip)) continue;
+    if (!ancestry.reaches(tip, crop.base) || ancestry.reaches(head, tip)) continue;
     vault.set_ref(cat(crop.ref, "-beside-", ++kept), tip);
     result.asides.push_back(tip);
   }
@@ -103,12 +112,9 @@ Work keep_uninspected(const Repository& repository, const std::string& base, con
                       const std::string& ref) {
   Vault vault(repository.vault);
   vault.set_ref(ref, head);
-  Strings latest;
-  for (auto commit = head; commit != base && latest.size() < longest_log;) {
-    const auto parents = vault.parents_of(latest.emplace_back(commit));
-    commit = parents.empty() || holds(parents, base) || !vault.has_commit(parents[0]) ? base : parents[0];
-  }
-  return {head, vault.tree_of(head), changed_files(Trees(vault), base, head), log_of(vault, latest), {.is_owed = true}};
+  auto work = Ancestry(vault, base).work_at(head);
+  work.inspection.is_owed = true;
+  return work;
 }
 
 }  // namespace afk

@@ -16,10 +16,10 @@ class Grafter {
         vault_(repository.vault),
         git_(Git::in_vault(repository.vault, caller)) {}
 
-  std::pair<std::string, Strings> run() {
-    if (git_.descends_from(order_.commit, order_.onto)) return {order_.commit, {}};
-    const bool is_left_behind =
-        !git_.descends_from(order_.onto, order_.from) && git_.descends_from(order_.commit, order_.from);
+  GraftedHead run() {
+    const bool has_only_grown = git_.descends_from(order_.onto, order_.from);
+    if (git_.descends_from(order_.commit, order_.onto)) return {order_.commit, {}, has_only_grown};
+    const bool is_left_behind = !has_only_grown && git_.descends_from(order_.commit, order_.from);
     if (const auto replayed = is_left_behind && order_.may_rewrite ? replay() : std::nullopt) return {*replayed, {}};
     auto merged = is_left_behind ? apply(order_.from, order_.commit, order_.onto)
                                  : merge_commits(git_, order_.onto, order_.commit);
@@ -27,7 +27,7 @@ class Grafter {
     return {vault_.commit(
                 merged.tree, is_a_slice ? Strings{order_.onto, order_.commit} : Strings{order_.commit, order_.onto},
                 is_a_slice ? cat("Merge slice ", order_.slice, '\n') : "Merge what this builds on\n", config_),
-            std::move(merged.conflicts)};
+            std::move(merged.conflicts), has_only_grown};
   }
 
  private:
@@ -62,7 +62,7 @@ class Grafter {
 
 }  // namespace
 
-std::pair<std::string, Strings> graft(const Repository& repository, const Variables& caller, const Graft& order) {
+GraftedHead graft(const Repository& repository, const Variables& caller, const Graft& order) {
   return Grafter(repository, caller, order).run();
 }
 

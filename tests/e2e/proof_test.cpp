@@ -210,19 +210,53 @@ TEST_F(Proof, ACredentialReachesNoBranchAndNoReport) {
   const auto leaks = cat("echo token=", key, " | tee settings.ini; commit; ");
   task("keeps", leaks + "work");
   task("removes", cat("if first; then ", leaks, "else git rm -q settings.ini; work; fi"));
+  task("buries", cat("if first; then ", leaks, "git rm -q settings.ini; fi; date +%N > run.log; work"));
+  task("shelves", cat("echo ", key, " > notes; commit; date +%N > more; git stash -qu"));
   task("stashes", cat("echo ", key, " > notes; git stash -qu; work"));
   task("litters", "mkdir -p node_modules/x; echo x > node_modules/x/a.js; date +%N > debug.log");
   const auto printed = try_run().out;
   const auto night = report();
-  EXPECT_EQ(night.states(), "keeps:failed litters:failed removes:proven stashes:proven") << night;
+  EXPECT_EQ(night.states(), "buries:failed keeps:failed litters:failed removes:proven shelves:failed stashes:proven")
+      << night;
   EXPECT_THAT(night.reason("keeps"), HasSubstr("a GitHub token in settings.ini:1"));
   EXPECT_THAT(night.reason("litters"),
               AllOf(HasSubstr("the dependency folder node_modules"), HasSubstr("the log debug.log")));
-  EXPECT_THAT(files_in(night.branch("keeps")), Contains("keeps.txt"));
+  for (const auto* id : {"keeps", "buries"}) EXPECT_THAT(files_in(night.branch(id)), Contains(cat(id, ".txt")));
   for (const auto& text :
        {printed, dump(night.json), ctl({"logs", "keeps"}).out, sh("git cat-file --batch-all-objects --batch")}) {
     EXPECT_FALSE(text.contains(key));
   }
+}
+
+TEST_F(Proof, WhatWasFoundCleanIsReadAgainOnceItChanges) {
+  const auto key = cat("ghp_", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
+  commit({{"old.ini", cat("token=", key, '\n')}});
+  const auto once_clean = [&](const char* id, const std::string& before, const std::string& then) {
+    task(id, cat("if first; then ", before, "; touch BROKEN; else rm -f BROKEN; ", then, "; fi; work"));
+  };
+  once_clean("edits", "echo fine > a.ini", cat("echo ", key, " >> a.ini"));
+  once_clean("marks", "echo fine > b.txt", R"(printf '<<<<<<< a\n=======\n>>>>>>> b\n' >> b.txt)");
+  once_clean("moves", "rm old.ini", "git show $(git log -1 --format=%H -- old.ini)^:old.ini > new.ini");
+  once_clean("unlinks", cat("ln -s ", key, " c.ini"), cat("rm c.ini; printf %s ", key, " > c.ini"));
+  const auto night = run();
+  EXPECT_EQ(night.states(), "edits:failed marks:failed moves:proven unlinks:failed") << night;
+  EXPECT_THAT(night.reason("edits"), HasSubstr("a GitHub token in a.ini:2"));
+  EXPECT_THAT(night.reason("marks"), HasSubstr("conflict markers in b.txt"));
+  EXPECT_THAT(night.reason("unlinks"), HasSubstr("a GitHub token in c.ini:1"));
+}
+
+TEST_F(Proof, AnEarlierNightsCommitsAreSearchedForTonightsSecrets) {
+  task("a",
+       "if first; then echo correct-horse-battery > notes; commit; rm notes; echo 1 > early.txt; commit; hang; fi; "
+       "work");
+  detach();
+  await_agent("a");
+  ctl({"stop"});
+  ctl({"wait"});
+  env["DEPLOY_TOKEN"] = "correct-horse-battery";
+  const auto night = run();
+  ASSERT_EQ(night.states(), "a:proven") << night;
+  EXPECT_THAT(sh("git log -p " + night.branch("a")), AllOf(HasSubstr("early.txt"), Not(HasSubstr("correct-horse"))));
 }
 
 // The trap: a cache whose key holds only some of the inputs replays a pass for a tree that cannot build.

@@ -31,6 +31,13 @@ TEST_F(Loop, EachRoundIsGatedAndReviewedAndHandsItsNoteOn) {
   EXPECT_THAT(the("app").reason, HasSubstr("NO MORE TASKS</promise> after 2 rounds"));
 }
 
+TEST_F(Loop, EvidenceDoesNotPileUpFromRoundToRound) {
+  round("One slice.");
+  const auto after_one = the("app").evidence.size();
+  for (int more = 0; more < 5; ++more) round("Another.");
+  EXPECT_EQ(the("app").evidence.size(), after_one);
+}
+
 TEST_F(Loop, TheClaimCountsOnlyAsTheLastLine) {
   round(cat(nothing_left, "\nOr perhaps not."));
   EXPECT_EQ(running(), "app:implement");
