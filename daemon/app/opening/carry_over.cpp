@@ -25,7 +25,8 @@ class History {
   }
 
   bool still_has(const Branch& branch) {
-    const auto folder = branch.name.substr(0, branch.name.find('/') + 1);
+    // Only that session's, since a year of nights leaves thousands.
+    const auto folder = branch.name.substr(0, branch.name.rfind('/') + 1);
     if (!branches_.contains(folder)) branches_[folder] = branches_under(checkout_, folder);
     return value_of(branches_[folder], branch.name) == branch.exported;
   }
