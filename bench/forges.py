@@ -110,23 +110,42 @@ def watch_until_idle(project: Project) -> None:
     project.ctl("watch", "--off")
 
 
+def run_with_green_ci(forge: Forge, project: Project) -> None:
+    """Each pull request's check passes as soon as afkd is seen to wait for it."""
+    project.ctl("run", "--issues", "-j", "4", "--set", "CI_TIMEOUT=10m", "--detach")
+    checked = set()
+    while (night := json.loads(project.ctl("status", "--json")))["session"]["status"] == "active":
+        for task in night["tasks"]:
+            if task["pullRequest"] and task["commit"] and task["commit"] not in checked:
+                checked.add(task["commit"])
+                forge.post(f"{forge.api}/repos/owner/project/statuses/{task['commit']}",
+                           {"state": "success", "context": "tests"})
+        time.sleep(0.2)
+    project.ctl("wait")
+
+
 def keep_pull_requests(forge: Forge, project: Project, size: int) -> None:
-    def once(label: str, *words: str) -> None:
-        seconds, requests = forge.measure(lambda: expect_tasks(project, size, *words, "-j", "4"))
+    def once(label: str, action: Callable[[], object]) -> None:
+        seconds, requests = forge.measure(action)
         row(label, f"{requests:,}", ms(seconds), "")
 
     project.configure(CI_TIMEOUT="0", AGENT_CMD=f"name=job$AFK_TASK.$RANDOM; {COMMIT_A_FILE}")
     forge.become_the_origin_of(project)
     forge.file_issues_up_to(size, is_a_chain=False)
-    once("`run --issues`", "run", "--issues")
+    once("`run --issues`", lambda: expect_tasks(project, size, "run", "--issues", "-j", "4"))
     row("`sync`, with nothing to do", *forge.near_and_far(lambda: project.ctl("sync")))
     row("`watch`, until it has found nothing to do", *forge.near_and_far(lambda: watch_until_idle(project)))
     for pull in range(size + 1, 2 * size + 1):
         forge.post(f"{forge.api}/repos/owner/project/issues/{pull}/comments", {"body": "One more file."})
-    once("`sync`, with a comment on each", "sync")
+    once("`sync`, with a comment on each", lambda: expect_tasks(project, size, "sync", "-j", "4"))
     for pull in range(size + 1, 2 * size + 1):
         forge.post(f"{forge.api}/repos/owner/project/pulls/{pull}", {"state": "closed"}, "PATCH")
     row("`sync --dry-run`, once all are closed", *forge.near_and_far(lambda: project.ctl("sync", "--dry-run")))
+    forge.file_issues_up_to(2 * size, is_a_chain=False)
+    once("`run --issues`, with CI that passes at once", lambda: run_with_green_ci(forge, project))
+    project.add_tasks(size)
+    project.run_night("-j", "4")
+    once("`ship`, as one pull request", lambda: project.ctl("ship", stdin="GO\n"))
 
 
 def pulls() -> None:

@@ -9,7 +9,7 @@ Prints the tables of docs/performance.md. With no PART, all but the last.
   schedule  sleeping agents against the lower bound; SEED is the first of ten
   handover  how long a gate and a dependant wait for a worktree of 20,000 files
   readers   each form of task list, up to 10,000 tasks, and up to 1,000 issues from each forge
-  pulls     publishing, sync and watch, with 5 and 50 pull requests on each forge
+  pulls     publishing, CI, sync, watch and ship, with 5 and 50 pull requests on each forge
   steering  the commands that change a session, ask a question or set afkd up
   slices    auto, with 10 to 500 slices
   shapes    chains, layers and loops of 10 to 500 tasks or rounds

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from interfaces import time_commands
 from project import (COMMIT_IN_FOLDERS, Project, compare, mb, median_time, ms, new_project, row, status_field, table,
-                     tick_times, timed)
+                     tick_times, timed, write_files)
 
 TASKS_IN_A_USUAL_NIGHT = 10
 
@@ -31,33 +31,52 @@ def copy_the_night(project: Project) -> None:
             record.executemany(insert, rows)
 
 
-def time_nights(sizes: tuple[int, ...]) -> None:
+def leave_a_years_refs(project: Project) -> None:
+    """Each night's base in the vault, and its branches in the repository."""
+    bases = [project.call("git", "commit-tree", "-p", "HEAD", "-m", f"Night {n}", "HEAD^{tree}").strip()
+             for n in range(364)]
+    project.call("git", "update-ref", "--stdin", stdin="".join(
+        f"create refs/heads/afk/2000-{n:04}/job{task} {base}\n"
+        for n, base in enumerate(bases) for task in range(TASKS_IN_A_USUAL_NIGHT)))
+    vault, = (project.state / "vaults").glob("*.git")
+    project.call("git", "push", "-q", str(vault), *(f"{base}:refs/afk/bases/{base}" for base in bases))
+
+
+def let_a_year_pass(project: Project) -> None:
+    write_files(project.tasks, {f"job{n}.md": f"# Old job {n}\n" for n in range(TASKS_IN_A_USUAL_NIGHT)})
+    project.run_night("-j", "4")
+    copy_the_night(project)
+    leave_a_years_refs(project)
+
+
+def time_nights(*nights: tuple[int, bool]) -> None:
+    """Each has a size, and may come after a year of others."""
     commands = {}
     table("Tasks in the night", "Wall time a task", "The daemon's CPU time a task", "Its children's", "Peak size",
           "`ship`", "`gc`")
-    for size in sizes:
+    for size, has_history in nights:
         with new_project() as project:
             project.configure(AGENT_CMD=COMMIT_IN_FOLDERS)
+            if has_history:
+                let_a_year_pass(project)
             project.add_tasks(size)
             wall = project.run_night("-j", "4")
             cells = [ms(seconds / size) for seconds in (wall, *project.cpu_seconds())]
             cells.append(mb(status_field(project.daemon(), "VmHWM")))
-            commands[f"{size:,} tasks"] = time_commands(project)
-            if size == TASKS_IN_A_USUAL_NIGHT:
-                copy_the_night(project)
-                commands[f"{size} tasks, after 1,834 nights"] = time_commands(project)
-            row(f"{size:,}", *cells, ms(timed(lambda: project.ctl("ship", stdin="GO\n"))),
+            history = ", after 1,835 nights" if has_history else ""
+            commands[f"{size:,} tasks{history}"] = time_commands(project)
+            row(f"{size:,}{history}", *cells, ms(timed(lambda: project.ctl("ship", stdin="GO\n"))),
                 ms(timed(lambda: project.ctl("gc", "--older-than", "0"))))
     print()
     compare(commands)
 
 
 def nights() -> None:
-    time_nights((TASKS_IN_A_USUAL_NIGHT, 100, 1000))
+    time_nights((TASKS_IN_A_USUAL_NIGHT, False), (TASKS_IN_A_USUAL_NIGHT, True), (100, False), (1000, False))
 
 
 def huge() -> None:
-    time_nights((10_000,))
+    time_nights((10_000, False))
 
 
 def tick_until(project: Project, is_over: Callable[[], bool]) -> list[str]:
