@@ -12,7 +12,6 @@ namespace {
 // A worker that was killed is followed by one that saves what it left.
 constexpr int most_launches = 5;
 constexpr std::size_t most_idle_workers = 4;
-constexpr Duration longest_quick_job = 3s;
 
 JobResult broken(std::string cause) { return {.seen = {.ending = Ending::broken, .detail = std::move(cause)}}; }
 
@@ -55,10 +54,7 @@ void Crew::prepare_now() {
 }
 
 void Crew::plan_groundwork() {
-  if (!groundwork_) return;
-  // With many agents no moment is quiet, however long each of them works.
-  const bool are_jobs_long = !hands_.empty() && since_boot() - hands_.begin()->second->started > longest_quick_job;
-  are_jobs_long ? groundwork_->begin_soon() : groundwork_->begin_when_quiet();
+  if (groundwork_) groundwork_->note_change(hands_.empty() ? 0ms : since_boot() - hands_.begin()->second->started);
 }
 
 void Crew::dismiss_idle_workers() {

@@ -1,9 +1,11 @@
 #include "launch/groundwork.hpp"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
 #include "common/error.hpp"
+#include "common/system.hpp"
 #include "launch/worker_process.hpp"
 
 namespace afk {
@@ -11,7 +13,8 @@ namespace {
 
 // More checkouts at once would only slow the jobs beside them.
 constexpr int most_prepared_at_once = 8;
-constexpr Duration quiet_before_preparing = 500ms;
+constexpr Duration shortest_lull = 500ms;
+constexpr Duration longest_quick_job = 3s;
 constexpr Duration head_start = 30ms;
 
 }  // namespace
@@ -22,19 +25,20 @@ Groundwork::Groundwork(Loop& loop, Slots& slots, Brief brief)
         begin();
       }) {}
 
-void Groundwork::begin_behind_the_first() {
-  is_due_ = true;
-  quiet_.ring_in(head_start);
+void Groundwork::begin_behind_the_first() { begin_in(head_start); }
+
+void Groundwork::note_change(Duration age_of_the_oldest_job) {
+  // With many agents no moment is quiet, however long each of them works.
+  const bool are_jobs_long = age_of_the_oldest_job > std::max(longest_quick_job, 2 * last_took_);
+  if (!is_due_ || !are_jobs_long) begin_in(lull());
 }
 
-void Groundwork::begin_when_quiet() {
+void Groundwork::begin_in(Duration delay) {
   is_due_ = true;
-  quiet_.ring_in(quiet_before_preparing);
+  quiet_.ring_in(delay);
 }
 
-void Groundwork::begin_soon() {
-  if (!is_due_) begin_when_quiet();
-}
+Duration Groundwork::lull() const { return std::max(shortest_lull, last_took_); }
 
 void Groundwork::begin() {
   if (!preparers_.empty()) return;
@@ -52,10 +56,11 @@ void Groundwork::prepare(Job job, Slots::Claim claim) {
   job.repository.config["checkout.workers"] = "1";
   job.ends_with_the_daemon = true;
   auto worker = Worker::start(loop_, claim.lock.get());
-  worker->ask(prepare_request(job), [this, slot = claim.slot](const auto&) {
+  worker->ask(prepare_request(job), [this, slot = claim.slot, began = since_boot()](const auto&) {
     slots_.note_prepared(slot);
     preparers_.erase(slot);
-    if (preparers_.empty()) begin_when_quiet();
+    last_took_ = since_boot() - began;
+    if (preparers_.empty()) begin_in(lull());
   });
   preparers_[claim.slot] = std::move(worker);
 }

@@ -23,12 +23,14 @@ class Groundwork {
 
   /// A moment after the session's first job, which all the others wait for and which should not share its cores yet.
   void begin_behind_the_first();
-  /// Unless this is called again soon: jobs that follow each other quickly would only be slowed.
-  void begin_when_quiet();
-  /// However often this is called meanwhile.
-  void begin_soon();
+  /// A job has started or ended. Short jobs that follow each other quickly put the work off, as it would only slow
+  /// them.
+  void note_change(Duration age_of_the_oldest_job);
 
  private:
+  void begin_in(Duration delay);
+  /// A lull that is shorter than the last preparation is no sign that the next would be done in time.
+  [[nodiscard]] Duration lull() const;
   void begin();
   void prepare(Job job, Slots::Claim claim);
 
@@ -38,6 +40,7 @@ class Groundwork {
   /// By slot.
   std::map<std::string, std::shared_ptr<Worker>> preparers_;
   bool is_due_ = false;
+  Duration last_took_{};
   Alarm quiet_;
 };
 

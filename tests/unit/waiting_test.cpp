@@ -59,7 +59,7 @@ TEST(Preparing, BeginsAlthoughLongJobsKeepStartingAndEnding) {
   Groundwork groundwork(loop, slots, {outlook, [](const std::string&) { return Job{}; }});
   int jobs_left = 5000;
   Alarm next_job(loop, [&] {
-    groundwork.begin_soon();
+    groundwork.note_change(1h);
     --jobs_left > 0 ? next_job.ring_in(1ms) : loop.stop();
   });
   next_job.ring_in(1ms);
