@@ -4,6 +4,7 @@
 
 #include "git/export.hpp"
 #include "git/vault.hpp"
+#include "proof/file_kinds.hpp"
 
 namespace afk {
 namespace {
@@ -26,7 +27,7 @@ class History {
 
   bool still_has(const Branch& branch) {
     // Only that session's, since a year of nights leaves thousands.
-    const auto folder = branch.name.substr(0, branch.name.rfind('/') + 1);
+    const std::string folder(folder_of(branch.name));
     if (!branches_.contains(folder)) branches_[folder] = branches_under(checkout_, folder);
     return value_of(branches_[folder], branch.name) == branch.exported;
   }
