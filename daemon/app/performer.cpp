@@ -40,9 +40,10 @@ Performer::Performer(Loop& loop, const Places& places, const State& state, Provi
   unfinished.reserve(state.pending.size());
   for (const auto& [id, effect] : state.pending) unfinished.push_back(places.attempt(state.charter.id, id));
   fleet_.take_over(unfinished);
-  fleet_.work_ahead({std::move(owner.outlook), [this, now = std::move(owner.now)](const std::string& commit) {
-                       return make_bare_job(state_, commit, frozen_->provisions, now());
-                     }});
+  fleet_.work_ahead(
+      {std::move(owner.outlook), [this, now = std::move(owner.now)](const std::string& commit, Purpose purpose) {
+         return forecast_job(state_, commit, purpose, frozen_->provisions, places_, now());
+       }});
 }
 
 void Performer::perform(EffectId id, Time now) {
@@ -113,7 +114,6 @@ void Performer::keep_deadline(Duration remaining) {
   if (std::exchange(deadline_, state_.session.deadline) != state_.session.deadline) fleet_.set_remaining(remaining);
 }
 
-/// The sandbox gets its folder, so that the agent also reaches the socket that a restarted daemon makes.
 void Performer::open_socket(EffectId id, Job& job) {
   const auto socket = Path(job.folder) / attempt_file::socket;
   sockets_[id] = std::make_unique<Server>(
@@ -122,7 +122,6 @@ void Performer::open_socket(EffectId id, Job& job) {
         if (const auto session = serve.lock()) (*session)(id, call);
       },
       most_clients_of_an_attempt);
-  if (job.sandbox) job.sandbox->mounts.push_back({socket.parent_path(), Access::readable});
   job.agent->environment["AFKD_SOCKET"] = socket;
   job.agent->environment["AFKD_AUTOSTART"] = "0";
 }

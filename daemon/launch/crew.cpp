@@ -43,6 +43,7 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
   if (const auto slot = capture([&] { return slots_.choose(hand.job, fresh_worktree); })) {
     hand.job.slot = *slot;
     hand.job.environment["AFK_WORKTREE"] = Slot{*slot}.tree();
+    if (groundwork_) hand.worker = groundwork_->take_standby(*slot);
     launch(id);
   } else {
     loop_.post([done = hand.done, result = broken(slot.error().what())] { done(result); });
@@ -63,16 +64,20 @@ void Crew::dismiss_idle_workers() {
   idle_.clear();
 }
 
+std::shared_ptr<Worker> Crew::hire(bool must_be_new) {
+  std::erase_if(idle_, [](const auto& worker) { return !worker->is_alive(); });
+  if (idle_.empty() || must_be_new) return Worker::start(loop_);
+  auto worker = std::move(idle_.back());
+  idle_.pop_back();
+  return worker;
+}
+
 void Crew::launch(EffectId id) {
   auto& hand = *hands_.at(id);
-  std::erase_if(idle_, [](const auto& worker) { return !worker->is_alive(); });
-  if (!idle_.empty() && hand.launches == 0) {
-    hand.worker = std::move(idle_.back());
-    idle_.pop_back();
-  } else if (auto started = capture([&] { return Worker::start(loop_); })) {
-    hand.worker = std::move(*started);
-  } else {
-    return loop_.post([done = hand.done, result = broken(started.error().what())] { done(result); });
+  if (!hand.worker || !hand.worker->is_alive()) {
+    auto hired = capture([&] { return hire(hand.launches > 0); });
+    if (!hired) return loop_.post([done = hand.done, result = broken(hired.error().what())] { done(result); });
+    hand.worker = std::move(*hired);
   }
   ++hand.launches;
   hand.job.remaining = hand.deadline - since_boot();

@@ -44,6 +44,7 @@ class Crew {
   struct Hand;
 
   void plan_groundwork();
+  std::shared_ptr<Worker> hire(bool must_be_new);
   void launch(EffectId id);
   void on_answer(EffectId id, std::optional<JobResult> result);
 

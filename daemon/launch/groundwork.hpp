@@ -10,13 +10,14 @@
 
 namespace afk {
 
-/// Cleans and checks out worktrees before the jobs that will want them. It runs none of the project's commands.
+/// Cleans and checks out worktrees, and starts their sandboxes, before the jobs that will want them. It runs none of
+/// the project's commands.
 class Groundwork {
  public:
   struct Brief {
     std::function<Outlook()> outlook;
     /// With no commands and no slot.
-    std::function<Job(const std::string& commit)> job_at;
+    std::function<Job(const std::string& commit, Purpose purpose)> forecast;
   };
 
   Groundwork(Loop& loop, Slots& slots, Brief brief);
@@ -26,22 +27,23 @@ class Groundwork {
   /// A job has started or ended. Short jobs that follow each other quickly put the work off, as it would only slow
   /// them.
   void note_change(Duration age_of_the_oldest_job);
+  /// The worker that prepared the slot, if one did. Unless it has ended, it holds the slot for the next job.
+  std::shared_ptr<Worker> take_standby(const std::string& slot);
 
  private:
-  void begin_in(Duration delay);
-  /// A lull that is shorter than the last preparation is no sign that the next would be done in time.
-  [[nodiscard]] Duration lull() const;
+  void begin_when_it_suits();
   void begin();
-  void prepare(Job job, Slots::Claim claim);
+  void prepare(Job job, const Slots::Claim& claim);
 
   Loop& loop_;
   Slots& slots_;
   Brief brief_;
   /// By slot.
   std::map<std::string, std::shared_ptr<Worker>> preparers_;
-  bool is_due_ = false;
+  std::map<std::string, std::shared_ptr<Worker>> standbys_;
+  bool are_jobs_long_ = false;
   Duration last_took_{};
-  Alarm quiet_;
+  Alarm due_;
 };
 
 }  // namespace afk

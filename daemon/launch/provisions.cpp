@@ -30,6 +30,20 @@ Variables revival_for(const Variables& caller, const Places& places) {
   return environment;
 }
 
+Job make_bare_job(const State& state, const std::string& commit, const Provisions& provisions, const Places& places,
+                  Time now) {
+  const auto& settings = state.charter.settings;
+  if (settings.sandbox && !provisions.sandbox && provisions.postings.empty())
+    fail("the session's sandbox is not known");
+  return {.repository = state.charter.repository,
+          .commit = commit,
+          .seed = settings.seed_globs.empty() ? Path() : seed_folder(places, state.charter.id),
+          .environment = provisions.environment,
+          .sandbox = provisions.sandbox,
+          .idle_timeout = settings.idle_timeout,
+          .remaining = state.session.deadline - now};
+}
+
 }  // namespace
 
 Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places,
@@ -55,16 +69,16 @@ Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Varia
   return provisions;
 }
 
-Job make_bare_job(const State& state, const std::string& commit, const Provisions& provisions, Time now) {
+Job forecast_job(const State& state, const std::string& commit, Purpose purpose, const Provisions& provisions,
+                 const Places& places, Time now) {
   const auto& settings = state.charter.settings;
-  if (settings.sandbox && !provisions.sandbox && provisions.postings.empty())
-    fail("the session's sandbox is not known");
-  return {.repository = state.charter.repository,
-          .commit = commit,
-          .environment = provisions.environment,
-          .sandbox = provisions.sandbox,
-          .idle_timeout = settings.idle_timeout,
-          .remaining = state.session.deadline - now};
+  auto job = make_bare_job(state, commit, provisions, places, now);
+  if (purpose != Purpose::integration) job.setup_inputs = settings.setup_inputs;
+  if (purpose != Purpose::agent || provisions.agents.empty()) return job;
+  const auto usual = provisions.agents.find(agent_for(settings, {}, {}).name);
+  const auto& [name, agent] = usual != provisions.agents.end() ? *usual : *provisions.agents.begin();
+  job.agent = {.name = name, .home = agent.home};
+  return job;
 }
 
 Job make_job(const State& state, EffectId id, const Provisions& provisions, const Places& places, Time now) {
@@ -72,7 +86,7 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
   const auto& attempt = state.attempts.at(id);
   const auto& task = state.tasks[attempt.task];
   const auto& run = std::get<RunAttempt>(state.pending.at(id));
-  auto job = make_bare_job(state, attempt.start_commit, provisions, now);
+  auto job = make_bare_job(state, attempt.start_commit, provisions, places, now);
   job.folder = places.attempt(state.charter.id, id);
   job.branch = task.branch().name;
   job.commands = attempt.commands;
@@ -81,7 +95,6 @@ Job make_job(const State& state, EffectId id, const Provisions& provisions, cons
   job.teardown_cmd = settings.teardown_cmd;
   job.setup_may_fail = attempt.kind == StageKind::agent &&
                        (attempt.start_commit != task.base || task.assembly.errand || state.is_base_red());
-  if (!settings.seed_globs.empty()) job.seed = seed_folder(places, state.charter.id);
   // The verdict on the whole night does not rest on the list of inputs being complete.
   if (!task.is_integration() && (task.is_base() || !attempt.uncached)) job.setup_inputs = settings.setup_inputs;
   job.stocks_setup = task.is_base() && job.commit == job.repository.base;

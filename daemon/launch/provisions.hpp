@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/places.hpp"
+#include "model/outlook.hpp"
 #include "model/state.hpp"
 #include "worker/job.hpp"
 
@@ -33,8 +34,9 @@ AFK_FIELDS(Provisions, caller, environment, agents, sandbox, prices, postings)
 Provisions provide(Charter& charter, const std::vector<Task>& tasks, const Variables& caller, const Places& places,
                    const Prices& prices, std::vector<Posting> postings = {});
 
-/// A job that would only check the commit out, all but its folder and slot.
-Job make_bare_job(const State& state, const std::string& commit, const Provisions& provisions, Time now);
+/// As much of a job to come as decides its checkout and its sandbox, all but its folder and slot.
+Job forecast_job(const State& state, const std::string& commit, Purpose purpose, const Provisions& provisions,
+                 const Places& places, Time now);
 /// The job that runs a pending RunAttempt, all but its slot.
 Job make_job(const State& state, EffectId id, const Provisions& provisions, const Places& places, Time now);
 

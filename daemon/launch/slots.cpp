@@ -59,8 +59,10 @@ std::string Slots::choose(const Job& job, bool fresh_worktree) {
     // One at the same commit needs no checkout. Agents mostly start from the same one, so gates leave them theirs.
     const auto fit = [&](const std::string& free) {
       const auto& last = last_uses_[free];
-      return std::tuple(last.readiness != Readiness::preparing, last.commit == job.commit,
-                        last.was_an_agents == job.agent.has_value(), last.readiness);
+      const bool is_its_kind = last.was_an_agents == job.agent.has_value();
+      const bool is_prepared = last.readiness == Readiness::prepared;
+      return std::tuple(last.readiness != Readiness::preparing, is_prepared && is_its_kind,
+                        is_prepared == job.agent.has_value(), last.commit == job.commit, is_its_kind);
     };
     const auto best = std::ranges::max_element(free_, {}, fit);
     slot = std::move(*best);
@@ -73,31 +75,44 @@ std::string Slots::choose(const Job& job, bool fresh_worktree) {
 
 std::vector<Slots::Claim> Slots::claim_for(const Outlook& outlook, int most) {
   std::vector<Claim> claims;
-  const auto claim = [&](const std::string& slot) {
+  const auto claim = [&](const std::string& slot, Purpose purpose) {
     auto lock = try_to_lock(Slot{slot}.lock());
     if (!lock) return;
-    claims.push_back({slot, std::move(lock)});
-    last_uses_[slot] = {.commit = outlook.commit, .was_an_agents = true, .readiness = Readiness::preparing};
+    claims.push_back({slot, std::move(lock), purpose});
+    last_uses_[slot] = {outlook.commit, purpose == Purpose::agent, Readiness::preparing};
   };
   const auto is_prepared = [&](const std::string& slot) { return last_uses_[slot].readiness == Readiness::prepared; };
-  const auto lacking =
-      std::min<std::ptrdiff_t>(outlook.spare_worktrees - std::ranges::count_if(free_, is_prepared), most);
+  const auto awaits_a_gate = [&](const std::string& slot) {
+    return last_uses_[slot].readiness != Readiness::used && !last_uses_[slot].was_an_agents;
+  };
+  const auto unprepared = outlook.spare_worktrees - std::ranges::count_if(free_, is_prepared);
+  const auto lacking = std::min<std::ptrdiff_t>(unprepared, most);
+  // The agents' come first.
+  const auto next_purpose = [&] {
+    const bool is_last = std::ssize(claims) + 1 == unprepared;
+    return is_last && outlook.spare_for_a_gate && std::ranges::none_of(free_, awaits_a_gate) ? Purpose::gate
+                                                                                             : Purpose::agent;
+  };
   for (const auto& slot : free_) {
-    if (std::ssize(claims) < lacking && !is_prepared(slot)) claim(slot);
+    if (std::ssize(claims) < lacking && !is_prepared(slot)) claim(slot, next_purpose());
   }
   auto affordable = room();
-  for (; affordable > 0 && std::ssize(claims) < lacking && std::ssize(free_) < outlook.spare_worktrees; --affordable)
-    claim(free_.emplace_back(make_one()));
+  for (; affordable > 0 && std::ssize(claims) < lacking && std::ssize(free_) < outlook.spare_worktrees; --affordable) {
+    const auto purpose = next_purpose();
+    claim(free_.emplace_back(make_one()), purpose);
+  }
   if (affordable > 0 && outlook.fresh_worktree && kept_fresh_.empty()) {
-    claim(kept_fresh_ = make_one());
+    claim(kept_fresh_ = make_one(), Purpose::integration);
     write_file(Slot{kept_fresh_}.kept_fresh(), "");
   }
   return claims;
 }
 
-void Slots::note_prepared(const std::string& slot) {
-  // Unless a job has been given it meanwhile.
-  if (auto& use = last_uses_[slot]; use.readiness == Readiness::preparing) use.readiness = Readiness::prepared;
+bool Slots::note_prepared(const std::string& slot) {
+  auto& use = last_uses_[slot];
+  if (use.readiness != Readiness::preparing) return false;
+  use.readiness = Readiness::prepared;
+  return true;
 }
 
 std::int64_t Slots::room() const {

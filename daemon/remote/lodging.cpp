@@ -124,7 +124,6 @@ void Lodging::provide_for_job() {
   auto plan = capture([&] { return plan_sandbox({job.repository, charter.settings, caller_, places_, files}); });
   if (!plan) refuse(plan.error().what(), " For a launcher that starts a container, set \"isolated\": true");
   job.sandbox = std::move(*plan);
-  job.sandbox->mounts.push_back({(Path(job.folder) / attempt_file::socket).parent_path(), Access::readable});
 }
 
 void Lodging::make_depot() const {

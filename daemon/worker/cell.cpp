@@ -6,8 +6,7 @@
 #include <array>
 #include <csignal>
 
-#include "common/codec.hpp"
-#include "proto/transport.hpp"
+#include "common/error.hpp"
 
 namespace afk {
 namespace {
@@ -70,35 +69,19 @@ Cell::Pipe::Pipe() {
   fcntl(read_end.get(), F_SETFL, O_NONBLOCK);
 }
 
-Cell::Cell(Strings sandbox, Path worktree, int slot_lock, Duration idle_timeout, Leash& leash, Log& log)
-    : worktree_(std::move(worktree)), stall_limit_(std::max(idle_timeout, shortest_stall)), leash_(leash), log_(log) {
-  auto [ours, theirs] = make_stream_pair();
-  stream_ = std::move(ours);
-  keeper_ = Channel(stream_.get(), stream_.get());
-  sandbox.insert(sandbox.end(), {own_folder() / "afk-worker", "--keeper"});
-  process_ = spawn({.argv = std::move(sandbox),
-                    .descriptors = {theirs.get(), -1, complaints_.get(), slot_lock},
-                    .needs_a_session = false});
-}
-
-void Cell::await_start() {
-  if (!keeper_.receive()) fail("the sandbox did not start: ", one_line(read_back(complaints_), 400));
-}
-
-Cell::~Cell() {
-  stream_.close();
-  std::ignore = capture([&] {
-    // A keeper with no sandbox around it can be stopped or killed by what it keeps; its charges then fall to us.
-    kill(process_, SIGCONT);
-    reap(process_);
-    end_descendants({});
-  });
+Cell::Cell(Enclosure& enclosure, Path worktree, Duration idle_timeout, Leash& leash, Log& log)
+    : enclosure_(enclosure),
+      worktree_(std::move(worktree)),
+      stall_limit_(std::max(idle_timeout, shortest_stall)),
+      leash_(leash),
+      log_(log) {
+  enclosure_.await_start();
 }
 
 Fate Cell::supervise(const Supervised& command) {
   const auto& standard_output = command.reader != nullptr ? events_ : output_;
-  send({Order::run, command.argv, command.environment, command.folder.empty() ? worktree_ : command.folder},
-       {input_file(command.input).get(), standard_output.write_end.get(), output_.write_end.get()});
+  enclosure_.send({Order::run, command.argv, command.environment, command.folder.empty() ? worktree_ : command.folder},
+                  {input_file(command.input).get(), standard_output.write_end.get(), output_.write_end.get()});
   return await(command);
 }
 
@@ -106,37 +89,18 @@ Output Cell::run(const Command& command, bool interruptible) {
   const auto input = input_file(command.input);
   const auto out = anonymous_file();
   const auto err = anonymous_file();
-  send({Order::run, command.argv, command.environment, command.folder, 0, stall_limit_},
-       {command.input_fd >= 0 ? command.input_fd : input.get(), command.output_fd >= 0 ? command.output_fd : out.get(),
-        err.get()});
+  enclosure_.send({Order::run, command.argv, command.environment, command.folder, 0, stall_limit_},
+                  {command.input_fd >= 0 ? command.input_fd : input.get(),
+                   command.output_fd >= 0 ? command.output_fd : out.get(), err.get()});
   const Supervised clocks{.timeout = command.limit, .idle_timeout = command.limit, .interruptible = interruptible};
   const auto fate = capture([&] { return await(clocks); });
   if (!fate || !fate->status) fail(join(command.argv, " "), ": ", fate ? fate->why : fate.error().what());
   return {*fate->status, read_back(out), read_back(err)};
 }
 
-bool Cell::spare_survivors() {
-  send({Order::spare});
-  return receive_status() > 0;
-}
+bool Cell::spare_survivors() { return enclosure_.ask({Order::spare}) > 0; }
 
-void Cell::sweep() {
-  send({Order::sweep});
-  receive_status();
-}
-
-void Cell::send(const KeeperRequest& request, std::vector<int> descriptors) {
-  const auto file = file_holding(to_text(request));
-  descriptors.insert(descriptors.begin(), file.get());
-  send_descriptors(stream_.get(), descriptors);
-}
-
-int Cell::receive_status() {
-  const auto answer = keeper_.receive();
-  if (!answer) fail("the sandbox was killed");
-  if (answer->contains("error")) fail(text_at(*answer, "error"));
-  return static_cast<int>(number_at(*answer, "status"));
-}
+void Cell::sweep() { enclosure_.ask({Order::sweep}); }
 
 Fate Cell::await(const Supervised& command) {
   Clocks clocks(command);
@@ -144,19 +108,19 @@ Fate Cell::await(const Supervised& command) {
   auto kill_at = Duration::max();
   while (true) {
     if (!cut && (cut = clocks.verdict(leash_.called_off()))) {
-      send({.order = Order::signal, .signal = SIGINT});
+      enclosure_.send({.order = Order::signal, .signal = SIGINT});
       kill_at = since_boot() + grace;
     } else if (since_boot() >= kill_at) {
-      send({.order = Order::signal, .signal = SIGKILL});
+      enclosure_.send({.order = Order::signal, .signal = SIGKILL});
       kill_at = since_boot() + grace;
     }
-    const auto ready = leash_.wait({stream_.get(), output_.read_end.get(), events_.read_end.get()},
+    const auto ready = leash_.wait({enclosure_.descriptor(), output_.read_end.get(), events_.read_end.get()},
                                    cut ? kill_at : clocks.next_check());
     if (ready[0]) break;
     if (pump(command.reader)) clocks.heard_output();
     if (command.meanwhile) command.meanwhile();
   }
-  const int status = receive_status();
+  const int status = enclosure_.receive_status();
   // Never until the end of the pipe: a grandchild may hold it open, or write to it for ever.
   for (int reads = 0; reads < reads_to_drain && pump(command.reader);) ++reads;
   return cut.value_or(Fate{.status = status});

@@ -5,9 +5,8 @@
 
 #include "common/process.hpp"
 #include "common/system.hpp"
-#include "proto/channel.hpp"
+#include "worker/enclosure.hpp"
 #include "worker/job.hpp"
-#include "worker/keeper.hpp"
 #include "worker/leash.hpp"
 #include "worker/log.hpp"
 
@@ -40,23 +39,15 @@ struct Fate {
   std::string why;
 };
 
-/// Where an attempt's commands run: a keeper, inside the sandbox if there is one. Nothing outlives it.
+/// Runs an attempt's commands in its enclosure, whose start it waits for.
 class Cell {
  public:
-  /// The keeper holds `slot_lock` until its last process is gone.
-  Cell(Strings sandbox, Path worktree, int slot_lock, Duration idle_timeout, Leash& leash, Log& log);
-  Cell(const Cell&) = delete;
-  Cell& operator=(const Cell&) = delete;
-  Cell(Cell&&) = delete;
-  Cell& operator=(Cell&&) = delete;
-  ~Cell();
+  Cell(Enclosure& enclosure, Path worktree, Duration idle_timeout, Leash& leash, Log& log);
 
-  /// To be called once, before any of the others. Until then the sandbox starts by itself, and runs nothing.
-  void await_start();
   Fate supervise(const Supervised& command);
   /// Like afk::run, for tools that work in silence. Throws when it is cut off, or stalls.
   Output run(const Command& command, bool interruptible);
-  /// Lets what is running now, such as a database that the set-up started, live on until the cell ends. Returns
+  /// Lets what is running now, such as a database that the set-up started, live on until the enclosure ends. Returns
   /// whether there was any.
   bool spare_survivors();
   /// Kills everything else.
@@ -69,22 +60,17 @@ class Cell {
     Fd write_end;
   };
 
-  void send(const KeeperRequest& request, std::vector<int> descriptors = {});
-  int receive_status();
   Fate await(const Supervised& command);
   /// Moves one buffer from each pipe to the log. False when both were empty.
   bool pump(AgentReader* reader);
 
+  Enclosure& enclosure_;
   Path worktree_;
   Duration stall_limit_;
   Leash& leash_;
   Log& log_;
   Pipe output_;
   Pipe events_;
-  Fd complaints_ = anonymous_file();
-  Fd stream_;
-  Channel keeper_{-1, -1};
-  pid_t process_ = 0;
 };
 
 }  // namespace afk

@@ -64,7 +64,9 @@ class Keeper {
       if (!ready[0]) continue;
       const auto files = receive_descriptors(STDIN_FILENO);
       if (files.empty()) return;
-      obey(from_text<KeeperRequest>(read_back(files[0])), files);
+      const auto request = from_text<KeeperRequest>(read_back(files[0]));
+      if (const auto obeyed = capture([&] { obey(request, files); }); !obeyed)
+        channel_.send({{"error", obeyed.error().what()}});
     }
   }
 
@@ -84,10 +86,7 @@ class Keeper {
   void obey(const KeeperRequest& request, const std::vector<Fd>& files) {
     switch (request.order) {
       case Order::run:
-        if (const auto started = capture([&] { start(request, files); }); !started) {
-          channel_.send({{"error", started.error().what()}});
-        }
-        return;
+        return start(request, files);
       case Order::signal:
         if (running_ != 0) kill(-running_, request.signal);
         return;
@@ -97,6 +96,10 @@ class Keeper {
         return;
       case Order::sweep:
         end_descendants(spared_);
+        break;
+      case Order::link:
+        fs::create_directories(Path(request.folder).parent_path());
+        fs::create_directory_symlink(request.argv.at(0), request.folder);
         break;
     }
     channel_.send({{"status", 0}});

@@ -23,8 +23,10 @@ enum class Order : std::uint8_t {
   /// What is running now is to survive sweeps. Answered with how many those are.
   spare,
   sweep,
+  /// Makes `folder` a link to the one word of `argv`.
+  link,
 };
-AFK_VALUES(Order, run, signal, spare, sweep)
+AFK_VALUES(Order, run, signal, spare, sweep, link)
 
 /// Travels in a file, attached to the stream together with a command's standard descriptors.
 struct KeeperRequest {

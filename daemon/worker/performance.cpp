@@ -31,8 +31,8 @@ class Performance {
   Performance(const Job& job, Leash& leash)
       : job_(job), slot_{job.slot}, leash_(leash), log_(Path(job.folder) / attempt_file::log, redactor_for(job)) {}
 
-  JobResult run() && {
-    if (const auto done = capture([&] { in_slot(); }); !done) {
+  JobResult run(std::optional<Standby> standby) && {
+    if (const auto done = capture([&] { in_slot(std::move(standby)); }); !done) {
       const bool called_off = !leash_.called_off().empty() && !has_unsaved_work_;
       result_.seen.ending = called_off ? Ending::interrupted : Ending::broken;
       result_.seen.detail = called_off ? leash_.called_off() : done.error().what();
@@ -47,30 +47,41 @@ class Performance {
     return std::move(result_);
   }
 
-  void prepare(int lock) && {
+  std::optional<Standby> prepare(Fd lock) && {
     move_in();
     Bin bin(slot_.bin());
-    Cell cell(sandbox(), slot_.tree(), lock, job_.idle_timeout, leash_, log_);
-    renew_tree(cell, bin);
+    if (!job_.sandbox) {
+      renew_tree(*enclose(lock.get()), bin);
+      return std::nullopt;
+    }
+    renew_folders();
+    WaitingSandbox sandbox(job_, mounts(), lock.get());
+    renew_tree(sandbox.enclosure(), bin);
+    return Standby{std::move(lock), std::move(sandbox)};
   }
 
  private:
-  void in_slot() {
+  void in_slot(std::optional<Standby> standby) {
     fs::create_directories(slot_.root);
     has_unsaved_work_ = job_.agent && read_file_if_any(slot_.occupant()) == job_.folder;
-    const auto lock = has_unsaved_work_ ? lock_slot(slot_) : await_lock(slot_.lock(), leash_);
+    Fd lock;
+    if (standby) {
+      lock = std::move(standby->lock);
+      waiting_.emplace(std::move(standby->sandbox));
+    } else {
+      lock = has_unsaved_work_ ? lock_slot(slot_) : await_lock(slot_.lock(), leash_);
+    }
     if (has_unsaved_work_) {
       std::ignore = capture([&] { return SharedLogin(job_).sync(); });
       result_.seen = {.ending = Ending::interrupted, .detail = "its worker was killed", .usage = Tab(job_).recall()};
     } else {
       move_in();
+      work(lock.get());
     }
-    if (job_.agent) lay_out(slot_.scratch(), {});
-    if (!has_unsaved_work_) work(lock.get());
-    // Also reached when the agent brought its own cell down.
+    // Also reached when the agent brought its own sandbox down.
     if (has_unsaved_work_) {
-      Cell cell(sandbox(), slot_.tree(), lock.get(), job_.idle_timeout, leash_, log_);
-      cell.await_start();
+      const auto enclosure = enclose(lock.get());
+      auto cell = cell_in(*enclosure);
       Snapshot snapshot(job_, cell);
       save(snapshot);
     }
@@ -82,26 +93,48 @@ class Performance {
     fs::create_directory(slot_.tree());
   }
 
-  /// The scrub runs while the sandbox starts.
-  void renew_tree(Cell& cell, Bin& bin) const {
-    const auto left = recycle_worktree(job_, bin);
-    cell.await_start();
-    check_out(job_, cell, left);
+  void renew_folders() const {
+    if (job_.agent) lay_out(slot_.scratch(), {});
+    if (job_.sandbox) renew_quarters(job_);
   }
 
-  [[nodiscard]] Strings sandbox() const {
-    if (!job_.sandbox) return {};
-    auto mounts = furnish(job_, *job_.sandbox);
-    stock_.extend(mounts);
-    return sandbox_command(job_.sandbox->program, std::move(mounts));
+  [[nodiscard]] std::vector<Mount> mounts() const {
+    auto all = mounts_for(job_);
+    stock_.extend(all);
+    return all;
+  }
+
+  std::unique_ptr<Enclosure> enclose(int lock) {
+    if (auto waiting = std::exchange(waiting_, std::nullopt)) {
+      waiting->give_folders_to(job_);
+      if (auto enclosure = waiting->take_for(job_, mounts())) return enclosure;
+    }
+    renew_folders();
+    return std::make_unique<Enclosure>(job_.sandbox ? sandbox_command(job_.sandbox->program, mounts()) : Strings{},
+                                       lock);
+  }
+
+  Cell cell_in(Enclosure& enclosure) { return {enclosure, slot_.tree(), job_.idle_timeout, leash_, log_}; }
+
+  /// The scrub runs while the sandbox starts.
+  Cell renew_tree(Enclosure& enclosure, Bin& bin, bool is_clean = false) {
+    const auto left = is_clean ? Remains::whole : scrub_worktree(job_, bin);
+    bin.start_emptying();
+    renew_git_directory(job_, left);
+    auto cell = cell_in(enclosure);
+    check_out(job_, cell, left);
+    return cell;
   }
 
   void work(int lock) {
     Bin bin(slot_.bin());
-    // Outlasts the cell, and so whatever the gate left running.
+    // Outlasts the enclosure, and so whatever the gate left running.
     Fd turn;
-    Cell cell(sandbox(), slot_.tree(), lock, job_.idle_timeout, leash_, log_);
-    renew_tree(cell, bin);
+    // A gate looks at every file whatever is known of them.
+    const bool is_clean = waiting_ && job_.agent;
+    const auto enclosure = enclose(lock);
+    if (job_.sandbox) hand_over_login(job_);
+    auto cell = renew_tree(*enclosure, bin, is_clean);
     add_untracked(job_, cell);
     if (const auto ready = since_boot(); job_.takes_turns) {
       turn = await_lock(slot_.gate_lock(), leash_);
@@ -224,6 +257,7 @@ class Performance {
   Leash& leash_;
   Log log_;
   SetupStock stock_{job_};
+  std::optional<WaitingSandbox> waiting_;
   JobResult result_;
   Duration waited_{};
   bool has_unsaved_work_ = false;
@@ -231,8 +265,13 @@ class Performance {
 
 }  // namespace
 
-JobResult perform(const Job& job, Leash& leash) { return Performance(job, leash).run(); }
+JobResult perform(const Job& job, Leash& leash, std::optional<Standby> standby) {
+  return Performance(job, leash).run(std::move(standby));
+}
 
-void prepare_slot(const Job& job, Leash& leash, int slot_lock) { Performance(job, leash).prepare(slot_lock); }
+std::optional<Standby> prepare_slot(const Job& forecast, Leash& leash, Fd slot_lock) {
+  lay_out(forecast.folder, {{Path(attempt_file::socket).remove_filename(), ""}});
+  return Performance(forecast, leash).prepare(std::move(slot_lock));
+}
 
 }  // namespace afk

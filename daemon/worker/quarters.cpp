@@ -10,7 +10,8 @@ namespace {
 
 /// Where a sandbox must show a place for the agent to find it by the user's name for it. The home there is new, and
 /// lacks the links that people keep to a folder of dotfiles.
-Path as_seen_inside(const Path& place, const Job& job, const SandboxPlan& plan) {
+Path as_seen_inside(const Path& place, const Job& job) {
+  const auto& plan = *job.sandbox;
   const Path home = value_of(job.environment, "HOME");
   const auto inside = plan.home / place.lexically_normal().lexically_relative(home);
   const auto leads_elsewhere = [&](const Mount& mount) {
@@ -22,19 +23,16 @@ Path as_seen_inside(const Path& place, const Job& job, const SandboxPlan& plan) 
 }
 
 /// The agent may read the user's settings, but whatever it writes beside them goes with the attempt.
-void furnish_agent(const Job& job, const SandboxPlan& plan, std::vector<Mount>& mounts) {
+void show_agents_home(const Job& job, std::vector<Mount>& mounts) {
   const Slot slot{job.slot};
   const auto& home = job.agent->home;
-  const auto folder = as_seen_inside(home.folder, job, plan);
-  lay_out(slot.agent_home(), {});
+  const auto folder = as_seen_inside(home.folder, job);
   mounts.push_back({folder, Access::writable, slot.agent_home()});
   for (const auto& name : home.shared) {
     const auto path = Path(home.folder) / name;
     if (fs::exists(path))
-      mounts.push_back({as_seen_inside(path.parent_path(), job, plan) / path.filename(), Access::readable, path});
+      mounts.push_back({as_seen_inside(path.parent_path(), job) / path.filename(), Access::readable, path});
   }
-  if (const auto login = read_file_if_any(Path(home.folder) / home.login))
-    write_file(slot.agent_home() / home.login, *login);
 
   const auto transcripts = Path(job.folder) / attempt_file::transcripts;
   if (const auto place = earlier_workplace(job); !place.empty()) {
@@ -45,37 +43,54 @@ void furnish_agent(const Job& job, const SandboxPlan& plan, std::vector<Mount>& 
   }
   fs::create_directories(transcripts);
   mounts.push_back({folder / home.transcripts, Access::writable, transcripts});
-
-  const auto profile = read_file_if_any(home.profile);
-  if (!profile) return;
-  const auto place = as_seen_inside(Path(home.profile).parent_path(), job, plan) / Path(home.profile).filename();
-  write_file(is_within(place, folder) ? slot.agent_home() / place.lexically_relative(folder)
-                                      : slot.home() / place.lexically_relative(plan.home),
-             find_agent(job.agent->name)->trim_profile(*profile));
 }
+
+bool has_a_home(const Job& job) { return job.agent && !job.agent->home.folder.empty(); }
 
 }  // namespace
 
-std::vector<Mount> furnish(const Job& job, const SandboxPlan& plan) {
+void renew_quarters(const Job& job) {
   const Slot slot{job.slot};
-  const Path vault = job.repository.vault;
-  auto files = plan.home_files;
+  auto files = job.sandbox->home_files;
   // For the repositories that a project's tests make.
   const auto& config = job.repository.config;
   files[".gitconfig"] =
       git_settings({{"user.name", value_of(config, "user.name")}, {"user.email", value_of(config, "user.email")}});
   lay_out(slot.home(), files);
+  if (has_a_home(job)) lay_out(slot.agent_home(), {});
+}
 
-  auto mounts = plan.mounts;
-  mounts.push_back({plan.home, Access::writable, slot.home()});
+std::vector<Mount> mounts_for(const Job& job) {
+  const Slot slot{job.slot};
+  const Path vault = job.repository.vault;
+  auto mounts = job.sandbox->mounts;
+  mounts.push_back({job.sandbox->home, Access::writable, slot.home()});
   mounts.push_back({slot.tree(), Access::writable});
   mounts.push_back({vault / "objects", Access::readable});
   if (!job.repository.lfs_store.empty()) mounts.push_back({vault / "lfs/objects", Access::readable});
   if (!job.seed.empty()) mounts.push_back({job.seed, Access::readable});
   if (!job.agent) return mounts;
+  // The folder, so that the agent also reaches the socket that a restarted daemon makes.
+  mounts.push_back({(Path(job.folder) / attempt_file::socket).parent_path(), Access::readable});
   mounts.push_back({slot.scratch(), Access::writable});
-  if (!job.agent->home.folder.empty()) furnish_agent(job, plan, mounts);
+  if (has_a_home(job)) show_agents_home(job, mounts);
   return mounts;
+}
+
+void hand_over_login(const Job& job) {
+  if (!has_a_home(job)) return;
+  const Slot slot{job.slot};
+  const auto& home = job.agent->home;
+  if (const auto login = read_file_if_any(Path(home.folder) / home.login))
+    write_file(slot.agent_home() / home.login, *login);
+
+  const auto profile = read_file_if_any(home.profile);
+  if (!profile) return;
+  const auto folder = as_seen_inside(home.folder, job);
+  const auto place = as_seen_inside(Path(home.profile).parent_path(), job) / Path(home.profile).filename();
+  write_file(is_within(place, folder) ? slot.agent_home() / place.lexically_relative(folder)
+                                      : slot.home() / place.lexically_relative(job.sandbox->home),
+             find_agent(job.agent->name)->trim_profile(*profile));
 }
 
 Path earlier_workplace(const Job& job) {

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <algorithm>
 
 #include "worker/sandbox.hpp"
@@ -50,6 +53,14 @@ Strings sandbox_command(const std::string& program, std::vector<Mount> mounts) {
   for (const auto& mount : mounts) std::ranges::move(options_for(mount), std::back_inserter(words));
   words.emplace_back("--");
   return words;
+}
+
+std::string identity_in_sandbox(const Path& source) {
+  struct statx status{};
+  if (statx(AT_FDCWD, source.c_str(), 0, STATX_INO | STATX_BTIME, &status) != 0) return "";
+  // The number of a removed file is soon given to another.
+  return cat(status.stx_dev_major, ':', status.stx_dev_minor, ' ', status.stx_ino, ' ', status.stx_btime.tv_sec, '.',
+             status.stx_btime.tv_nsec);
 }
 
 }  // namespace afk

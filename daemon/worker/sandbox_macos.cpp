@@ -58,4 +58,6 @@ Strings sandbox_command(const std::string& program, std::vector<Mount> mounts) {
   return words;
 }
 
+std::string identity_in_sandbox(const Path& source) { return fs::weakly_canonical(source); }
+
 }  // namespace afk

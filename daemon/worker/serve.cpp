@@ -32,19 +32,20 @@ Fd claim(const Job& job, Leash& leash) {
   }
 }
 
-Json run_once(const Job& job, Leash& leash, Performing& elsewhere) {
+Json run_once(const Job& job, Leash& leash, Performing& elsewhere, std::optional<Standby> standby) {
   const auto lock = claim(job, leash);
   const auto spool = Path(job.folder) / attempt_file::result;
   // Half a file, after a kill or a power cut, counts as none: the slot still holds the work.
   if (auto earlier = parse_json(read_file_if_any(spool).value_or(""))) return std::move(*earlier);
-  const auto outcome = job.posting ? elsewhere(job, leash) : perform(job, leash);
+  const auto outcome = job.posting ? elsewhere(job, leash) : perform(job, leash, std::move(standby));
   auto result = encode(outcome);
   if (!outcome.is_void()) std::ignore = capture([&] { write_file(spool, dump(result)); });
   return result;
 }
 
 /// Returns the job's revival, unless this process is unfit for another job.
-std::optional<Variables> answer(const Json& request, Channel& daemon, Performing& elsewhere) {
+std::optional<Variables> answer(const Json& request, Channel& daemon, Performing& elsewhere,
+                                std::optional<Standby>& standby) {
   const auto& params = member(request, "params");
   std::optional<Variables> revival;
   const auto result = capture([&] {
@@ -55,10 +56,11 @@ std::optional<Variables> answer(const Json& request, Channel& daemon, Performing
     const auto job = decode<Job>(member(params, "job"));
     Leash leash(daemon, job);
     if (text_at(request, "method") == "prepare") {
-      prepare_slot(job, leash, lent_lock);
+      standby = prepare_slot(job, leash, Fd(lent_lock));
+      if (standby && leash.called_off().empty()) revival.emplace();
       return encode(JobResult{{.ending = Ending::normal}});
     }
-    auto outcome = run_once(job, leash, elsewhere);
+    auto outcome = run_once(job, leash, elsewhere, std::exchange(standby, std::nullopt));
     if (leash.called_off().empty() && !job.posting && !job.ends_with_the_daemon) revival = job.revival;
     return outcome;
   });
@@ -87,8 +89,9 @@ std::optional<Json> await_request(Channel& daemon, const Variables& revival) {
 void serve_jobs(Performing& elsewhere) {
   become_keeper_of_descendants();
   Channel daemon(STDIN_FILENO, STDOUT_FILENO);
+  std::optional<Standby> standby;
   for (auto request = daemon.receive(); request;) {
-    const auto revival = answer(*std::exchange(request, std::nullopt), daemon, elsewhere);
+    const auto revival = answer(*std::exchange(request, std::nullopt), daemon, elsewhere, standby);
     if (!revival) return;
     return_free_memory();
     request = await_request(daemon, *revival);

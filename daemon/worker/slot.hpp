@@ -23,6 +23,8 @@ struct Slot {
   [[nodiscard]] Path commit() const { return root / "commit"; }
   /// Shared by the slots of a session.
   [[nodiscard]] Path setup_stock() const { return root.parent_path() / "setup"; }
+  /// Stands in for an attempt's folder while the slot is prepared.
+  [[nodiscard]] Path ahead() const { return root / "ahead"; }
   /// Names the attempt whose agent last worked in the tree.
   [[nodiscard]] Path occupant() const { return root / "occupant"; }
   [[nodiscard]] Path lock() const { return root / "lock"; }

@@ -107,19 +107,23 @@ std::string CellGit::run(const Strings& arguments, std::string input, int output
   return std::move(output.out);
 }
 
-Remains recycle_worktree(const Job& job, Bin& bin) {
+Remains scrub_worktree(const Job& job, Bin& bin) {
   const Slot slot{job.slot};
   const auto manifest = Manifest::read(open_beneath(slot.root, slot.index().filename()));
   const Manifest::Remover discard = [&](int folder, const std::string& name) { bin.take(folder, name); };
   const bool is_whole = manifest ? manifest->scrub(slot.tree(), discard) : Manifest().scrub(slot.tree(), discard);
-  bin.start_emptying();
+  if (!manifest) return Remains::nothing;
+  return is_whole ? Remains::whole : Remains::part;
+}
+
+void renew_git_directory(const Job& job, Remains left) {
+  const Slot slot{job.slot};
   write_git_directory(slot.tree(), job.repository, job.commit, job.branch);
-  if (!manifest) return Remains::part;
-  // Git reads every file that is from the same second as the index, and the scrub has just vouched for them all.
+  if (left == Remains::nothing) return;
+  // Git reads every file that is from the same second as the index, and the scrub has vouched for them all.
   stamp_afresh(slot.index());
   // Moved, so that a checkout which is cut off leaves no record and the next one starts over.
   fs::rename(slot.index(), slot.tree() / ".git/index");
-  return is_whole ? Remains::whole : Remains::part;
 }
 
 void check_out(const Job& job, Cell& cell, Remains left) {

@@ -23,11 +23,12 @@ struct CellGit {
 };
 
 /// What a scrub has left of a slot's last checkout.
-enum class Remains : std::uint8_t { part, whole };
+enum class Remains : std::uint8_t { nothing, part, whole };
 
-/// Leaves in the slot's tree only untouched files of its last checkout, and a new git directory at the job's commit.
-/// To be called while nothing runs there.
-Remains recycle_worktree(const Job& job, Bin& bin);
+/// Leaves in the slot's tree only untouched files of its last checkout. To be called while nothing runs there.
+Remains scrub_worktree(const Job& job, Bin& bin);
+/// Gives a scrubbed tree a new git directory at the job's commit, with the index of its last checkout.
+void renew_git_directory(const Job& job, Remains left);
 /// Makes the tree the job's commit.
 void check_out(const Job& job, Cell& cell, Remains left);
 /// Its submodules and seed files, which no scrub spares.
