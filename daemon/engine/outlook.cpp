@@ -32,7 +32,8 @@ Outlook outlook_of(const State& state, const Board& board) {
   // When an agent ends, its gate and the next agent both start before its worktree can be cleaned.
   const bool has_agents = board.agents_at_work > 0;
   const auto wanted = static_cast<int>(std::min<std::int64_t>(agents, state.session.jobs + 1)) + (has_agents ? 1 : 0);
-  outlook.spare_worktrees = std::max(wanted - board.agents_at_work - board.gates_at_work, 0);
+  // However many gates run, they leave the next agents theirs.
+  outlook.spare_worktrees = std::max(wanted - board.agents_at_work - std::min(board.gates_at_work, 1), 0);
   outlook.spare_for_a_gate = has_agents && board.gates_at_work == 0;
 
   const auto* integration = state.integration_task();
