@@ -5,11 +5,10 @@
 #include "worker/excerpt.hpp"
 #include "worker/lapses.hpp"
 #include "worker/layout.hpp"
+#include "worker/leftovers.hpp"
 #include "worker/lock.hpp"
 #include "worker/login.hpp"
-#include "worker/quarters.hpp"
-#include "worker/sandbox.hpp"
-#include "worker/setup_stock.hpp"
+#include "worker/premises.hpp"
 #include "worker/snapshot.hpp"
 #include "worker/tab.hpp"
 
@@ -48,39 +47,35 @@ class Performance {
   }
 
   std::optional<Standby> prepare(Fd lock) && {
+    Premises premises(job_, stock_, std::move(lock));
     move_in();
     Bin bin(slot_.bin());
     if (!job_.sandbox) {
-      renew_tree(*enclose(lock.get()), bin);
+      renew_tree(premises, *premises.enclose(), bin);
       return std::nullopt;
     }
-    renew_folders();
-    WaitingSandbox sandbox(job_, mounts(), lock.get());
-    renew_tree(sandbox.enclosure(), bin);
-    return Standby{std::move(lock), std::move(sandbox)};
+    auto sandbox = premises.enclose_ahead();
+    renew_tree(premises, sandbox.enclosure(), bin);
+    return Standby{premises.give_up_lock(), std::move(sandbox)};
   }
 
  private:
   void in_slot(std::optional<Standby> standby) {
     fs::create_directories(slot_.root);
     has_unsaved_work_ = job_.agent && read_file_if_any(slot_.occupant()) == job_.folder;
-    Fd lock;
-    if (standby) {
-      lock = std::move(standby->lock);
-      waiting_.emplace(std::move(standby->sandbox));
-    } else {
-      lock = has_unsaved_work_ ? lock_slot(slot_) : await_lock(slot_.lock(), leash_);
-    }
+    auto premises =
+        standby ? Premises(job_, stock_, std::move(*standby))
+                : Premises(job_, stock_, has_unsaved_work_ ? lock_slot(slot_) : await_lock(slot_.lock(), leash_));
     if (has_unsaved_work_) {
       std::ignore = capture([&] { return SharedLogin(job_).sync(); });
       result_.seen = {.ending = Ending::interrupted, .detail = "its worker was killed", .usage = Tab(job_).recall()};
     } else {
       move_in();
-      work(lock.get());
+      work(premises);
     }
     // Also reached when the agent brought its own sandbox down.
     if (has_unsaved_work_) {
-      const auto enclosure = enclose(lock.get());
+      const auto enclosure = premises.enclose();
       auto cell = cell_in(*enclosure);
       Snapshot snapshot(job_, cell);
       save(snapshot);
@@ -93,48 +88,22 @@ class Performance {
     fs::create_directory(slot_.tree());
   }
 
-  void renew_folders() const {
-    if (job_.agent) lay_out(slot_.scratch(), {});
-    if (job_.sandbox) renew_quarters(job_);
-  }
-
-  [[nodiscard]] std::vector<Mount> mounts() const {
-    auto all = mounts_for(job_);
-    stock_.extend(all);
-    return all;
-  }
-
-  std::unique_ptr<Enclosure> enclose(int lock) {
-    if (auto waiting = std::exchange(waiting_, std::nullopt)) {
-      waiting->give_folders_to(job_);
-      if (auto enclosure = waiting->take_for(job_, mounts())) return enclosure;
-    }
-    renew_folders();
-    return std::make_unique<Enclosure>(job_.sandbox ? sandbox_command(job_.sandbox->program, mounts()) : Strings{},
-                                       lock);
-  }
-
   Cell cell_in(Enclosure& enclosure) { return {enclosure, slot_.tree(), job_.idle_timeout, leash_, log_}; }
 
   /// The scrub runs while the sandbox starts.
-  Cell renew_tree(Enclosure& enclosure, Bin& bin, bool is_clean = false) {
-    const auto left = is_clean ? Remains::whole : scrub_worktree(job_, bin);
-    bin.start_emptying();
-    renew_git_directory(job_, left);
+  Cell renew_tree(Premises& premises, Enclosure& enclosure, Bin& bin) {
+    const auto left = premises.clean(bin);
     auto cell = cell_in(enclosure);
     check_out(job_, cell, left);
     return cell;
   }
 
-  void work(int lock) {
+  void work(Premises& premises) {
     Bin bin(slot_.bin());
     // Outlasts the enclosure, and so whatever the gate left running.
     Fd turn;
-    // A gate looks at every file whatever is known of them.
-    const bool is_clean = waiting_ && job_.agent;
-    const auto enclosure = enclose(lock);
-    if (job_.sandbox) hand_over_login(job_);
-    auto cell = renew_tree(*enclosure, bin, is_clean);
+    const auto enclosure = premises.enclose();
+    auto cell = renew_tree(premises, *enclosure, bin);
     add_untracked(job_, cell);
     if (const auto ready = since_boot(); job_.takes_turns) {
       turn = await_lock(slot_.gate_lock(), leash_);
@@ -188,9 +157,9 @@ class Performance {
     }
     const bool is_to_be_kept = stock_.is_wanted(cell);
     const auto fate = run_shell(cell, job_.setup_cmd, job_.timeout);
-    const bool has_survivors = cell.spare_survivors();
+    has_survivors_ = cell.spare_survivors();
     if (passed(fate, "SETUP_CMD", Ending::setup_failed)) {
-      if (is_to_be_kept) keep_setup(cell, has_survivors);
+      if (is_to_be_kept) keep_setup(cell);
       return true;
     }
     if (result_.seen.ending == Ending::interrupted) return false;
@@ -199,9 +168,9 @@ class Performance {
     return job_.setup_may_fail;
   }
 
-  void keep_setup(Cell& cell, bool has_survivors) {
+  void keep_setup(Cell& cell) {
     const auto kept = capture([&] {
-      if (has_survivors) fail("it leaves a process running");
+      if (has_survivors_) fail("it leaves a process running");
       stock_.keep(cell);
     });
     if (!kept) log_.begin_section(cat("afkd: SETUP_CMD will run every time, because ", kept.error().what()));
@@ -223,6 +192,9 @@ class Performance {
     has_unsaved_work_ = true;
     result_.seen = run_agent(job_, cell, leash_, log_);
     save(snapshot);
+    const bool stays_as_found = job_.sandbox && !has_survivors_ && job_.teardown_cmd.empty();
+    if (const auto& found = snapshot.exact_index(); found && stays_as_found)
+      std::ignore = capture([&] { note_leftovers(slot_, *found); });
   }
 
   void save(Snapshot& snapshot) {
@@ -257,9 +229,10 @@ class Performance {
   Leash& leash_;
   Log log_;
   SetupStock stock_{job_};
-  std::optional<WaitingSandbox> waiting_;
   JobResult result_;
   Duration waited_{};
+  /// SETUP_CMD left a process running.
+  bool has_survivors_ = false;
   bool has_unsaved_work_ = false;
 };
 

@@ -32,6 +32,16 @@ std::uint32_t big_endian(std::string_view bytes, std::size_t at) {
   return value;
 }
 
+/// As much of a file's status as is_untouched compares.
+struct stat status_in(std::string_view fields) {
+  struct stat status{};
+  status.st_ctim = {big_endian(fields, 0), big_endian(fields, 4)};
+  status.st_ino = big_endian(fields, inode_offset);
+  status.st_mode = static_cast<mode_t>(big_endian(fields, mode_offset));
+  status.st_size = big_endian(fields, size_offset);
+  return status;
+}
+
 }  // namespace
 
 std::optional<Manifest> Manifest::read(const Fd& index, std::uintmax_t largest) {
@@ -174,8 +184,36 @@ bool Manifest::scrub(const Path& tree, const Remover& remove) const {
 bool Manifest::finds_exactly(const std::string& id, const Path& tree) const {
   if (id.empty() || tree_id() != id) return false;
   const Remover give_up = [](int, const std::string& name) { fail(name, " is not in the index"); };
-  const auto leave_be = [](int, const std::string&, const struct stat&) {};
-  return capture([&] { return survey(tree, {give_up, leave_be}); }) == entries_.size();
+  const auto check = [](int, const std::string& name, const struct stat& status) {
+    if ((status.st_mode & ALLPERMS) != folder_mode) fail(name, " is not as git makes a folder");
+  };
+  return capture([&] {
+           if (fs::status(tree).permissions() != fs::perms{folder_mode}) fail("the tree is not as git makes a folder");
+           return survey(tree, {give_up, check});
+         }) == entries_.size();
+}
+
+Leftovers Manifest::leftovers_in(const Manifest& found) const {
+  const auto at_or_after = [&](std::string_view name) {
+    return std::ranges::lower_bound(entries_, name, {}, &Entry::name);
+  };
+  const auto has_folder = [&](std::string_view folder) {
+    const auto first = at_or_after(folder);
+    return first != entries_.end() && first->name.starts_with(folder);
+  };
+  std::set<std::string_view> paths;
+  std::size_t untouched = 0;
+  for (const auto& [name, fields] : found.entries_) {
+    if (const auto ours = at_or_after(name);
+        ours != entries_.end() && ours->name == name && is_untouched(ours->fields, status_in(fields))) {
+      ++untouched;
+      continue;
+    }
+    auto end = name.find('/');
+    while (end != std::string_view::npos && has_folder(name.substr(0, end + 1))) end = name.find('/', end + 1);
+    paths.insert(name.substr(0, end));
+  }
+  return {{paths.begin(), paths.end()}, untouched == entries_.size()};
 }
 
 }  // namespace afk

@@ -13,8 +13,17 @@
 #include <vector>
 
 #include "common/file.hpp"
+#include "common/text.hpp"
 
 namespace afk {
+
+/// What a scrub would find.
+struct Leftovers {
+  /// The files and folders that it would remove.
+  Strings paths;
+  /// All files of the checkout are there, untouched.
+  bool is_whole = false;
+};
 
 /// The files that a git index names, and how each was when git last looked at it.
 ///
@@ -35,6 +44,8 @@ class Manifest {
 
   /// Whether the folder holds the git tree with this id and, apart from .git, nothing else. False when in doubt.
   [[nodiscard]] bool finds_exactly(const std::string& id, const Path& tree) const;
+  /// In a tree that `found` finds exactly.
+  [[nodiscard]] Leftovers leftovers_in(const Manifest& found) const;
 
   /// The id of the tree that the files make. Empty unless git has noted it.
   [[nodiscard]] std::string tree_id() const;

@@ -21,6 +21,8 @@ struct Slot {
   [[nodiscard]] Path index() const { return root / "index"; }
   /// Names the commit of that checkout.
   [[nodiscard]] Path commit() const { return root / "commit"; }
+  /// What the last agent left beside that checkout, if it is known.
+  [[nodiscard]] Path leftovers() const { return root / "leftovers"; }
   /// Shared by the slots of a session.
   [[nodiscard]] Path setup_stock() const { return root.parent_path() / "setup"; }
   /// Stands in for an attempt's folder while the slot is prepared.

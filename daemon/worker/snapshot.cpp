@@ -7,7 +7,6 @@
 
 #include "common/error.hpp"
 #include "worker/plain_work.hpp"
-#include "worker/scrub.hpp"
 
 namespace afk {
 namespace {
@@ -30,12 +29,11 @@ Strings read_tips(const CellGit& git) {
 
 /// Most agents commit everything, which their own index can confirm without git. One that forges it loses only its
 /// own edits: what is gated is the commit.
-bool is_all_committed(const Slot& slot, const std::string& heads_tree) {
+std::optional<Manifest> index_if_all_is_committed(const Slot& slot, const std::string& heads_tree) {
   // It is read outside the sandbox and its clocks.
   constexpr std::uintmax_t most_growth = std::uintmax_t{256} << 10U;
-  const auto manifest =
-      Manifest::read(open_beneath(slot.tree(), ".git/index"), fs::file_size(slot.index()) + most_growth);
-  return manifest && manifest->finds_exactly(heads_tree, slot.tree());
+  auto manifest = Manifest::read(open_beneath(slot.tree(), ".git/index"), fs::file_size(slot.index()) + most_growth);
+  return manifest && manifest->finds_exactly(heads_tree, slot.tree()) ? std::move(manifest) : std::nullopt;
 }
 
 /// Empty when `commit` has no submodule there, or the vault lacks it.
@@ -101,7 +99,9 @@ void Snapshot::note_setup() {
 }
 
 Shipment Snapshot::take() {
-  if (const auto plain = read_plain_work(job_); plain && is_all_committed(slot_, plain->tree)) {
+  const auto plain = read_plain_work(job_);
+  if (plain) exact_index_ = index_if_all_is_committed(slot_, plain->tree);
+  if (plain && exact_index_) {
     shipment_.head = plain->head;
     if (plain->pack.empty()) return std::move(shipment_);
     if (!write_all(next_pack().get(), plain->pack)) fail_with_errno("cannot write the pack");
@@ -169,7 +169,7 @@ Strings Snapshot::restore_head(const CellGit& git, const std::string& start) con
 
 std::string Snapshot::commit_leftovers(const CellGit& git, const std::string& head, const std::string& heads_tree) {
   if (git.folder == slot_.tree()) {
-    if (is_all_committed(slot_, heads_tree)) return head;
+    if (index_if_all_is_committed(slot_, heads_tree)) return head;
     copy_index(slot_.index(), git.environment.at("GIT_INDEX_FILE"));
   }
   // What else is there may all be ignored.

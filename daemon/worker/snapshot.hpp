@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "worker/scrub.hpp"
 #include "worker/worktree.hpp"
 
 namespace afk {
@@ -15,6 +16,8 @@ class Snapshot {
   void note_setup();
   /// To be called while none of the agent's processes run.
   Shipment take();
+  /// The agent's index, if `take` found that it describes the tree exactly, and ran nothing there.
+  [[nodiscard]] const std::optional<Manifest>& exact_index() const { return exact_index_; }
 
  private:
   /// Git with an index of afkd's own, free of the agent's flags and locks.
@@ -36,6 +39,7 @@ class Snapshot {
   std::string tree_after_setup_;
   int indexes_ = 0;
   Shipment shipment_;
+  std::optional<Manifest> exact_index_;
 };
 
 }  // namespace afk
