@@ -37,11 +37,14 @@ std::shared_ptr<Worker> Groundwork::take_standby(const std::string& slot) {
 }
 
 void Groundwork::begin_when_it_suits() {
+  // With many agents no moment is quiet, however long each of them works.
+  if (std::exchange(is_due_soon_, are_jobs_long_) && are_jobs_long_) return;
   // A lull that is shorter than the last preparation is no sign that the next would be done in time.
   due_.ring_in(are_jobs_long_ ? head_start : std::max(shortest_lull, last_took_));
 }
 
 void Groundwork::begin() {
+  is_due_soon_ = false;
   if (!preparers_.empty()) return;
   // If it fails, a slot's next job does the checkout, and reports what is wrong.
   std::ignore = capture([&] {

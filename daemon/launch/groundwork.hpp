@@ -16,7 +16,6 @@ class Groundwork {
  public:
   struct Brief {
     std::function<Outlook()> outlook;
-    /// With no commands and no slot.
     std::function<Job(const std::string& commit, Purpose purpose)> forecast;
   };
 
@@ -42,6 +41,7 @@ class Groundwork {
   std::map<std::string, std::shared_ptr<Worker>> preparers_;
   std::map<std::string, std::shared_ptr<Worker>> standbys_;
   bool are_jobs_long_ = false;
+  bool is_due_soon_ = false;
   Duration last_took_{};
   Alarm due_;
 };

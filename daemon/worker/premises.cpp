@@ -10,7 +10,11 @@
 namespace afk {
 
 Premises::Premises(const Job& job, const SetupStock& stock, Fd lock)
-    : job_(job), stock_(stock), slot_{job.slot}, lock_(std::move(lock)), known_leftovers_(take_note_of_leftovers(slot_)) {}
+    : job_(job),
+      stock_(stock),
+      slot_{job.slot},
+      lock_(std::move(lock)),
+      known_leftovers_(take_note_of_leftovers(slot_)) {}
 
 Premises::Premises(const Job& job, const SetupStock& stock, Standby standby)
     : Premises(job, stock, std::move(standby.lock)) {
@@ -26,7 +30,8 @@ std::unique_ptr<Enclosure> Premises::enclose() {
   }
   if (!enclosure) {
     renew_folders();
-    enclosure = std::make_unique<Enclosure>(job_.sandbox ? sandbox_command(job_.sandbox->program, mounts()) : Strings{}, lock_.get());
+    enclosure = std::make_unique<Enclosure>(job_.sandbox ? sandbox_command(job_.sandbox->program, mounts()) : Strings{},
+                                            lock_.get());
   }
   if (job_.sandbox) hand_over_login(job_);
   return enclosure;

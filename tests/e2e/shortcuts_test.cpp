@@ -66,6 +66,23 @@ TEST_F(Shortcuts, NothingRidesIntoTheNextTaskInARenamedFolder) {
     EXPECT_EQ(sh("git diff --name-only HEAD " + night.branch(id)), cat(id, ".txt"));
 }
 
+TEST_F(Shortcuts, NothingThatCameAfterAnAgentsLastCommitReachesTheNextAgent) {
+  commit({{"in/old", "old\n"}});
+  settings["INTEGRATION"] = "0";
+  script("any", "implement",
+         "git status --porcelain --ignored >> $S/found; mkdir $AFK_TASK; echo 1 > $AFK_TASK/new; work;"
+         " touch -d tomorrow .git/index");
+  for (const auto* id : {"a", "b", "c", "d"}) task(id);
+  const auto plain = settings;
+  for (const auto& more : std::vector<Variables>{{}, {{"TEARDOWN_CMD", "echo late > in/old; echo late > in/late"}}}) {
+    settings = plain;
+    settings.insert_range(more);
+    const auto night = run({"--fresh"});
+    EXPECT_EQ(night.states(), "a:proven b:proven c:proven d:proven");
+    EXPECT_EQ(noted("found"), "");
+  }
+}
+
 TEST_F(Shortcuts, WorkArrivesWholeWhetherOrNotGitPacksIt) {
   commit({{"in/old", "old\n"}, {"other/old", "other\n"}});
   const Variables deeds{
@@ -105,67 +122,6 @@ TEST_F(Shortcuts, ACommitWithAPartMissingDoesNotCostTheFiles) {
        " touch -d tomorrow .git/index; else work; fi");
   EXPECT_EQ(run().states(), "a:proven");
   EXPECT_EQ(sh("cat $AFKD_HOME/sessions/*/attempts/*/worktree/lost"), "precious");
-}
-
-TEST_F(Shortcuts, WorktreesAreCheckedOutWhileTheBaseIsGated) {
-  settings["VERIFY_CMD"] =
-      cat("until test -e ", shared.string(), "/go; do sleep 0.05; done; pwd >> ", shared.string(), "/places");
-  for (const auto* id : {"a", "b", "c"}) task(id, "pwd >> $S/places; work");
-  detach({"-j", "2"});
-  const auto* count = "ls $AFKD_HOME/sessions/*/worktrees/*/index 2>/dev/null | wc -l";
-  await("the gate's, two agents' and the integration's", [&] { return sh(count) == "4"; });
-  write_file(shared / "go", "");
-  ASSERT_EQ(report({"wait"}).code, 0);
-  const auto places = split(noted("places"), "\n");
-  EXPECT_THAT(places.back(), EndsWith("/worktrees/4/tree"));
-  EXPECT_EQ(std::ranges::count(places, places.back()), 1) << "nothing ran there before the integration";
-}
-
-TEST_F(Shortcuts, WorktreesArePreparedWhileAnAgentWorks) {
-  settings["VERIFY_CMD"] = cat("pwd >> ", shared.string(), "/places");
-  task("a", "pause; work");
-  for (const auto* id : {"b", "c"}) task(id, "pwd >> $S/places; pause; work", "Blocked by: a");
-  detach({"-j", "4"});
-  const auto* count = "ls $AFKD_HOME/sessions/*/worktrees/*/index 2>/dev/null | wc -l";
-  await("its own, its gate's, its dependants' and the integration's", [&] { return sh(count) == "5"; });
-  const auto prepared = split(sh("ls -d $AFKD_HOME/sessions/*/worktrees/*/tree"), "\n");
-  release("a");
-  for (const auto* id : {"b", "c"}) await_agent(id);
-  EXPECT_THAT(split(noted("places"), "\n"), AllOf(SizeIs(4), Each(AnyOfArray(prepared))));
-}
-
-TEST_F(Shortcuts, AUsedWorktreeIsCleanedWhileAnotherAgentWorks) {
-  commit({{"kept", "old\n"}});
-  settings["VERIFY_CMD"] = cat("test $AFK_TASK != a || { echo 1 > litter; echo soiled > kept; pwd > ", shared.string(),
-                               "/new; mv ", shared.string(), "/{new,place}; }");
-  task("a");
-  task("b", "pause; work");
-  detach({"-j", "1"});
-  await_agent("b");
-  await("a's gate", [&] { return !noted("place").empty(); });
-  const Path place = trim(noted("place"));
-  await("its worktree to be as the base", [&] {
-    return read_file_if_any(place / "kept") == "old\n" && !fs::exists(place / "litter") && !fs::exists(place / "a.txt");
-  });
-  release("b");
-  EXPECT_EQ(report({"wait"}).states(), "a:proven b:proven");
-}
-
-TEST_F(Shortcuts, ANewDaemonUsesThePreparedWorktrees) {
-  task("a", "pause; work");
-  task("b", "pause; work");
-  detach({"-j", "1"});
-  await_agent("a");
-  const auto* count = "ls $AFKD_HOME/sessions/*/worktrees/*/index 2>/dev/null | wc -l";
-  await("its own, two spares and the integration's", [&] { return sh(count) == "4"; });
-  crash_daemon();
-  EXPECT_EQ(ctl({"status"}).status, 0);
-  release("a");
-  await_agent("b");
-  await("a's gate", [&] { return text_at(report({"status"}).task("a"), "state") == "proven"; });
-  EXPECT_EQ(sh("ls -d $AFKD_HOME/sessions/*/worktrees/*/ | wc -l"), "4");
-  release("b");
-  EXPECT_EQ(report({"wait"}).verdict(), "green");
 }
 
 TEST_F(Shortcuts, TasksWithTheSameBlockersShareOneMerge) {

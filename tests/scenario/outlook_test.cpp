@@ -26,8 +26,12 @@ TEST_F(Foresight, NoneIsWantedYetForTasksThatMustWait) {
 TEST_F(Foresight, FullSlotsLeaveOneForTheNextAgentAndOneForAGate) {
   start({task("a"), task("b"), task("c"), task("d"), task("e")});
   EXPECT_EQ(spares(), 2);
+  EXPECT_TRUE(outlook().spare_for_a_gate);
   agent_commits("a");
   EXPECT_EQ(spares(), 1);
+  EXPECT_FALSE(outlook().spare_for_a_gate);
+  agent_commits("b");
+  EXPECT_EQ(spares(), 1) << "a second gate leaves the next agent its own";
 }
 
 TEST_F(Foresight, TheyAreAtTheCommitThatTheNextAgentStartsFrom) {

@@ -31,6 +31,15 @@ std::string proc_file(const Path& path) {
   return capture([&] { return read_file(path); }).value_or("");
 }
 
+std::vector<pid_t> find_processes(const std::function<bool(const std::string& command)>& is_wanted) {
+  std::vector<pid_t> found;
+  for (const auto& entry : fs::directory_iterator("/proc")) {
+    const auto pid = parse_integer(entry.path().filename().string());
+    if (pid && is_wanted(proc_file(entry.path() / "cmdline"))) found.push_back(static_cast<pid_t>(*pid));
+  }
+  return found;
+}
+
 }  // namespace
 
 const Json& Report::task(const std::string& id) const {
@@ -168,13 +177,11 @@ void World::crash_daemon() const {
 }
 
 std::vector<pid_t> World::sleepers() const {
-  std::vector<pid_t> found;
-  for (const auto& entry : fs::directory_iterator("/proc")) {
-    const auto pid = parse_integer(entry.path().filename().string());
-    if (pid && proc_file(entry.path() / "cmdline").starts_with((shared / "sleep").string()))
-      found.push_back(static_cast<pid_t>(*pid));
-  }
-  return found;
+  return find_processes([&](const std::string& command) { return command.starts_with((shared / "sleep").string()); });
+}
+
+std::vector<pid_t> World::processes_naming(const std::string& text) {
+  return find_processes([&](const std::string& command) { return command.contains(text); });
 }
 
 bool is_alive(pid_t pid) {

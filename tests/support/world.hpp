@@ -75,6 +75,8 @@ class World : public Test {
   void crash_daemon() const;
   /// The processes that `hang` started, and those of $S/sleep.
   [[nodiscard]] std::vector<pid_t> sleepers() const;
+  /// Those whose command line holds the text.
+  static std::vector<pid_t> processes_naming(const std::string& text);
 
   Scratch root;
   Path home = root / "home";

@@ -56,7 +56,7 @@ TEST(Preparing, BeginsAlthoughLongJobsKeepStartingAndEnding) {
     loop.stop();
     return Outlook{};
   };
-  Groundwork groundwork(loop, slots, {outlook, [](const std::string&) { return Job{}; }});
+  Groundwork groundwork(loop, slots, {outlook, [](const std::string&, Purpose) { return Job{}; }});
   int jobs_left = 5000;
   Alarm next_job(loop, [&] {
     groundwork.note_change(1h);
