@@ -37,6 +37,10 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 /// Splits at any of `separators` and drops empty pieces.
 Strings split(std::string_view text, std::string_view separators);
+/// "c" for "a/b/c".
+std::string_view name_in(std::string_view path);
+/// "a/b/" for "a/b/c".
+std::string_view folder_of(std::string_view path);
 /// Splits at line feeds and keeps empty lines.
 std::vector<std::string_view> lines_of(std::string_view text);
 std::string_view first_line(std::string_view text);

@@ -7,7 +7,7 @@ namespace {
 
 /// "db/034" for db/034_users.sql, and "db/2.1" for db/V2.1__users.sql. Empty when the name has no such number.
 std::string numbered_place(const std::string& path) {
-  const auto folder = path.substr(0, path.rfind('/') + 1);
+  const auto folder = cat(folder_of(path));
   const auto name = path.substr(folder.size() + (path[folder.size()] == 'V' ? 1 : 0));
   auto number = name.substr(0, name.find_first_not_of("0123456789._-"));
   const bool is_a_date = number.size() >= 10 && number[4] == '-' && number[7] == '-';

@@ -127,22 +127,9 @@ class Merger {
   bool knows_all_ancestors_ = true;
 };
 
-}  // namespace
-
-Combination combine(const Repository& repository, const Variables& caller, const std::vector<Part>& parts,
-                    const std::string& ref) {
-  std::optional<Merger> fresh(std::in_place, repository, caller, parts.size());
-  // To merge a part that a later one holds would cross that one's own merges, and git would go through all such
-  // crossings for every further part. Only a conflict makes the order count.
-  const auto outermost = fresh->outermost(parts);
-  const bool are_some_held = outermost.size() < parts.size();
-  const bool is_done =
-      are_some_held && std::ranges::all_of(outermost, [&](const Part& part) { return fresh->merge(part).empty(); });
-  auto& merger = are_some_held && !is_done ? fresh.emplace(repository, caller, parts.size()) : *fresh;
-  std::vector<const Part*> refused;
-  for (const auto& part : parts) {
-    if (!is_done && !merger.merge(part).empty()) refused.push_back(&part);
-  }
+/// Tries the refused parts once more, and says which are in.
+Combination conclude(Merger& merger, const std::vector<Part>& parts, std::vector<const Part*> refused,
+                     const std::string& ref) {
   // A later part may have brought one of them in after all, or have settled what it conflicted with.
   std::optional<Conflict> conflict;
   for (auto part = refused.begin(); part != refused.end() && !conflict;) {
@@ -159,6 +146,26 @@ Combination combine(const Repository& repository, const Variables& caller, const
       combination.included.push_back(part.id);
   }
   return combination;
+}
+
+}  // namespace
+
+Combination combine(const Repository& repository, const Variables& caller, const std::vector<Part>& parts,
+                    const std::string& ref) {
+  // To merge a part that a later one holds would cross that one's own merges, and git would go through all such
+  // crossings for every further part. Only a conflict makes the order count.
+  Merger shortcut(repository, caller, parts.size());
+  if (const auto outermost = shortcut.outermost(parts);
+      outermost.size() < parts.size() &&
+      std::ranges::all_of(outermost, [&](const Part& part) { return shortcut.merge(part).empty(); })) {
+    return conclude(shortcut, parts, {}, ref);
+  }
+  Merger in_order(repository, caller, parts.size());
+  std::vector<const Part*> refused;
+  for (const auto& part : parts) {
+    if (!in_order.merge(part).empty()) refused.push_back(&part);
+  }
+  return conclude(in_order, parts, std::move(refused), ref);
 }
 
 }  // namespace afk

@@ -83,7 +83,7 @@ void write_branches(const Git& vault, const Git& checkout, const Strings& floors
   const bool are_new = std::ranges::all_of(branches, &std::string::empty, &Branch::exported);
   if (are_new && capture([&] { write_beside({}, vault, checkout, floors, branches); })) return;
   std::set<std::string> folders;
-  for (const auto* branch : branches) folders.insert(branch->name.substr(0, branch->name.rfind('/') + 1));
+  for (const auto* branch : branches) folders.emplace(folder_of(branch->name));
   write_beside(list_branches(checkout, folders), vault, checkout, floors, branches);
 }
 

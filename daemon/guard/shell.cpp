@@ -15,15 +15,13 @@ bool is_assignment(std::string_view word) {
          word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789") == end;
 }
 
-std::string_view bare_name(std::string_view program) { return program.substr(program.rfind('/') + 1); }
-
 /// A keyword, an assignment, a wrapper, or what belongs to a wrapper.
 bool precedes_a_program(std::string_view word) {
   static const std::unordered_set<std::string_view> preambles{
       "if",   "then", "else", "elif", "fi",   "do",    "done",    "while",   "until", "{",      "}",     "!",
       "time", "sudo", "env",  "exec", "nice", "nohup", "command", "timeout", "xargs", "setsid", "stdbuf"};
   static const Strings signals{"KILL", "TERM", "INT"};
-  return preambles.contains(bare_name(word)) || is_assignment(word) ||
+  return preambles.contains(name_in(word)) || is_assignment(word) ||
          word.substr(0, 1).find_first_of("-0123456789") == 0 || holds(signals, word);
 }
 
@@ -126,7 +124,7 @@ class Reader {
     auto words = std::exchange(words_, {});
     words.erase(words.begin(), std::ranges::find_if_not(words, precedes_a_program));
     if (words.empty()) return;
-    words[0].erase(0, words[0].size() - bare_name(words[0]).size());
+    words[0].erase(0, words[0].size() - name_in(words[0]).size());
     const auto gives_script = [](const std::string& word) { return word.starts_with('-') && word.ends_with('c'); };
     if (words[0] == "eval") {
       Reader(join({words.begin() + 1, words.end()}, " "), script_, depth_ + 1).read();

@@ -38,7 +38,7 @@ void check_spelling(const TaskSpec& task) {
 std::string_view leading_digits(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789")); }
 
 std::string_view stem_of(std::string_view path) {
-  const auto name = path.substr(path.rfind('/') + 1);
+  const auto name = name_in(path);
   return name.substr(0, name.rfind('.'));
 }
 

@@ -14,7 +14,7 @@ enum class Syntax : std::uint8_t { markdown, json, json_lines, yaml, xml };
 
 /// By its name; and by its start, when the name is one such as prd.json.txt.
 Syntax syntax_of(const SourceFile& file) {
-  const auto name = lower(file.path.substr(file.path.rfind('/') + 1));
+  const auto name = lower(name_in(file.path));
   const auto extension = name.substr(stem_of(name).size());
   if (holds({".md", ".markdown"}, extension)) return Syntax::markdown;
   if (holds({".json", ".jsonc"}, extension)) return Syntax::json;

@@ -4,9 +4,6 @@
 
 namespace afk {
 
-std::string_view name_in(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
-
 bool is_source(const std::string& path, std::string_view text) {
   static const RE2 code(
       R"((?i).*\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|ipp|tpp|cu|m|mm|py|pyx|[cm]?js|jsx|[cm]?ts|tsx|vue|svelte|go|rs|java|kt|scala|)"

@@ -7,10 +7,6 @@
 
 namespace afk {
 
-std::string_view name_in(std::string_view path);
-/// "a/b/" for "a/b/c".
-std::string_view folder_of(std::string_view path);
-
 /// Code, as opposed to prose and data. `text` is looked at only for a name with no extension.
 bool is_source(const std::string& path, std::string_view text = "");
 /// A test, or what tests are made of: helpers, fixtures, expected output.

@@ -29,7 +29,7 @@ std::string as_columns(const std::vector<Strings>& rows) {
 
 /// Its folder's name, unless another project in the list has the same.
 std::string project_label(const std::string& project, std::span<const Summary> sessions) {
-  const auto name = '/' + project.substr(project.rfind('/') + 1);
+  const auto name = cat('/', name_in(project));
   const bool is_shared = std::ranges::any_of(
       sessions, [&](const Summary& other) { return other.project != project && other.project.ends_with(name); });
   return one_line(is_shared ? project : name.substr(1));

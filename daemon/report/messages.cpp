@@ -7,9 +7,7 @@
 
 namespace afk {
 
-std::string short_name(const Charter& charter) {
-  return one_line(charter.project.substr(charter.project.rfind('/') + 1), 60);
-}
+std::string short_name(const Charter& charter) { return one_line(name_in(charter.project), 60); }
 
 std::string question_message(const State& state, const Decision& decision) {
   const auto task = decision.task ? cat(", task ", one_line(state.tasks[*decision.task].spec.id, 40)) : "";

@@ -182,7 +182,7 @@ void write_git_directory(const Path& folder, const Repository& repository, const
   if (!branch.empty()) {
     files["packed-refs"] = cat(commit, " refs/heads/", branch, '\n');
     // The first commit would make these, and the next job remove them.
-    const auto above = cat("refs/heads/", branch.substr(0, branch.rfind('/') + 1));
+    const auto above = cat("refs/heads/", folder_of(branch));
     files.insert({{above, ""}, {"logs/" + above, ""}});
   }
   if (!repository.excludes.empty()) files["info/exclude"] = repository.excludes;

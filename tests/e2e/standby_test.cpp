@@ -81,7 +81,8 @@ class HeldAtTheBase : public Base {
                         this->sh("command -v git"), " \"$@\"\n"));
     fs::permissions(git, fs::perms::owner_all);
     this->env["PATH"] = cat(git.parent_path().string(), ':', this->env["PATH"]);
-    this->settings["VERIFY_CMD"] = cat("until test -e ", this->shared.string(), "/go; do sleep 0.05; done; sh check.sh");
+    this->settings["VERIFY_CMD"] =
+        cat("until test -e ", this->shared.string(), "/go; do sleep 0.05; done; sh check.sh");
   }
 
   void open_the_night() const {
@@ -98,7 +99,9 @@ class HeldAtTheBase : public Base {
     return this->report({"wait"});
   }
 
-  [[nodiscard]] std::vector<pid_t> sandboxes() const { return this->processes_naming(cat(this->state.string(), "/sessions/")); }
+  [[nodiscard]] std::vector<pid_t> sandboxes() const {
+    return this->processes_naming(cat(this->state.string(), "/sessions/"));
+  }
 };
 
 class Standbys : public HeldAtTheBase<World> {
@@ -188,8 +191,9 @@ TEST_F(ClaudesStandby, GetsTheLoginAsItIsNowAndKeepsItsTranscriptWithTheAttempt)
   log_in("dummy-earlier-token");
   settings["MAX_ATTEMPTS"] = "1";
   for (const auto* id : {"a", "b", "c"}) task(id);
-  settings["SETUP_CMD"] = cat("test $AFK_STAGE != implement || { ls ~/ahead; grep -c later ~/.claude/.credentials.json; } > ",
-                              shared.string(), "/$AFK_TASK.saw; true");
+  settings["SETUP_CMD"] =
+      cat("test $AFK_STAGE != implement || { ls ~/ahead; grep -c later ~/.claude/.credentials.json; } > ",
+          shared.string(), "/$AFK_TASK.saw; true");
   model_says(Json::array({{{"text", "Nothing to do."}}}));
   open_the_night();
   EXPECT_EQ(sh("find $AFKD_HOME/sessions/*/worktrees -name .credentials.json"), "");

@@ -30,8 +30,10 @@ class KnownLeftovers : public Test {
 
   /// Returns its tree. The index is made newer than every file.
   std::string note_index() const {  // NOLINT(*-nodiscard)
-    return sh("find . -name .git -prune -o -type d -print0 | sort -rz | xargs -0 rmdir; rm .git/index; git add -A; git write-tree;"
-              " touch -d tomorrow .git/index");
+    return sh(
+        "find . -name .git -prune -o -type d -print0 | sort -rz | xargs -0 rmdir; rm .git/index; git add -A; git "
+        "write-tree;"
+        " touch -d tomorrow .git/index");
   }
 
   [[nodiscard]] Manifest index_at(const Path& path) const { return Manifest::read(open_file(path, O_RDONLY)).value(); }

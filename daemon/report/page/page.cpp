@@ -14,9 +14,7 @@ constexpr Html::Literal script{
 #include "page.mjs.inc"
 };
 
-std::string project_name(const State& state) {
-  return state.charter.project.substr(state.charter.project.rfind('/') + 1);
-}
+std::string project_name(const State& state) { return cat(name_in(state.charter.project)); }
 
 std::string in_a_line(const State& state) {
   if (state.charter.driver == Driver::agent)
