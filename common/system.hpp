@@ -33,6 +33,8 @@ Path own_folder();
 Fd anonymous_file();
 /// Hints that the folders to be made in this one are unrelated, so that the file system keeps them apart.
 void spread_out(const Path& folder);
+/// In one step, if the file system can. Otherwise both stay where they are.
+void swap_places(const Path& one, const Path& other);
 
 struct Launch {
   /// The first word is a path; no search is made.

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdio>
 
 #include "common/error.hpp"
 #include "common/folder.hpp"
@@ -77,6 +78,10 @@ void spread_out(const Path& folder) {
   if (ioctl(opened.get(), FS_IOC_GETFLAGS, &flags) != 0) return;
   flags |= FS_TOPDIR_FL;
   ioctl(opened.get(), FS_IOC_SETFLAGS, &flags);
+}
+
+void swap_places(const Path& one, const Path& other) {
+  renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE);
 }
 
 int close_the_rest(posix_spawn_file_actions_t& actions, int kept) {

@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <cstdio>
 #include <ctime>
 #include <mutex>
 
@@ -102,6 +103,8 @@ Fd anonymous_file() {
 }
 
 void spread_out(const Path& /*folder*/) {}
+
+void swap_places(const Path& one, const Path& other) { renamex_np(one.c_str(), other.c_str(), RENAME_SWAP); }
 
 int close_the_rest(posix_spawn_file_actions_t& /*actions*/, int /*kept*/) { return POSIX_SPAWN_CLOEXEC_DEFAULT; }
 

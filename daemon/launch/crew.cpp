@@ -43,11 +43,22 @@ void Crew::start(EffectId id, Job job, bool fresh_worktree, Done done) {
   if (const auto slot = capture([&] { return slots_.choose(hand.job, fresh_worktree); })) {
     hand.job.slot = *slot;
     hand.job.environment["AFK_WORKTREE"] = Slot{*slot}.tree();
-    if (groundwork_) hand.worker = groundwork_->take_standby(*slot);
-    launch(id);
+    if (groundwork_ && groundwork_->is_preparing(*slot) && !hand.interrupted) {
+      awaiting_[*slot] = id;
+    } else {
+      launch(id);
+    }
   } else {
     loop_.post([done = hand.done, result = broken(slot.error().what())] { done(result); });
   }
+}
+
+void Crew::work_ahead(Groundwork::Brief brief) {
+  groundwork_.emplace(loop_, slots_, std::move(brief), [this](const std::string& slot) { stop_awaiting(slot); });
+}
+
+void Crew::stop_awaiting(const std::string& slot) {
+  if (const auto waiting = awaiting_.extract(slot)) launch(waiting.mapped());
 }
 
 void Crew::prepare_now() {
@@ -62,6 +73,7 @@ void Crew::dismiss_idle_workers() {
   is_winding_up_ = true;
   groundwork_.reset();
   idle_.clear();
+  for (const auto& [slot, id] : std::exchange(awaiting_, {})) launch(id);
 }
 
 std::shared_ptr<Worker> Crew::hire(bool must_be_new) {
@@ -74,6 +86,7 @@ std::shared_ptr<Worker> Crew::hire(bool must_be_new) {
 
 void Crew::launch(EffectId id) {
   auto& hand = *hands_.at(id);
+  if (groundwork_) hand.worker = groundwork_->take_standby(hand.job.slot);
   if (!hand.worker || !hand.worker->is_alive()) {
     auto hired = capture([&] { return hire(hand.launches > 0); });
     if (!hired) return loop_.post([done = hand.done, result = broken(hired.error().what())] { done(result); });
@@ -103,7 +116,11 @@ void Crew::interrupt(EffectId id) {
   }
   auto& hand = *found->second;
   hand.interrupted = true;
-  if (hand.worker) hand.worker->interrupt();
+  if (hand.worker) {
+    hand.worker->interrupt();
+  } else if (hand.launches == 0) {
+    stop_awaiting(hand.job.slot);
+  }
 }
 
 void Crew::set_remaining(Duration remaining) {

@@ -31,7 +31,7 @@ class Crew {
   /// Before the first job. The folders are those of the attempts that an earlier daemon left unfinished.
   void take_over(const std::vector<Path>& unfinished) { slots_.take_over(unfinished); }
   /// From now on, worktrees are prepared ahead of the jobs.
-  void work_ahead(Groundwork::Brief brief) { groundwork_.emplace(loop_, slots_, std::move(brief)); }
+  void work_ahead(Groundwork::Brief brief);
   /// Without waiting for a quiet moment.
   void prepare_now();
   /// For good. Also those that only prepare.
@@ -45,6 +45,7 @@ class Crew {
 
   void plan_groundwork();
   std::shared_ptr<Worker> hire(bool must_be_new);
+  void stop_awaiting(const std::string& slot);
   void launch(EffectId id);
   void on_answer(EffectId id, std::optional<JobResult> result);
 
@@ -53,6 +54,8 @@ class Crew {
   std::optional<Groundwork> groundwork_;
   /// They wait for another job, and meanwhile start the daemon again if it dies.
   std::vector<std::shared_ptr<Worker>> idle_;
+  /// By slot, the jobs that wait for the worker which is preparing it.
+  std::map<std::string, EffectId> awaiting_;
   bool is_winding_up_ = false;
   /// While their jobs were still being made.
   std::set<EffectId> interrupted_early_;

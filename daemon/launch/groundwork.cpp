@@ -21,8 +21,10 @@ constexpr Duration head_start = 30ms;
 
 }  // namespace
 
-Groundwork::Groundwork(Loop& loop, Slots& slots, Brief brief)
-    : loop_(loop), slots_(slots), brief_(std::move(brief)), due_(loop, [this] { begin(); }) {}
+Groundwork::Groundwork(Loop& loop, Slots& slots, Brief brief, Prepared on_prepared)
+    : loop_(loop), slots_(slots), brief_(std::move(brief)), on_prepared_(std::move(on_prepared)), due_(loop, [this] {
+        begin();
+      }) {}
 
 void Groundwork::begin_behind_the_first() { due_.ring_in(head_start); }
 
@@ -62,10 +64,11 @@ void Groundwork::prepare(Job job, const Slots::Claim& claim) {
   job.ends_with_the_daemon = true;
   auto worker = Worker::start(loop_, claim.lock.get());
   worker->ask(prepare_request(job), [this, slot = claim.slot, began = since_boot()](const auto&) {
-    auto preparer = std::move(preparers_.extract(slot).mapped());
-    if (slots_.note_prepared(slot)) standbys_[slot] = std::move(preparer);
+    standbys_[slot] = std::move(preparers_.extract(slot).mapped());
+    slots_.note_prepared(slot);
     last_took_ = since_boot() - began;
     if (preparers_.empty()) begin_when_it_suits();
+    on_prepared_(slot);
   });
   preparers_[claim.slot] = std::move(worker);
 }

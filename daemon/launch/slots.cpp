@@ -108,11 +108,9 @@ std::vector<Slots::Claim> Slots::claim_for(const Outlook& outlook, int most) {
   return claims;
 }
 
-bool Slots::note_prepared(const std::string& slot) {
-  auto& use = last_uses_[slot];
-  if (use.readiness != Readiness::preparing) return false;
-  use.readiness = Readiness::prepared;
-  return true;
+void Slots::note_prepared(const std::string& slot) {
+  // Unless a job has been given it meanwhile.
+  if (auto& use = last_uses_[slot]; use.readiness == Readiness::preparing) use.readiness = Readiness::prepared;
 }
 
 std::int64_t Slots::room() const {

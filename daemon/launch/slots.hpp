@@ -26,8 +26,7 @@ class Slots {
   /// The slots that must be prepared to meet the outlook: free ones that were used, then new ones. At most `most`
   /// spares.
   std::vector<Claim> claim_for(const Outlook& outlook, int most);
-  /// False if a job has been given it meanwhile.
-  bool note_prepared(const std::string& slot);
+  void note_prepared(const std::string& slot);
   /// Unless it may hold work that no worker saved.
   void give_back(std::string slot);
 

@@ -1,5 +1,8 @@
 #include "worker/performance.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include "common/error.hpp"
 #include "worker/agent_run.hpp"
 #include "worker/excerpt.hpp"
@@ -23,6 +26,13 @@ Redactor redactor_for(const Job& job) {
   redactor.add_from(job.environment);
   if (job.agent) redactor.add_from(job.agent->environment);
   return redactor;
+}
+
+/// A checkout runs it, and it may run a script from the commit.
+bool has_own_filter(const Repository& repository) {
+  return std::ranges::any_of(repository.config | std::views::keys, [&](const std::string& key) {
+    return key.starts_with("filter.") && (repository.lfs_store.empty() || !key.starts_with("filter.lfs."));
+  });
 }
 
 class Performance {
@@ -56,6 +66,7 @@ class Performance {
     }
     auto sandbox = premises.enclose_ahead();
     renew_tree(premises, sandbox.enclosure(), bin);
+    if (has_own_filter(job_.repository)) return std::nullopt;
     return Standby{premises.give_up_lock(), std::move(sandbox)};
   }
 

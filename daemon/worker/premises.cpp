@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "common/error.hpp"
 #include "worker/layout.hpp"
 #include "worker/leftovers.hpp"
 #include "worker/quarters.hpp"
@@ -23,18 +24,16 @@ Premises::Premises(const Job& job, const SetupStock& stock, Standby standby)
 }
 
 std::unique_ptr<Enclosure> Premises::enclose() {
-  std::unique_ptr<Enclosure> enclosure;
   if (auto waiting = std::exchange(waiting_, std::nullopt)) {
     waiting->give_folders_to(job_);
-    enclosure = waiting->take_for(job_, mounts());
+    auto enclosure = waiting->take_for(job_, mounts());
+    // Where a setting shows the login's own file, a running sandbox has a mount point in its place.
+    if (enclosure && capture([&] { hand_over_login(job_); })) return enclosure;
   }
-  if (!enclosure) {
-    renew_folders();
-    enclosure = std::make_unique<Enclosure>(job_.sandbox ? sandbox_command(job_.sandbox->program, mounts()) : Strings{},
-                                            lock_.get());
-  }
-  if (job_.sandbox) hand_over_login(job_);
-  return enclosure;
+  renew_folders();
+  if (!job_.sandbox) return std::make_unique<Enclosure>(Strings{}, lock_.get());
+  hand_over_login(job_);
+  return std::make_unique<Enclosure>(sandbox_command(job_.sandbox->program, mounts()), lock_.get());
 }
 
 WaitingSandbox Premises::enclose_ahead() {

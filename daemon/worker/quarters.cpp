@@ -2,11 +2,17 @@
 
 #include <algorithm>
 
+#include "common/error.hpp"
 #include "worker/layout.hpp"
 #include "worker/worktree.hpp"
 
 namespace afk {
 namespace {
+
+bool is_under_a_link(const Path& place, const SandboxPlan& plan) {
+  return std::ranges::any_of(
+      plan.mounts, [&](const Mount& mount) { return mount.access == Access::link && is_within(place, mount.path); });
+}
 
 /// Where a sandbox must show a place for the agent to find it by the user's name for it. The home there is new, and
 /// lacks the links that people keep to a folder of dotfiles.
@@ -14,12 +20,8 @@ Path as_seen_inside(const Path& place, const Job& job) {
   const auto& plan = *job.sandbox;
   const Path home = value_of(job.environment, "HOME");
   const auto inside = plan.home / place.lexically_normal().lexically_relative(home);
-  const auto leads_elsewhere = [&](const Mount& mount) {
-    return mount.access == Access::link && is_within(inside, mount.path);
-  };
-  return is_within(place.lexically_normal(), home) && std::ranges::none_of(plan.mounts, leads_elsewhere)
-             ? inside
-             : fs::weakly_canonical(place);
+  return is_within(place.lexically_normal(), home) && !is_under_a_link(inside, plan) ? inside
+                                                                                     : fs::weakly_canonical(place);
 }
 
 /// The agent may read the user's settings, but whatever it writes beside them goes with the attempt.
@@ -81,16 +83,21 @@ void hand_over_login(const Job& job) {
   if (!has_a_home(job)) return;
   const Slot slot{job.slot};
   const auto& home = job.agent->home;
-  if (const auto login = read_file_if_any(Path(home.folder) / home.login))
-    write_file(slot.agent_home() / home.login, *login);
-
-  const auto profile = read_file_if_any(home.profile);
-  if (!profile) return;
   const auto folder = as_seen_inside(home.folder, job);
-  const auto place = as_seen_inside(Path(home.profile).parent_path(), job) / Path(home.profile).filename();
-  write_file(is_within(place, folder) ? slot.agent_home() / place.lexically_relative(folder)
-                                      : slot.home() / place.lexically_relative(job.sandbox->home),
-             find_agent(job.agent->name)->trim_profile(*profile));
+  const auto put = [&](const Path& place, std::string_view text) {
+    // The sandbox makes that link itself, to the user's own file.
+    if (is_under_a_link(place.lexically_normal(), *job.sandbox)) return;
+    const auto copy = is_within(place, folder) ? slot.agent_home() / place.lexically_relative(folder)
+                                               : slot.home() / place.lexically_relative(job.sandbox->home);
+    fs::create_directories(copy.parent_path());
+    if (!write_all(open_file(copy, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW).get(), text))
+      fail_with_errno(copy.string());
+  };
+  if (const auto login = read_file_if_any(Path(home.folder) / home.login)) put(folder / home.login, *login);
+  if (const auto profile = read_file_if_any(home.profile)) {
+    put(as_seen_inside(Path(home.profile).parent_path(), job) / Path(home.profile).filename(),
+        find_agent(job.agent->name)->trim_profile(*profile));
+  }
 }
 
 Path earlier_workplace(const Job& job) {

@@ -57,10 +57,10 @@ Strings sandbox_command(const std::string& program, std::vector<Mount> mounts) {
 
 std::string identity_in_sandbox(const Path& source) {
   struct statx status{};
-  if (statx(AT_FDCWD, source.c_str(), 0, STATX_INO | STATX_BTIME, &status) != 0) return "";
+  if (statx(AT_FDCWD, source.c_str(), 0, STATX_INO | STATX_BTIME | STATX_CTIME, &status) != 0) return "";
   // The number of a removed file is soon given to another.
-  return cat(status.stx_dev_major, ':', status.stx_dev_minor, ' ', status.stx_ino, ' ', status.stx_btime.tv_sec, '.',
-             status.stx_btime.tv_nsec);
+  const auto& time = (status.stx_mask & STATX_BTIME) != 0 ? status.stx_btime : status.stx_ctime;
+  return cat(status.stx_dev_major, ':', status.stx_dev_minor, ' ', status.stx_ino, ' ', time.tv_sec, '.', time.tv_nsec);
 }
 
 }  // namespace afk

@@ -57,7 +57,7 @@ std::optional<Variables> answer(const Json& request, Channel& daemon, Performing
     Leash leash(daemon, job);
     if (text_at(request, "method") == "prepare") {
       standby = prepare_slot(job, leash, Fd(lent_lock));
-      if (standby && leash.called_off().empty()) revival.emplace();
+      if (leash.called_off().empty()) revival.emplace();
       return encode(JobResult{{.ending = Ending::normal}});
     }
     auto outcome = run_once(job, leash, elsewhere, std::exchange(standby, std::nullopt));

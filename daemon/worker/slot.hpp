@@ -8,7 +8,7 @@
 
 namespace afk {
 
-/// The places in a slot. A sandbox sees only the first four.
+/// The places in a slot. A sandbox sees only the first four, and one that is started ahead two folders in `ahead`.
 struct Slot {
   Path root;
 

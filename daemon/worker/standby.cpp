@@ -26,15 +26,13 @@ WaitingSandbox::WaitingSandbox(const Job& forecast, const std::vector<Mount>& mo
 
 void WaitingSandbox::give_folders_to(const Job& job) const {
   if (!job.agent) return;
-  // Where a move fails the views differ, and the job gets a new sandbox.
-  const auto move = [](const Path& from, const Path& to, const Path& name) {
-    std::error_code problem;
-    fs::rename(from / name, to / name, problem);
-    return !problem;
-  };
-  if (move(job.folder, folder_, attempt_file::socket))
-    move(folder_, job.folder, Path(attempt_file::socket).parent_path());
-  if (!job.agent->resumption) move(folder_, job.folder, attempt_file::transcripts);
+  // If a step fails, the job keeps its own folder, the views differ, and it gets a new sandbox.
+  std::error_code problem;
+  const Path socket = attempt_file::socket;
+  fs::create_hard_link(job.folder / socket, folder_ / socket, problem);
+  if (!problem) swap_places(job.folder / socket.parent_path(), folder_ / socket.parent_path());
+  if (!job.agent->resumption)
+    fs::rename(folder_ / attempt_file::transcripts, Path(job.folder) / attempt_file::transcripts, problem);
 }
 
 std::unique_ptr<Enclosure> WaitingSandbox::take_for(const Job& job, const std::vector<Mount>& mounts) {

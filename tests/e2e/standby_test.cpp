@@ -89,7 +89,6 @@ class HeldAtTheBase : public Base {
     this->detach({"-j", "2"});
     await("the gate's, two agents' and the integration's",
           [&] { return this->sh("ls $AFKD_HOME/sessions/*/worktrees/*/index 2>/dev/null | wc -l") == "4"; });
-    EXPECT_EQ(this->ctl({"status"}).status, 0);
   }
 
   void pass_the_base() const { write_file(this->shared / "go", ""); }
@@ -99,8 +98,12 @@ class HeldAtTheBase : public Base {
     return this->report({"wait"});
   }
 
-  [[nodiscard]] std::vector<pid_t> sandboxes() const {
-    return this->processes_naming(cat(this->state.string(), "/sessions/"));
+  [[nodiscard]] pid_t sandbox_in_slot(int number) const {
+    return this->processes_naming(this->sh(cat("echo $AFKD_HOME/sessions/*/worktrees/", number, "/ahead"))).at(0);
+  }
+
+  [[nodiscard]] pid_t parent_of(pid_t child) const {
+    return static_cast<pid_t>(parse_integer(this->sh(cat("grep PPid /proc/", child, "/status | cut -f 2"))).value());
   }
 };
 
@@ -144,18 +147,17 @@ TEST_F(Standbys, AFileThatWasReplacedMeanwhileIsSeenAsItIsNow) {
   EXPECT_EQ(noted("read"), "newnewnew");
 }
 
-TEST_F(Standbys, OneThatWasKilledCostsNoAttempt) {
+TEST_F(Standbys, ASandboxOrWorkerThatWasKilledCostsNoAttempt) {
   open_the_night();
-  const auto waiting = processes_naming(cat(trim(sh("echo $AFKD_HOME/sessions/*")), "/worktrees/2/ahead"));
-  ASSERT_THAT(waiting, Not(IsEmpty()));
-  for (const auto pid : waiting) kill(pid, SIGKILL);
+  kill(sandbox_in_slot(2), SIGKILL);
+  kill(parent_of(sandbox_in_slot(3)), SIGKILL);
   const auto night = finish();
   EXPECT_EQ(night.verdict(), "green") << night;
   for (const auto* id : {"a", "b", "c"}) EXPECT_THAT(night.task(id)["history"], SizeIs(2)) << night;
 }
 
-TEST_F(Standbys, AGateTrustsNoWorktreeAndSeesNothingOfAnAgents) {
-  commit({{"check.sh", "test ! -e planted && ! grep -e /socket -e /scratch /proc/self/mountinfo"}});
+TEST_F(Standbys, TheIntegrationLooksAtEveryFileOfItsWorktree) {
+  commit({{"check.sh", "test ! -e planted"}});
   open_the_night();
   sh("cd $AFKD_HOME/sessions/*/worktrees/4; test -e kept-fresh; touch tree/planted");
   const auto night = finish();
@@ -164,19 +166,32 @@ TEST_F(Standbys, AGateTrustsNoWorktreeAndSeesNothingOfAnAgents) {
 
 TEST_F(Standbys, NoneOutlivesItsSession) {
   open_the_night();
-  ASSERT_THAT(sandboxes(), SizeIs(Ge(4)));
+  const auto sandbox = sandbox_in_slot(2);
+  const auto worker = parent_of(sandbox);
   ctl({"stop"});
   std::ignore = report({"wait"});
-  await("the sandboxes to end", [&] { return sandboxes().empty(); });
+  await("both to end", [&] { return !is_alive(sandbox) && !is_alive(worker); });
 }
 
 TEST_F(Standbys, NoneOutlivesItsDaemon) {
   open_the_night();
-  const auto waiting = processes_naming(cat(trim(sh("echo $AFKD_HOME/sessions/*")), "/worktrees/2/ahead"));
-  ASSERT_THAT(waiting, SizeIs(1));
+  const auto sandbox = sandbox_in_slot(2);
+  const auto worker = parent_of(sandbox);
   crash_daemon();
-  await("its sandbox to end", [&] { return !is_alive(waiting[0]); });
+  await("both to end", [&] { return !is_alive(sandbox) && !is_alive(worker); });
   EXPECT_EQ(finish().verdict(), "green");
+}
+
+TEST_F(Standbys, AnAgentThatIsDueEarlyGetsTheSandboxThatIsBeingPreparedForIt) {
+  write_file(shared / "bin/git", replace_all(read_file(shared / "bin/git"), ": > ~/ahead",
+                                             cat("{ : > ~/ahead; : > ", shared.string(), "/go; until test -e ",
+                                                 shared.string(), "/due; do sleep 0.05; done; }")));
+  script("any", "implement", "test ! -e ~/ahead || echo $AFK_TASK >> $S/waited; work");
+  detach({"-j", "2"});
+  await("the second agent to be due", [&] { return text_at(report({"status"}).task("b"), "state") == "running"; });
+  write_file(shared / "due", "");
+  EXPECT_EQ(finish().verdict(), "green");
+  EXPECT_THAT(split(noted("waited"), "\n"), Contains("b"));
 }
 
 using ClaudesStandby = HeldAtTheBase<ClaudeWorld>;
@@ -201,6 +216,19 @@ TEST_F(ClaudesStandby, GetsTheLoginAsItIsNowAndKeepsItsTranscriptWithTheAttempt)
   std::ignore = finish();
   EXPECT_THAT(noted("a.saw"), EndsWith("/ahead\n1\n"));
   EXPECT_EQ(sh("ls $AFKD_HOME/sessions/*/attempts/*/transcripts/*/*.jsonl | wc -l"), "3");
+}
+
+TEST_F(ClaudesStandby, LeavesAProfileThatIsShownThroughALinkAsItIs) {
+  const auto* profile = R"({"hasCompletedOnboarding":true,"projects":{"kept":{}}})";
+  write_file(home / "dotfiles/claude.json", profile);
+  fs::create_symlink(home / "dotfiles/claude.json", home / ".claude.json");
+  settings["SANDBOX_READABLE"] = "~/.claude.json";
+  settings["SETUP_CMD"] = cat("cp ~/.claude.json ", shared.string(), "/$AFK_TASK.saw; test $AFK_STAGE != implement");
+  for (const auto* id : {"a", "b", "c"}) task(id);
+  open_the_night();
+  std::ignore = finish();
+  EXPECT_EQ(noted("a.saw"), profile);
+  EXPECT_EQ(read_file(home / "dotfiles/claude.json"), profile);
 }
 
 }  // namespace

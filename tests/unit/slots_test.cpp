@@ -36,7 +36,7 @@ TEST_F(SlotKeeping, AgentsAndGatesEachGetTheOnePreparedForThem) {
   const auto claims = slots.claim_for({.spare_worktrees = 2, .spare_for_a_gate = true, .commit = "base"}, 8);
   ASSERT_THAT(claims,
               ElementsAre(Field(&Slots::Claim::purpose, Purpose::agent), Field(&Slots::Claim::purpose, Purpose::gate)));
-  for (const auto& claim : claims) EXPECT_TRUE(slots.note_prepared(claim.slot));
+  for (const auto& claim : claims) slots.note_prepared(claim.slot);
   const auto for_a_gate = slots.choose(job("gate"), false);
   EXPECT_EQ(for_a_gate, claims[1].slot);
 
@@ -47,12 +47,6 @@ TEST_F(SlotKeeping, AgentsAndGatesEachGetTheOnePreparedForThem) {
   agent.agent.emplace();
   agent.commit = "another";
   EXPECT_EQ(slots.choose(agent, false), claims[0].slot);
-}
-
-TEST_F(SlotKeeping, OneThatAJobTookWhileItWasPreparedIsNotHeld) {
-  const auto claims = slots.claim_for({.spare_worktrees = 1}, 8);
-  EXPECT_EQ(slots.choose(job("first"), false), claims.at(0).slot);
-  EXPECT_FALSE(slots.note_prepared(claims.at(0).slot));
 }
 
 TEST_F(SlotKeeping, NoneIsMadeAheadThatTheDiskCannotSpare) {

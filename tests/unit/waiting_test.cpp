@@ -56,7 +56,7 @@ TEST(Preparing, BeginsAlthoughLongJobsKeepStartingAndEnding) {
     loop.stop();
     return Outlook{};
   };
-  Groundwork groundwork(loop, slots, {outlook, [](const std::string&, Purpose) { return Job{}; }});
+  Groundwork groundwork(loop, slots, {outlook, [](const std::string&, Purpose) { return Job{}; }}, nullptr);
   int jobs_left = 5000;
   Alarm next_job(loop, [&] {
     groundwork.note_change(1h);
