@@ -148,24 +148,27 @@ Combination conclude(Merger& merger, const std::vector<Part>& parts, std::vector
   return combination;
 }
 
+Combination merge_in_order(Merger& merger, const std::vector<Part>& parts, const std::string& ref) {
+  std::vector<const Part*> refused;
+  for (const auto& part : parts) {
+    if (!merger.merge(part).empty()) refused.push_back(&part);
+  }
+  return conclude(merger, parts, std::move(refused), ref);
+}
+
 }  // namespace
 
 Combination combine(const Repository& repository, const Variables& caller, const std::vector<Part>& parts,
                     const std::string& ref) {
+  Merger merger(repository, caller, parts.size());
+  const auto outermost = merger.outermost(parts);
+  if (outermost.size() == parts.size()) return merge_in_order(merger, parts, ref);
   // To merge a part that a later one holds would cross that one's own merges, and git would go through all such
   // crossings for every further part. Only a conflict makes the order count.
-  Merger shortcut(repository, caller, parts.size());
-  if (const auto outermost = shortcut.outermost(parts);
-      outermost.size() < parts.size() &&
-      std::ranges::all_of(outermost, [&](const Part& part) { return shortcut.merge(part).empty(); })) {
-    return conclude(shortcut, parts, {}, ref);
-  }
-  Merger in_order(repository, caller, parts.size());
-  std::vector<const Part*> refused;
-  for (const auto& part : parts) {
-    if (!in_order.merge(part).empty()) refused.push_back(&part);
-  }
-  return conclude(in_order, parts, std::move(refused), ref);
+  if (std::ranges::all_of(outermost, [&](const Part& part) { return merger.merge(part).empty(); }))
+    return conclude(merger, parts, {}, ref);
+  Merger fresh(repository, caller, parts.size());
+  return merge_in_order(fresh, parts, ref);
 }
 
 }  // namespace afk
