@@ -14,6 +14,9 @@ namespace afk {
 using Strings = std::vector<std::string>;
 using Variables = std::map<std::string, std::string>;
 
+/// No path, argument or variable can hold it, so it separates them.
+constexpr std::string_view nul("\0", 1);
+
 namespace detail {
 inline void append(std::string& out, std::string_view text) { out += text; }
 inline void append(std::string& out, char letter) { out += letter; }

@@ -62,8 +62,7 @@ std::string with_diff(std::string_view prompt, const Repository& repository, con
   const auto rest =
       diff.size() > longest ? cat("\n\nThat is only its start. Read all the rest with `git diff ", base, "`.") : "";
   // Indented, so that nothing in it can close its block and speak as the prompt.
-  return replace_all(prompt, std::string_view("\0", 1),
-                     cat("    ", replace_all(printable(shorten(diff, longest)), "\n", "\n    "), rest));
+  return replace_all(prompt, nul, cat("    ", replace_all(printable(shorten(diff, longest)), "\n", "\n    "), rest));
 }
 
 }  // namespace afk

@@ -231,8 +231,7 @@ std::string write_prompt(const State& state, const Graph& graph, std::size_t ind
   if (stage.gives_verdict() && needs_vouching(state.charter, reader.task) && !text.contains("{{checks}}"))
     text += "\n\n{{checks}}";
   return expand(text, [&](std::string_view name) {
-    return name == "diff" ? std::string(1, '\0')
-                          : replace_all(fields().find(name)->second(reader), std::string(1, '\0'), "");
+    return name == "diff" ? cat(nul) : replace_all(fields().find(name)->second(reader), nul, "");
   });
 }
 

@@ -112,7 +112,7 @@ std::optional<std::string> Git::ask(const Strings& arguments) const {
   return std::string(trim(output.out));
 }
 
-Strings Git::records(const Strings& arguments) const { return split(run(arguments), std::string_view("\0", 1)); }
+Strings Git::records(const Strings& arguments) const { return split(run(arguments), nul); }
 
 void Git::send(const Git& to, const std::string& revisions, const Path& staging) const {
   transfer(to, {"--revs"}, revisions, staging);

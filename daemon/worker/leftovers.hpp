@@ -13,7 +13,7 @@ namespace afk {
 void note_leftovers(const Slot& slot, const Manifest& found);
 /// Removes the note, so it must be called before anything runs in the slot.
 std::optional<Leftovers> take_note_of_leftovers(const Slot& slot);
-/// Does what a scrub would have. Nothing if one is needed after all.
-std::optional<Remains> clear_away(const Leftovers& leftovers, const Slot& slot, Bin& bin);
+/// Does what a scrub would have. False if one is needed after all.
+bool clear_away(const Leftovers& leftovers, const Slot& slot, Bin& bin);
 
 }  // namespace afk

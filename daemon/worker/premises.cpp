@@ -20,7 +20,7 @@ Premises::Premises(const Job& job, const SetupStock& stock, Fd lock)
 Premises::Premises(const Job& job, const SetupStock& stock, Standby standby)
     : Premises(job, stock, std::move(standby.lock)) {
   waiting_.emplace(std::move(standby.sandbox));
-  known_leftovers_ = {.is_whole = true};
+  known_leftovers_ = {.remains = Remains::whole};
 }
 
 std::unique_ptr<Enclosure> Premises::enclose() {
@@ -44,8 +44,8 @@ WaitingSandbox Premises::enclose_ahead() {
 Remains Premises::clean(Bin& bin) {
   // A gate looks at every file, whatever is known of them. With no sandbox, any agent could have written here since.
   const bool is_known = job_.agent && job_.sandbox && known_leftovers_;
-  const auto cleared = is_known ? clear_away(*known_leftovers_, slot_, bin) : std::nullopt;
-  const auto left = cleared ? *cleared : scrub_worktree(job_, bin);
+  const auto left =
+      is_known && clear_away(*known_leftovers_, slot_, bin) ? known_leftovers_->remains : scrub_worktree(job_, bin);
   bin.start_emptying();
   renew_git_directory(job_, left);
   return left;

@@ -213,7 +213,7 @@ Leftovers Manifest::leftovers_in(const Manifest& found) const {
     while (end != std::string_view::npos && has_folder(name.substr(0, end + 1))) end = name.find('/', end + 1);
     paths.insert(name.substr(0, end));
   }
-  return {{paths.begin(), paths.end()}, untouched == entries_.size()};
+  return {{paths.begin(), paths.end()}, untouched == entries_.size() ? Remains::whole : Remains::part};
 }
 
 }  // namespace afk

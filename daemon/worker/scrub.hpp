@@ -17,12 +17,14 @@
 
 namespace afk {
 
+/// What a scrub has left of a slot's last checkout.
+enum class Remains : std::uint8_t { nothing, part, whole };
+
 /// What a scrub would find.
 struct Leftovers {
   /// The files and folders that it would remove.
   Strings paths;
-  /// All files of the checkout are there, untouched.
-  bool is_whole = false;
+  Remains remains = Remains::part;
 };
 
 /// The files that a git index names, and how each was when git last looked at it.

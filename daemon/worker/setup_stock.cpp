@@ -18,11 +18,9 @@ constexpr const char* stock_place = "place";
 
 /// Whether a tracked path is one that the set-up makes, or lies in one.
 bool tracks_any_of(const CellGit& git, const std::string& names) {
-  constexpr std::string_view separator("\0", 1);
   std::set<std::string> made;
-  for (const auto& name : split(names, separator))
-    made.insert(name.substr(2, name.size() - (name.ends_with('/') ? 3 : 2)));
-  for (auto path : split(git.run({"ls-files", "-z"}), separator)) {
+  for (const auto& name : split(names, nul)) made.insert(name.substr(2, name.size() - (name.ends_with('/') ? 3 : 2)));
+  for (auto path : split(git.run({"ls-files", "-z"}), nul)) {
     for (; !made.contains(path) && path.contains('/');) path.resize(path.rfind('/'));
     if (made.contains(path)) return true;
   }
@@ -81,7 +79,7 @@ void SetupStock::keep(Cell& cell) const {
   if (fs::exists(slot_.tree() / ".gitmodules")) fail("what it makes in submodules would be missing");
   // So that no name passes for an option.
   std::string names;
-  for (const auto& name : split(git.run({"ls-files", "-z", "--others", "--directory"}), std::string_view("\0", 1)))
+  for (const auto& name : split(git.run({"ls-files", "-z", "--others", "--directory"}), nul))
     names += cat("./", name, '\0');
   if (names.empty()) fail("it made nothing in the worktree");
 

@@ -11,7 +11,6 @@
 namespace afk {
 namespace {
 
-constexpr std::string_view nul("\0", 1);
 constexpr std::size_t most_side_tips = 16;
 
 /// HEAD, its tree, the tips of branches, then stashes. Empty when the repository is past reading.
@@ -100,8 +99,8 @@ void Snapshot::note_setup() {
 
 Shipment Snapshot::take() {
   const auto plain = read_plain_work(job_);
-  if (plain) exact_index_ = index_if_all_is_committed(slot_, plain->tree);
-  if (plain && exact_index_) {
+  exact_index_ = plain.and_then([&](const auto& work) { return index_if_all_is_committed(slot_, work.tree); });
+  if (exact_index_) {
     shipment_.head = plain->head;
     if (plain->pack.empty()) return std::move(shipment_);
     if (!write_all(next_pack().get(), plain->pack)) fail_with_errno("cannot write the pack");

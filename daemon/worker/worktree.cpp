@@ -47,7 +47,7 @@ void read_tree(const CellGit& git, const std::string& commit) { git.run({"read-t
 
 /// Those whose commit the vault lacks stay empty, as they are in a checkout that has not initialised them.
 void fill_submodules(const Job& job, const CellGit& outer) {  // NOLINT(misc-no-recursion): as deep as they nest
-  for (const auto& entry : split(outer.run({"ls-files", "--stage", "-z"}), std::string_view("\0", 1))) {
+  for (const auto& entry : split(outer.run({"ls-files", "--stage", "-z"}), nul)) {
     if (!entry.starts_with("160000 ")) continue;
     const auto commit = split(entry, " ").at(1);
     if (outer.attempt({"cat-file", "-e", commit}).status != 0) continue;

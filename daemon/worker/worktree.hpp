@@ -3,6 +3,7 @@
 #include "worker/bin.hpp"
 #include "worker/cell.hpp"
 #include "worker/job.hpp"
+#include "worker/scrub.hpp"
 #include "worker/slot.hpp"
 
 namespace afk {
@@ -21,9 +22,6 @@ struct CellGit {
   /// Its standard output, without the last line feed. Throws when it fails.
   std::string run(const Strings& arguments, std::string input = "", int output_fd = -1) const;  // NOLINT(*-nodiscard)
 };
-
-/// What a scrub has left of a slot's last checkout.
-enum class Remains : std::uint8_t { nothing, part, whole };
 
 /// Leaves in the slot's tree only untouched files of its last checkout. To be called while nothing runs there.
 Remains scrub_worktree(const Job& job, Bin& bin);

@@ -76,7 +76,7 @@ TEST_P(KnownLeftoversAfterAnyDeeds, AreWhatAScrubRemoves) {
     strays.push_back((fs::read_symlink(cat("/proc/self/fd/", folder)) / name).lexically_relative(slot.tree()));
   });
   EXPECT_THAT(known.paths, UnorderedElementsAreArray(strays));
-  EXPECT_EQ(known.is_whole, is_whole);
+  EXPECT_EQ(known.remains, is_whole ? Remains::whole : Remains::part);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, KnownLeftoversAfterAnyDeeds, Range(0U, 30U));

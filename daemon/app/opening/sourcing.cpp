@@ -80,7 +80,7 @@ Sourced source_settings(const Path& file, const std::string& bytes, const Variab
   const auto output = run(command);
   if (std::string line; RE2::PartialMatch(output.out + output.err, argument, &line))
     refuse(".afk.env:", line, advice_for_argument);
-  auto records = split(output.out, std::string_view("\0", 1));
+  auto records = split(output.out, nul);
   const auto complaint = output.err.find(name + ": ");
   if (complaint != std::string::npos || records.size() < 3 || records.back() != "end") {
     Redactor redactor;
