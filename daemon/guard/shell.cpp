@@ -1,13 +1,14 @@
 #include "guard/shell.hpp"
 
 #include <algorithm>
+#include <span>
 #include <unordered_set>
 #include <utility>
 
+#include "common/shell_tokens.hpp"
+
 namespace afk {
 namespace {
-
-constexpr int deepest = 16;
 
 bool is_assignment(std::string_view word) {
   const auto end = word.find('=');
@@ -25,135 +26,46 @@ bool precedes_a_program(std::string_view word) {
          word.substr(0, 1).find_first_of("-0123456789") == 0 || holds(signals, word);
 }
 
-class Reader {
- public:
-  Reader(std::string_view text, ShellScript& script, int depth) : text_(text), script_(script), depth_(depth) {}
+void add_commands(ShellScript& script, std::span<ShellToken> tokens, int depth);
 
-  /// Returns how much it read, up to and including `closer`.
-  std::size_t read(char closer = 0) {
-    if (depth_ > deepest) {
-      script_.commands.push_back({"?"});
-      return text_.size();
-    }
-    for (int brackets = 0; at_ < text_.size();) {
-      const char letter = text_[at_++];
-      if (letter == closer && brackets == 0) break;
-      brackets += static_cast<int>(letter == '(') - static_cast<int>(letter == ')' && brackets > 0);
-      take(letter);
-    }
-    end_command();
-    return at_;
+void add_script(ShellScript& script, std::string_view text, int depth) {
+  auto tokens = shell_tokens(text, depth);
+  add_commands(script, tokens, depth);
+}
+
+void add_command(ShellScript& script, Strings words, int depth) {
+  static const Strings shells{"sh", "bash", "zsh", "dash"};
+  words.erase(words.begin(), std::ranges::find_if_not(words, precedes_a_program));
+  if (words.empty()) return;
+  words[0].erase(0, words[0].size() - name_in(words[0]).size());
+  const auto gives_script = [](const std::string& word) { return word.starts_with('-') && word.ends_with('c'); };
+  if (words[0] == "eval") {
+    add_script(script, join({words.begin() + 1, words.end()}, " "), depth + 1);
+  } else if (const auto flag = std::ranges::find_if(words, gives_script);
+             holds(shells, words[0]) && words.end() - flag > 1) {
+    add_script(script, flag[1], depth + 1);
+  } else {
+    script.commands.push_back(std::move(words));
   }
+}
 
- private:
-  [[nodiscard]] bool next_is(std::string_view what) const { return text_.substr(at_).starts_with(what); }
-  std::string& word() { return word_ ? *word_ : word_.emplace(); }
-
-  std::string_view take_until(char end) {
-    const auto taken = text_.substr(at_, text_.find(end, at_) - at_);
-    at_ = std::min(at_ + taken.size() + 1, text_.size());
-    return taken;
+void add_commands(ShellScript& script, std::span<ShellToken> tokens, int depth) {
+  using enum ShellToken::Kind;
+  Strings words;
+  for (auto& token : tokens) {
+    if (!token.inner.empty()) add_commands(script, token.inner, depth + 1);
+    if (token.kind == word) words.push_back(std::move(token.value));
+    if (token.kind == separator) add_command(script, std::exchange(words, {}), depth);
+    if (token.kind == redirection_into_a_file) script.writes_files = true;
   }
-
-  void take(char letter) {
-    if (letter == '\'') {
-      word() += take_until('\'');
-    } else if (letter == '"') {
-      word();
-      while (at_ < text_.size() && text_[at_++] != '"') take_expanding(text_[at_ - 1]);
-    } else if (letter == ' ' || letter == '\t') {
-      end_word();
-    } else if (letter == '\n' || (letter == '#' && !word_)) {
-      if (letter == '#') take_until('\n');
-      end_command();
-      skip_documents();
-    } else if (letter == '<' || letter == '>') {
-      take_redirection(letter);
-    } else if (letter == ';' || letter == '&' || letter == '|' || letter == '(' || letter == ')') {
-      end_command();
-    } else {
-      take_expanding(letter);
-    }
-  }
-
-  /// What means the same inside double quotes.
-  void take_expanding(char letter) {
-    if (letter == '\\' && at_ < text_.size()) {
-      if (text_[at_++] != '\n') word() += text_[at_ - 1];
-    } else if (letter == '`' || (letter == '$' && next_is("("))) {
-      at_ += letter == '$' ? 1 : 0;
-      at_ += Reader(text_.substr(at_), script_, depth_ + 1).read(letter == '$' ? ')' : '`');
-      word() += "$()";
-    } else {
-      word() += letter;
-    }
-  }
-
-  void take_redirection(char letter) {
-    if (word_ && parse_integer(*word_)) word_.reset();
-    end_word();
-    const auto rest = text_.substr(at_, text_.find_first_not_of("<>&|-", at_) - at_);
-    at_ += rest.size();
-    if (letter == '<') {
-      target_ = rest == "<" || rest == "<-" ? Target::document : Target::ignored;
-    } else {
-      target_ = rest.contains('&') ? Target::ignored : Target::file;
-    }
-  }
-
-  void skip_documents() {
-    for (const auto& end : std::exchange(document_ends_, {})) {
-      while (at_ < text_.size() && trim(take_until('\n')) != end) {
-      }
-    }
-  }
-
-  void end_word() {
-    if (!word_) return;
-    const auto target = std::exchange(target_, Target::none);
-    if (target == Target::document) document_ends_.push_back(*word_);
-    if (target == Target::file && *word_ != "/dev/null") script_.writes_files = true;
-    if (target == Target::none) words_.push_back(std::move(*word_));
-    word_.reset();
-  }
-
-  void end_command() {
-    end_word();
-    target_ = Target::none;
-    static const Strings shells{"sh", "bash", "zsh", "dash"};
-    auto words = std::exchange(words_, {});
-    words.erase(words.begin(), std::ranges::find_if_not(words, precedes_a_program));
-    if (words.empty()) return;
-    words[0].erase(0, words[0].size() - name_in(words[0]).size());
-    const auto gives_script = [](const std::string& word) { return word.starts_with('-') && word.ends_with('c'); };
-    if (words[0] == "eval") {
-      Reader(join({words.begin() + 1, words.end()}, " "), script_, depth_ + 1).read();
-    } else if (const auto flag = std::ranges::find_if(words, gives_script);
-               holds(shells, words[0]) && words.end() - flag > 1) {
-      Reader(flag[1], script_, depth_ + 1).read();
-    } else {
-      script_.commands.push_back(std::move(words));
-    }
-  }
-
-  /// What the next word is to a redirection.
-  enum class Target : std::uint8_t { none, file, document, ignored };
-
-  std::string_view text_;
-  ShellScript& script_;
-  int depth_;
-  std::size_t at_ = 0;
-  std::optional<std::string> word_;
-  Strings words_;
-  Strings document_ends_;
-  Target target_ = Target::none;
-};
+  add_command(script, std::move(words), depth);
+}
 
 }  // namespace
 
 ShellScript read_shell(std::string_view text) {
   ShellScript script;
-  Reader(text, script, 0).read();
+  add_script(script, text, 0);
   return script;
 }
 
