@@ -9,7 +9,7 @@
 
 namespace afk {
 
-/// The gate's command for bash, made to note each command that fails and is not tested by `if`, `!`, `&&` or `||`.
+/// The gate's command for bash, made to note each command whose failure it does nothing about.
 std::string noting_lapses(const std::string& command, const Slot& slot);
 
 /// How often each failed.

@@ -35,8 +35,8 @@ TEST_F(Proof, AFailureThatTheGateGoesOnAfterIsADoubt) {
   task("breaks", "sed -i s/41/40/ lib.sh");
   task("weakens", changes_the_answer);
   task("honest", "echo 'other() { :; }' >> lib.sh");
-  for (const auto* gate :
-       {"\nsh check.sh\necho done\n", "(for test in tests/*.sh /dev/null; do sh $test; done) 2>/dev/null"}) {
+  for (const auto* gate : {"\nsh check.sh\necho done\n", "sh check.sh && echo checked; echo done",
+                           "(for test in tests/*.sh /dev/null; do sh $test; done) 2>/dev/null"}) {
     settings["VERIFY_CMD"] = gate;
     const auto night = run({"--fresh", "--set", "INTEGRATION=0"});
     EXPECT_EQ(night.states(), "breaks:unproven honest:proven weakens:unproven") << night;
