@@ -21,6 +21,10 @@ name=job${{name%%[!0-9]*}}
 {COMMIT_A_FILE} &&
   echo '{{"type":"result","subtype":"success","result":"<promise>COMPLETE</promise>","usage":{{}}}}'
 """
+# The seconds of a chain's tasks, and of those that need no other.
+Times = tuple[list[float], list[float]]
+# With --eager, all four slots come free at 4.4 s, when only the longest task is left.
+UNLUCKY_TIMES: Times = ([0.8, 0.8, 0.8, 0.8, 1.6], [1.1, 1.1, 1.46, 1.1, 1.1, 1.47, 1.1, 1.1, 1.47, 1.2, 1.1, 1.1])
 
 
 def add_files(project: Project, count: int) -> None:
@@ -119,12 +123,17 @@ def handover() -> None:
             ms(max(at(f"{name}.start") for name in dependants) - at("first.gate")))
 
 
-def ratio_to_the_bound(seed: int, is_eager: bool) -> float:
-    """A chain of five, listed after twelve tasks that need nothing: taking them in order would start it too late."""
+def random_times(seed: int) -> Times:
     dice = random.Random(seed)
+    chain, free = ([round(dice.uniform(0.8, 1.6), 2) for _ in range(count)] for count in (5, 12))
+    return chain, free
+
+
+def ratio_to_the_bound(times: Times, is_eager: bool) -> float:
+    """A chain, listed after tasks that need nothing: taking them in order would start it too late."""
     gate, slots = 0.25, 4
-    chain = {f"link{n}": round(dice.uniform(0.8, 1.6), 2) for n in range(5)}
-    sleeps = {f"free{n}": round(dice.uniform(0.8, 1.6), 2) for n in range(12)} | chain
+    chain = {f"link{n}": seconds for n, seconds in enumerate(times[0])}
+    sleeps = {f"free{n}": seconds for n, seconds in enumerate(times[1])} | chain
     with new_project() as project:
         project.configure(VERIFY_CMD=f"sleep {gate}", VERIFY_LOCK="0", EAGER=str(int(is_eager)),
                           AGENT_CMD=f'name=$AFK_TASK; sleep "$(cat {project.shared}/$name)"; {COMMIT_A_FILE}')
@@ -139,7 +148,8 @@ def ratio_to_the_bound(seed: int, is_eager: bool) -> float:
 
 def schedule() -> None:
     first = int(os.environ.get("SEED", "1"))
-    table("Order", "Median of ten seeds", "Worst")
+    table("Order", "Median of ten seeds", "Worst", "Times chosen against `--eager`")
     for name, is_eager in (("Default", False), ("`--eager`", True)):
-        ratios = [ratio_to_the_bound(seed, is_eager) for seed in range(first, first + 10)]
-        row(name, f"{statistics.median(ratios):.2f}x", f"{max(ratios):.2f}x")
+        ratios = [ratio_to_the_bound(random_times(seed), is_eager) for seed in range(first, first + 10)]
+        row(name, f"{statistics.median(ratios):.2f}x", f"{max(ratios):.2f}x",
+            f"{ratio_to_the_bound(UNLUCKY_TIMES, is_eager):.2f}x")
