@@ -19,6 +19,8 @@ class ShellLexer {
       at_ = text_.size();
       return {{.source = text_, .value = "?"}};
     }
+    // A token and its blank take about three letters. Growing by steps would copy them all.
+    if (until == Until::the_end) tokens_.reserve(text_.size() / 3);
     for (skip_blanks(); at_ < text_.size(); skip_blanks()) {
       if (until == Until::a_closing_bracket && brackets_ + open_cases_ == 0 && accept(")")) break;
       const auto begin = at_;
@@ -40,7 +42,7 @@ class ShellLexer {
   [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
 
   bool accept(std::string_view what) {
-    const bool is_next = rest().starts_with(what);
+    const bool is_next = at_ < text_.size() && text_[at_] == what.front() && rest().starts_with(what);
     if (is_next) at_ += what.size();
     return is_next;
   }
@@ -83,8 +85,9 @@ class ShellLexer {
       at_ = text_.size() - past_a_number.size();
       return take_redirection();
     }
-    static constexpr std::array separators{";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "(", ")", "\n"};
-    if (is_a_boundary(text_[at_]) && std::ranges::any_of(separators, [&](auto* each) { return accept(each); }))
+    static constexpr auto separators =
+        std::to_array<std::string_view>({";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "(", ")", "\n"});
+    if (is_a_boundary(text_[at_]) && std::ranges::any_of(separators, [&](auto each) { return accept(each); }))
       return {.kind = Kind::separator};
     return take_word();
   }
